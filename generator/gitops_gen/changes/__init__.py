@@ -1,0 +1,1 @@
+"""From two builds to changes and their risks."""

@@ -1,0 +1,1 @@
+"""One doorway each to the programs and servers that we call."""

@@ -1,0 +1,42 @@
+"""The doorway to a cluster. The kubeconfig is always named, so the user's own is never read by accident."""
+
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gitops_gen.clients import process, tools
+from gitops_gen.kube.objects import Manifest
+
+
+@dataclass(frozen=True)
+class Kubectl:
+    kubeconfig: Path
+    cache: Path
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        options = (f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.cache}")
+        return process.run([tools.require("kubectl"), *options, *arguments], stdin=stdin, env={"KUBERC": "off"})
+
+    def get(self, *arguments: str) -> Any:
+        return json.loads(self.run("get", *arguments, "--output=json"))
+
+    def apply(self, manifests: Iterable[Manifest], *, dry_run: bool = False) -> None:
+        """Applies as Argo CD does: on the server, taking over fields that others set."""
+        options = ["--server-side", "--force-conflicts", "--field-manager=argocd-controller", "--validate=strict"]
+        if dry_run:
+            options.append("--dry-run=server")
+        self.run("apply", *options, "--filename=-", stdin="\n".join(map(json.dumps, manifests)).encode())
+
+    def await_crds(self, names: Iterable[str], timeout: float = 120) -> None:
+        """`kubectl wait` fails on a CRD that has no conditions yet, so it is asked again."""
+        names, deadline = [f"customresourcedefinition/{name}" for name in names], time.monotonic() + timeout
+        while names:
+            try:
+                self.run("wait", "--for=condition=Established", f"--timeout={timeout}s", *names)
+                return
+            except process.ProgramFailed:
+                if time.monotonic() > deadline:
+                    raise

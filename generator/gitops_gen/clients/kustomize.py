@@ -1,0 +1,17 @@
+"""The doorway to kustomize. It always runs as in Argo CD's default: no plug-ins, no charts, no files outside a base."""
+
+from pathlib import Path
+
+from gitops_gen.clients import process, tools
+
+
+def command() -> list[str | Path]:
+    """The pinned kustomize, else the one on PATH, else the one inside kubectl."""
+    if not tools.find("kustomize") and (kubectl := tools.find("kubectl")):
+        return [kubectl, "kustomize"]
+    return [tools.require("kustomize"), "build"]
+
+
+def build(folder: Path) -> bytes:
+    # Builds are short and run side by side, so Go's collector and scheduler only cost time.
+    return process.run([*command(), folder.absolute()], env={"GOGC": "400", "GOMAXPROCS": "1"})

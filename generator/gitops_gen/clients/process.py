@@ -1,0 +1,58 @@
+"""Every other program is started here, so that none fails without its own words reaching the user."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gitops_gen.errors import UserError
+
+Command = Sequence[str | Path]
+Process = subprocess.Popen[bytes]
+
+
+class ProgramFailed(UserError):
+    def __init__(self, command: Command, stderr: str, stdout: bytes = b"") -> None:
+        self.stderr, self.stdout = stderr.strip(), stdout
+        super().__init__(f"{Path(command[0]).name} failed: {self.stderr}")
+
+
+def run(
+    command: Command,
+    *,
+    stdin: bytes = b"",
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float = 300,
+) -> bytes:
+    """The program's output. `env` adds to our own environment."""
+    try:
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, cwd=cwd, env={**os.environ, **(env or {})}, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        raise ProgramFailed(command, f"no answer within {timeout:g} s") from None
+    if done.returncode:
+        raise ProgramFailed(command, done.stderr.decode(errors="replace"), done.stdout)
+    return done.stdout
+
+
+@contextmanager
+def serve(command: Command, *, log: Path, env: Mapping[str, str] | None = None) -> Iterator[Process]:
+    """Runs a server for the length of the block, with `env` as its whole environment."""
+    with log.open("wb") as output:
+        # A session of its own keeps Ctrl-C from it, so that servers stop in the order that we choose.
+        server = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env or {}, start_new_session=True
+        )
+    try:
+        yield server
+    finally:
+        server.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(5)
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        server.wait()

@@ -1,0 +1,1 @@
+"""Kubernetes as data: YAML as it reads it, quantities, object identity, selectors."""

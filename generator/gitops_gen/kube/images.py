@@ -1,0 +1,19 @@
+"""Container image references."""
+
+from typing import NamedTuple
+
+
+class Image(NamedTuple):
+    name: str
+    tag: str = ""
+    digest: str = ""
+
+    @classmethod
+    def parse(cls, reference: str) -> "Image":
+        named, _, digest = reference.partition("@")
+        name, colon, tag = named.rpartition(":")
+        # A colon before the last slash belongs to the registry's port.
+        return cls(name, tag, digest) if colon and "/" not in tag else cls(named, "", digest)
+
+    def __str__(self) -> str:
+        return self.name + (f":{self.tag}" if self.tag else "") + (f"@{self.digest}" if self.digest else "")

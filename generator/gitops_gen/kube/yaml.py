@@ -1,0 +1,165 @@
+"""YAML as Kubernetes reads it.
+
+No Python library agrees with Kubernetes about `no`, `0644`, `12345e7` or `1:30`, in either direction. So the loader
+has Kubernetes' rules for unquoted scalars, and the dumper quotes whatever any reader could take for something else.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+
+from gitops_gen.errors import InputError, Origin, Problem
+
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 200
+MAX_ALIASED_NODES = 200_000
+
+_STRING = "tag:yaml.org,2002:str"
+MERGE_TAG = "tag:yaml.org,2002:merge"
+PLAIN_TAG = "?"  # a scalar typed with neither quotes nor a tag
+_WORDS = {
+    spelling: value
+    for value, words in ((True, "y yes on true"), (False, "n no off false"), (None, "null ~"))
+    for word in words.split()
+    for spelling in (word, word.title(), word.upper())
+} | {"": None}
+_NUMBER_START = frozenset("0123456789+-.")
+_OCTAL = re.compile(r"[-+]?0[0-7]+")
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,18}|0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+)")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
+_SAFE_BARE = re.compile(r"([A-Za-z/]|\.\./)[A-Za-z0-9_./:@=~\\-]*(?<!:)|[1-9][0-9]*([KMGTP]i|[msh])")
+
+
+def resolve(text: str) -> Any:
+    """What Kubernetes makes of an unquoted scalar."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] in _NUMBER_START:
+        digits = text.replace("_", "")
+        if _OCTAL.fullmatch(digits):
+            return int(digits, 8)
+        if _INTEGER.fullmatch(digits):
+            return int(digits, 0)
+        if _FLOAT.fullmatch(digits):
+            return float(digits)
+    return text
+
+
+class _Loader(yaml.CSafeLoader):
+    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
+        if kind is yaml.ScalarNode and implicit[0]:
+            return MERGE_TAG if value == "<<" else PLAIN_TAG
+        return _STRING
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_text(_: _Dumper, text: str) -> yaml.ScalarNode:
+    if _SAFE_BARE.fullmatch(text) and text.lower() not in _WORDS:
+        return yaml.ScalarNode(_STRING, str(text))
+    lines = text.removesuffix("\n").split("\n")
+    as_block = (
+        "\n" in text
+        and lines[0][:1] not in ("", " ")
+        and lines[-1]
+        and all(line.isprintable() and not line.endswith(" ") for line in lines)
+    )
+    return yaml.ScalarNode(_STRING, str(text), style="|" if as_block else '"')
+
+
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_multi_representer(str, _represent_text)
+
+
+def dump(data: Any) -> str:
+    """One document, keys in their given order."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+
+
+def load_all(source: bytes | str, file: str = "<text>") -> list[Any]:
+    """The documents that are not empty."""
+    return [data for node in compose_all(source, file) if (data := construct(node)) is not None]
+
+
+def load(source: bytes | str, file: str = "<text>") -> Any:
+    """The first document, or None."""
+    return next(iter(load_all(source, file)), None)
+
+
+def compose_all(source: bytes | str, file: str) -> list[yaml.Node]:
+    """The documents as nodes, which know their lines and spelling."""
+    with _syntax_errors(source, file):
+        _check_limits(source, file)
+        return list(yaml.compose_all(source, Loader=_Loader))
+
+
+def construct(node: yaml.Node) -> Any:
+    """A node as JSON data. Of a repeated key the last wins, as in kubectl."""
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): construct(value) for key, value in pairs(node)}
+    if isinstance(node, yaml.SequenceNode):
+        return [construct(item) for item in node.value]
+    return resolve(node.value) if node.tag == PLAIN_TAG else node.value
+
+
+def pairs(node: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """The keys and values of a mapping: first those that `<<` brings, so that its own win."""
+    for key, value in node.value:
+        if key.tag == MERGE_TAG:
+            for merged in reversed(value.value) if isinstance(value, yaml.SequenceNode) else [value]:
+                if isinstance(merged, yaml.MappingNode):
+                    yield from pairs(merged)
+    yield from ((key, value) for key, value in node.value if key.tag != MERGE_TAG)
+
+
+def _check_limits(source: bytes | str, file: str) -> None:
+    """Refuses what would exhaust the stack or the memory, ours or kustomize's, before any tree is made."""
+
+    def refusal(mark: Any, message: str) -> InputError:
+        return InputError([Problem(Origin(file, mark.line + 1 if mark else 1), message)])
+
+    if len(source) > MAX_BYTES:
+        raise refusal(None, f"the file is larger than {MAX_BYTES >> 20} MiB. Split it.")
+    open_nodes: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}
+    nodes = aliased = 0
+    for event in yaml.parse(source, Loader=_Loader):
+        nodes += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+            anchored[event.anchor] = MAX_ALIASED_NODES + 1  # an alias inside its own anchor has no end
+            if len(open_nodes) > MAX_DEPTH:
+                raise refusal(event.start_mark, f"nested more than {MAX_DEPTH} levels deep. Flatten it.")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            anchored[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            nodes += anchored.get(event.anchor, 1)
+            aliased += anchored.get(event.anchor, 1)
+            if aliased > MAX_ALIASED_NODES:
+                message = f"aliases expand to more than {MAX_ALIASED_NODES:,} values. Use fewer of them."
+                raise refusal(event.start_mark, message)
+
+
+@contextmanager
+def _syntax_errors(source: bytes | str, file: str) -> Iterator[None]:
+    try:
+        yield
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        lines = (source.encode() if isinstance(source, str) else source).split(b"\n")
+        if line < len(lines) and b"\t" in lines[line]:
+            message = "this line has a tab, which YAML does not allow here. Indent with spaces."
+        else:
+            message = f"not valid YAML: {error.problem}. Check the indentation, and quote text that holds : # {{ or *."
+        raise InputError([Problem(Origin(file, line + 1), message)]) from None
+    except yaml.reader.ReaderError as error:
+        read = (source.encode() if isinstance(source, str) else source)[: error.position]
+        message = f"not readable as text: {error.reason}. Save the file as UTF-8."
+        raise InputError([Problem(Origin(file, read.count(b"\n") + 1), message)]) from None

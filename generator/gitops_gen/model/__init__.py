@@ -1,0 +1,1 @@
+"""Types that the packages share, and the machine catalogue."""

@@ -1,0 +1,31 @@
+"""The marks on objects that Argo CD acts on, and our own labels."""
+
+from gitops_gen.model.settings import OnRemove
+
+API_VERSION = "argoproj.io/v1alpha1"
+IN_CLUSTER = "https://kubernetes.default.svc"
+FINALIZER = "resources-finalizer.argocd.argoproj.io"
+WAVE = "argocd.argoproj.io/sync-wave"
+HOOK = "argocd.argoproj.io/hook"
+SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
+COMPARE_OPTIONS = "argocd.argoproj.io/compare-options"
+
+SITE_LABEL = "gitops-gen/site"
+ENVIRONMENT_LABEL = "gitops-gen/environment"
+ROLE_LABEL = "gitops-gen/role"
+APP_LABEL = "gitops-gen/app"
+
+
+def wave(number: int) -> dict[str, str]:
+    return {WAVE: str(number)} if number else {}
+
+
+def protection(on_remove: OnRemove = "keep") -> dict[str, str]:
+    """Pruning and cascade deletion are separate paths. IgnoreExtraneous keeps a leftover from holding up a wave."""
+    kept = {SYNC_OPTIONS: "Prune=false,Delete=false", COMPARE_OPTIONS: "IgnoreExtraneous"}
+    return kept if on_remove == "keep" else {}
+
+
+def every_sync(number: int) -> dict[str, str]:
+    """A Job that runs in a wave of each sync. As PreSync it would run before the first sync had made its database."""
+    return {HOOK: "Sync", "argocd.argoproj.io/hook-delete-policy": "BeforeHookCreation", **wave(number)}

@@ -1,0 +1,69 @@
+"""What Argo CD would apply. `build` makes these from files alone; checks, changes and rehearsals read them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gitops_gen.errors import Origin
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Identity, Manifest
+from gitops_gen.model.findings import Verdict
+
+
+@dataclass(eq=False)
+class Resource:
+    """One object as it would reach the API server: a namespaced one has its namespace, a cluster-scoped one none."""
+
+    manifest: Manifest
+    origin: Origin
+    """The file that holds it or, failing that, the kustomization or values file that yields it."""
+    chart: str | None = None
+    """The name of the chart that rendered it."""
+
+    @cached_property
+    def id(self) -> Identity:
+        return objects.identity(self.manifest)
+
+
+@dataclass
+class ChartUse:
+    """A Helm source of an Application."""
+
+    repository: str
+    name: str
+    version: str
+    values: Manifest
+    """All that the Application passes to the chart, merged."""
+    origin: Origin
+    defaults: Manifest | None = None
+    """The chart's own values. None if the chart is not at hand; its objects are then missing from the Application."""
+
+
+@dataclass(eq=False)
+class Application:
+    """An Argo CD Application and its objects, or a path that no Application is known to sync."""
+
+    name: str
+    manifest: Manifest | None
+    origin: Origin
+    resources: list[Resource] = field(default_factory=list)
+    charts: list[ChartUse] = field(default_factory=list)
+    parent: "Application | None" = None
+    """The Application that holds this one, or its ApplicationSet."""
+    sample: bool = False
+    """It stands for the copies that an ApplicationSet would make from merge requests."""
+    complete: bool = True
+    """False if a source failed to build or was not at hand, so that the absence of an object proves nothing."""
+
+
+@dataclass
+class Build:
+    """All that one root Application leads to, parents first."""
+
+    environment: str | None
+    applications: list[Application] = field(default_factory=list)
+    faults: Verdict = field(default_factory=Verdict)
+    """Sources that failed to build, and those that could not be tried."""
+
+    @property
+    def resources(self) -> list[Resource]:
+        return [resource for application in self.applications for resource in application.resources]

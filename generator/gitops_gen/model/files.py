@@ -1,0 +1,47 @@
+"""Access to the files that the input names. A merge request is untrusted, so none may lie outside the repository."""
+
+import os
+from pathlib import Path
+
+GENERATED_FOLDERS = ("argocd", "base", "overlays")
+STATE_FOLDER = ".gitops-gen"
+KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
+
+def inside(root: Path, folder: str, path: str) -> Path:
+    """The file or folder that `path`, written in `folder`, means. ValueError says why it cannot be used."""
+    try:
+        target = (root / folder / path).resolve()
+        exists = target.exists()
+    except (OSError, RuntimeError, ValueError):
+        raise ValueError(f'"{path}" is not a usable path. Correct it.') from None
+    if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
+        raise ValueError(f'"{path}" leaves the repository. Copy the file into it.')
+    if not exists:
+        raise ValueError(f'"{path}" does not exist. Paths start at {folder or "the top of the repository"}.')
+    if target == root or target.relative_to(root).parts[0] in GENERATED_FOLDERS:
+        raise ValueError(f'"{path}" is or holds generated output. Name a file or folder of your own.')
+    return target
+
+
+def state_folder(root: Path) -> Path:
+    """Where the tool keeps what belongs to one checkout and to no commit."""
+    folder = root / STATE_FOLDER
+    if folder.is_symlink():
+        folder.unlink()
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    return folder
+
+
+def replace(root: Path, path: str, content: bytes) -> None:
+    """Writes a file whole or not at all. The temporary one is in the state folder, so a crash leaves no litter."""
+    temporary, target = root / STATE_FOLDER / f"writing-{os.getpid()}", root / path
+    try:
+        temporary.write_bytes(content)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary.replace(target)
+    except OSError:
+        temporary.unlink(missing_ok=True)
+        raise

@@ -1,0 +1,41 @@
+"""What `validate`, `lint` and `rehearse` report."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gitops_gen.errors import Origin
+from gitops_gen.kube.objects import FieldPath
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    """What is wrong, then what to do."""
+    origin: Origin
+    object: str = ""
+    """`Kind/namespace/name`, or `Kind/name`."""
+    field: FieldPath = ()
+    """Where in the object; it leads to the line that a person should edit."""
+    application: str = ""
+    environments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Something that could not be checked. It never counts as passed."""
+
+    object: str
+    reason: str
+
+
+@dataclass
+class Verdict:
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+
+    def fails(self, *, strict: bool = False) -> bool:
+        return any(finding.severity == "error" for finding in self.findings) or (strict and bool(self.unchecked))

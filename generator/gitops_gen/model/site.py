@@ -1,0 +1,185 @@
+"""A site after its input has been read, merged and validated."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from gitops_gen.errors import Origin, Problem, UserError, suggest
+from gitops_gen.kube.objects import FieldPath
+from gitops_gen.model import tree
+from gitops_gen.model.lock import Lock
+from gitops_gen.model.pools import Pool
+from gitops_gen.model.settings import Name, Settings, Url, matching
+from gitops_gen.model.units import Prerequisite, Unit
+
+S = TypeVar("S", bound=Settings)
+BASE = "base"
+
+ObjectReference = Annotated[
+    str, matching(r"[A-Z]\w*(/[^/\s]+){1,2}", "an object", "Write Kind/namespace/name, or Kind/name.")
+]
+Repository = Annotated[
+    str,
+    matching(
+        r"(https?://[^\s/@]+/|ssh://[^\s/]+/|[\w.-]+@[\w.-]+:)\S+",
+        "the address of a Git repository",
+        "Write https://host/group/name.git or git@host:group/name.git, with no password in it.",
+    ),
+]
+Revision = Annotated[str, matching(r"\w[\w./+-]*", "a Git ref", "Name a branch, a tag or a commit.")]
+
+
+class Cluster(Settings):
+    """The Kubernetes cluster of an environment."""
+
+    version: Annotated[str, matching(r"v?1\.\d\d(\.\d+)?", "a Kubernetes version", 'Write it as "1.34".')]
+    """The version of Kubernetes."""
+    distribution: Literal["kubernetes", "oke", "gke", "k3s", "rke2", "microk8s", "openshift"] = "kubernetes"
+    """Decides where the container runtime lives, and whether pods may choose their user."""
+    server: Url | None = None
+    """The API server's address, when an Argo CD in another cluster serves this one."""
+    scope: Literal["cluster", "namespaces"] = "cluster"
+    """`namespaces` is for a team that is not cluster admin: nothing cluster-scoped is written."""
+    extended_resource_toleration: bool = False
+    """The API server adds the GPU toleration to pods that ask for GPUs."""
+
+    @property
+    def minor(self) -> str:
+        """As in 1.34."""
+        return ".".join(self.version.removeprefix("v").split(".")[:2])
+
+
+class Mirrors(Settings):
+    """Addresses to use in place of the public ones. The longest matching start of an address is replaced."""
+
+    charts: dict[str, str] = {}
+    """Start of a chart repository's address, and its replacement."""
+
+    def chart_repository(self, address: str) -> str:
+        start = max((start for start in self.charts if address.startswith(start)), key=len, default=None)
+        return address if start is None else self.charts[start] + address.removeprefix(start)
+
+
+class Waiver(Settings):
+    """Lets one finding pass."""
+
+    rule: str
+    """The rule's id."""
+    object: str
+    """`Kind/namespace/name` or `Kind/name`; `*` stands for any text."""
+    reason: Annotated[str, matching(r"(?s)\s*\S.*", "a reason", "Say why the finding does no harm.")]
+    """Why the finding does no harm."""
+
+
+class Shared(Settings):
+    """What a site can set for all environments, and an environment for itself."""
+
+    revision: Revision = "HEAD"
+    """The Git ref that Argo CD follows; by default the repository's default branch."""
+    provided: list[ObjectReference] = []
+    """Objects that the cluster has already, as `Kind/namespace/name` or `Kind/name`."""
+    mirrors: Mirrors = Mirrors.model_construct()
+    waivers: list[Waiver] = []
+
+
+class SiteHeader(Settings):
+    api_version: Literal["gitops-gen/v1"]
+    """The format of this file."""
+    name: Name
+    """Names the site in labels and in Vault's roles and policies."""
+    repo: Repository
+    """This repository, as Argo CD clones it. GitLab needs the `.git` ending."""
+
+
+class EnvironmentHeader(Shared):
+    cluster: Cluster | None = None
+    runs_on: str | None = None
+    """Another environment, whose cluster and platform this one uses. It then adds only apps."""
+
+
+@dataclass(eq=False, repr=False)
+class Environment:
+    """The settings in effect in one environment, and the units made from them.
+
+    The site's own settings, from which the bases are made, are an environment too: it has the name `base` and no pools.
+    """
+
+    name: str
+    site: "Site"
+    header: EnvironmentHeader
+    cluster: Cluster
+    input: tree.Map
+    """The merged input, with the keys of an environment in site.yaml and `apps`."""
+    pools: dict[str, Pool] = field(default_factory=dict)
+    platform: dict[str, Settings] = field(default_factory=dict)
+    projects: dict[str, Settings] = field(default_factory=dict)
+    apps: dict[str, Settings] = field(default_factory=dict)
+    faulty: set[FieldPath] = field(default_factory=set)
+    """Settings that were refused and left out. What follows from their absence is no news to the user."""
+    units: dict[str, Unit] = field(default_factory=dict)
+    pins: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each component, the chart and driver versions in use."""
+    prerequisites: list[Prerequisite] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    idle_patches: list[Problem] = field(default_factory=list)
+    """Patches that match nothing here. That is a problem only if they match nothing in any environment."""
+
+    @property
+    def is_base(self) -> bool:
+        return self.name == BASE
+
+    @property
+    def is_admin(self) -> bool:
+        """Whether cluster-scoped objects may be written."""
+        return self.cluster.scope == "cluster"
+
+    @property
+    def host(self) -> "Environment":
+        """The environment that owns the cluster: this one, or the one it runs on."""
+        return self.site.environments[self.header.runs_on] if self.header.runs_on else self
+
+    @property
+    def guests(self) -> list["Environment"]:
+        return [env for env in self.site.environments.values() if env.header.runs_on == self.name]
+
+    def component(self, kind: type[S]) -> S | None:
+        """The settings of the platform component that has this type, if it is on."""
+        return next((settings for settings in self.platform.values() if type(settings) is kind), None)
+
+    def is_faulty(self, path: FieldPath) -> bool:
+        """Whether this setting, or one above or below it, was refused."""
+        return any(path[: len(fault)] == fault[: len(path)] for fault in self.faulty)
+
+    def locate(self, path: FieldPath) -> Origin:
+        """The line that won the merge for a setting, or for the nearest one above it that was written."""
+        return tree.locate(self.input, path, self.site.locate(("environments", self.name)))[0]
+
+    def refuse(self, path: FieldPath, message: str) -> None:
+        if not self.is_faulty(path):
+            self.problems.append(Problem(self.locate(path), message))
+
+    def application_name(self, unit: Unit) -> str:
+        return f"{self.name}-{unit.name}"
+
+
+@dataclass(eq=False, repr=False)
+class Site:
+    root: Path
+    file: str
+    header: SiteHeader
+    input: tree.Map
+    lock: Lock
+    environments: dict[str, Environment] = field(default_factory=dict)
+    base: Environment = field(init=False)
+
+    def locate(self, path: FieldPath) -> Origin:
+        return tree.locate(self.input, path, Origin(self.file))[0]
+
+    def environment(self, name: str) -> Environment:
+        if name not in self.environments:
+            raise UserError(f'{self.file} has no environment "{name}". {suggest(name, self.environments)}')
+        return self.environments[name]
+
+    def select(self, names: tuple[str, ...] | list[str]) -> list[Environment]:
+        """The environments named on a command line; none means all."""
+        return [self.environment(name) for name in dict.fromkeys(names or self.environments)]

@@ -1,0 +1,135 @@
+"""What components make. A unit becomes one overlay, one Application and one AppProject."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from gitops_gen.errors import Origin
+from gitops_gen.kube.objects import FieldPath, Manifest
+from gitops_gen.model.secrets import VaultAccess
+from gitops_gen.model.settings import OnRemove, PodSecurity
+
+Role = Literal["platform", "project", "app"]
+
+CLUSTER_ROLES = ("rbac.authorization.k8s.io/ClusterRole", "rbac.authorization.k8s.io/ClusterRoleBinding")
+CRDS_AND_ROLES = ("apiextensions.k8s.io/CustomResourceDefinition", *CLUSTER_ROLES)
+WEBHOOKS = (
+    "admissionregistration.k8s.io/MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
+)
+
+
+@dataclass(frozen=True)
+class Chart:
+    repository: str
+    """`https://...` or `oci://...`."""
+    name: str
+    version: str
+    """In a component's declaration, the version that seeds site.lock."""
+    cluster_kinds: tuple[str, ...] = ()
+    """The cluster-scoped kinds that it renders, hooks included, as `group/Kind`; the core group is left out."""
+    other_namespaces: tuple[str, ...] = ()
+    """Where it puts objects besides its own namespace."""
+    kubernetes: tuple[str | None, str | None] = (None, None)
+    """The oldest and newest Kubernetes that this version supports, where upstream says."""
+
+
+class Entry(NamedTuple):
+    manifest: Manifest
+    at: FieldPath
+    """The setting that it came from, as a path into the environment's input."""
+    note: str = ""
+    """A comment for the generated file, where something in it would surprise."""
+    fields: Mapping[FieldPath, FieldPath] = {}
+    """Parts of the object that came from another setting than `at`, and that setting."""
+    source: Origin | None = None
+    """Where the user wrote it, if it is one of their own manifests."""
+
+
+class Patch(NamedTuple):
+    """One of the user's patches, as Kustomize takes it."""
+
+    target: dict[str, str]
+    text: str
+    at: FieldPath
+
+
+class Prerequisite(NamedTuple):
+    """Something that the site must bring."""
+
+    description: str
+    object: str | None = None
+    """`Kind/namespace/name` or `Kind/name`, if it is an object. References to it then count as resolved."""
+
+
+class ReviewCopy(NamedTuple):
+    """What tells one review copy from another."""
+
+    mr: str
+    sha: str
+    short_sha: str
+
+
+SAMPLE_COPY = ReviewCopy("0", "0" * 40, "0" * 8)
+TEMPLATE_COPY = ReviewCopy("{{.number}}", "{{.head_sha}}", "{{.head_short_sha}}")
+
+
+@dataclass
+class Review:
+    """Makes a unit an ApplicationSet over merge requests. The unit itself is the sample copy."""
+
+    generator: Manifest
+    template: "Unit"
+    """The same unit, with ApplicationSet's parameters in place of the sample's number and commit."""
+    namespaces: str
+    """A pattern for the namespaces of all copies."""
+
+
+@dataclass
+class Unit:
+    name: str
+    namespace: str
+    role: Role
+    at: FieldPath
+    """The component, project or app that it belongs to, as a path into the environment's input."""
+    entries: list[Entry] = field(default_factory=list)
+    config_files: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    """ConfigMaps whose names get a hash, so that a changed file rolls the pods: name, key, content."""
+    folders: list[str] = field(default_factory=list)
+    """Kustomizations of the user's, relative to the repository."""
+    kustomize: Manifest = field(default_factory=dict)
+    """What the overlay sets for those: `namespace` and `images`."""
+    patches: list[Patch] = field(default_factory=list)
+    chart: Chart | None = None
+    release: str | None = None
+    """The Helm release's name, if not the unit's."""
+    values: dict[str, Any] = field(default_factory=dict)
+    pod_security: PodSecurity | None = None
+    """The level that its pods need. If set, the namespace is written too."""
+    namespace_labels: dict[str, str] = field(default_factory=dict)
+    on_remove: OnRemove = "keep"
+    """What becomes of the namespace when the unit is removed."""
+    needs: set[str] = field(default_factory=set)
+    """Units that must be healthy first. One that the environment lacks is the cluster's own, and is passed over."""
+    wave: int = 0
+    manual: bool = False
+    never_prune: bool = False
+    """Removing it, or any object of it, would drain nodes or stop Argo CD, so only a person may."""
+    ignore_differences: list[Manifest] = field(default_factory=list)
+    cluster_kinds: set[str] = field(default_factory=set)
+    other_namespaces: set[str] = field(default_factory=set)
+    """With `cluster_kinds`: what the AppProject must permit beyond what the objects and the chart show."""
+    vault: VaultAccess | None = None
+    review: Review | None = None
+
+    @property
+    def objects(self) -> list[Manifest]:
+        return [entry.manifest for entry in self.entries]
+
+    def add(
+        self, manifest: Manifest, at: FieldPath = (), *, note: str = "", fields: Mapping[FieldPath, FieldPath] = {}
+    ) -> Manifest:
+        """Adds an object. The settings in `at` and `fields` are paths below the unit's own."""
+        traced = {part: (*self.at, *setting) for part, setting in fields.items()}
+        self.entries.append(Entry(manifest, (*self.at, *at), note, traced))
+        return manifest

@@ -1,0 +1,1 @@
+"""A throwaway control plane, and what it makes of an environment."""

@@ -1,0 +1,1 @@
+"""Output formats for findings and changes."""

@@ -1,0 +1,1 @@
+"""Reads and merges the input, keeping the line of every setting."""

@@ -1,0 +1,1 @@
+"""Brings Vault in line with the secrets that a site declares."""

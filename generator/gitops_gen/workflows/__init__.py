@@ -1,0 +1,1 @@
+"""The use cases: each joins several of the packages below."""
