@@ -1,0 +1,154 @@
+"""The pod template of a workload. It passes Pod Security `restricted`."""
+
+from dataclasses import dataclass, field
+
+from gitops_gen.components.app.settings import App, Container, Health, Workload
+from gitops_gen.components.app.volumes import Volumes
+from gitops_gen.components.context import Context
+from gitops_gen.kube.images import Image
+from gitops_gen.kube.objects import FieldPath, Manifest, compact
+from gitops_gen.model import pools
+from gitops_gen.model.pools import GPU, Pool
+
+MAIN_PORT = "http"
+
+
+@dataclass
+class Supplies:
+    """What the app gives each of its containers."""
+
+    image: str
+    variables: list[Manifest] = field(default_factory=list)
+    """They come before the user's, which may replace them."""
+    secret_files: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """A path, and the Secret and key that appear there."""
+    annotations: dict[str, str] = field(default_factory=dict)
+
+
+def variable(name: str, text: str) -> Manifest:
+    return {"name": name, "value": literal(text)}
+
+
+def secret_variable(name: str, secret: str, key: str) -> Manifest:
+    return {"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}
+
+
+def literal(text: str) -> str:
+    """The kubelet turns `$$` into `$`. `$(NAME)` is left for it to expand, as people expect."""
+    return text.replace("$$", "$$$$")
+
+
+def labels(app_name: str, workload: str) -> dict[str, str]:
+    return {"app.kubernetes.io/name": app_name, "app.kubernetes.io/component": workload}
+
+
+def template(ctx: Context, app: App, name: str, supplies: Supplies, volumes: Volumes) -> Manifest:
+    workload, at = app.workloads[name], ("workloads", name)
+    main = _container(ctx, app, name, workload, at, supplies, volumes, is_main=True)
+    sidecars = [
+        _container(ctx, app, sidecar, settings, (*at, "sidecars", sidecar), supplies, volumes, is_main=False)
+        for sidecar, settings in workload.sidecars.items()
+    ]
+    user = None if ctx.env.cluster.distribution == "openshift" else workload.user or app.user
+    security = {
+        "runAsNonRoot": True,
+        "runAsUser": user,
+        "runAsGroup": user,
+        # Only for a volume of its own: on a shared one, some drivers would change the owner of every file.
+        "fsGroup": user if volumes.claim_templates else None,
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    spec = {
+        "serviceAccountName": ctx.name,
+        "restartPolicy": "Never" if workload.is_job else None,
+        # Else each Service of the namespace adds variables such as <NAME>_PORT, which programs take for settings.
+        "enableServiceLinks": False,
+        "imagePullSecrets": [{"name": secret} for secret in dict.fromkeys(app.pull_secrets)],
+        "securityContext": compact(security),
+        **pools.placement(_pools(ctx, workload, at, volumes)),
+        "initContainers": [sidecar | {"restartPolicy": "Always"} for sidecar in sidecars] if workload.is_job else None,
+        "containers": [main] if workload.is_job else [main, *sidecars],
+        "volumes": list(volumes.of_pod.values()),
+    }
+    metadata = {
+        "labels": workload.labels | labels(ctx.name, name),
+        "annotations": supplies.annotations | workload.annotations,
+    }
+    return {"metadata": compact(metadata), "spec": compact(spec)}
+
+
+def port_name(container: str, *, is_main: bool) -> str:
+    return MAIN_PORT if is_main else container[:15].rstrip("-")
+
+
+def _container(
+    ctx: Context,
+    app: App,
+    name: str,
+    settings: Container,
+    at: FieldPath,
+    supplies: Supplies,
+    volumes: Volumes,
+    *,
+    is_main: bool,
+) -> Manifest:
+    if settings.image and not any(Image.parse(settings.image)[1:]):
+        ctx.refuse((*at, "image"), f'"{settings.image}" has no tag. Write it as name:tag.')
+    if not (settings.image or supplies.image or ctx.env.is_faulty((*ctx.at, *at, "image"))):
+        ctx.refuse(("image",), f'"{name}" has no image. Add "image" to the app.')
+    is_supplied = is_main or not settings.image
+    written = (app.env if is_supplied else {}) | settings.env
+    variables = [each for each in supplies.variables if is_supplied and each["name"] not in written]
+    container = {
+        "name": name,
+        "image": settings.image or supplies.image,
+        "command": [literal(word) for word in settings.command or ()],
+        "args": [literal(word) for word in settings.args],
+        "env": variables + [variable(key, text) for key, text in written.items()],
+        "ports": [{"name": port_name(name, is_main=is_main), "containerPort": settings.port}] if settings.port else [],
+        **_probes(ctx, settings, at),
+        "resources": settings.resources.complete(),
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        "volumeMounts": volumes.mounts(settings, at, supplies.secret_files if is_supplied else None),
+    }
+    return compact(container)
+
+
+def _probes(ctx: Context, settings: Container, at: FieldPath) -> Manifest:
+    health = settings.health or Health()
+    port = health.port or settings.port
+    if health.command:
+        probe: Manifest = {"exec": {"command": health.command}}
+    elif port:
+        probe = {"httpGet": {"path": health.path, "port": port}} if health.path else {"tcpSocket": {"port": port}}
+    else:
+        if settings.health and not ctx.env.is_faulty((*ctx.at, *at, "port")):
+            ctx.refuse((*at, "health"), 'there is no port to ask about health. Add "port".')
+        return {}
+    if not settings.health:
+        return {"readinessProbe": probe}
+    probe["timeoutSeconds"] = 5
+    return {
+        "startupProbe": probe | {"periodSeconds": 5, "failureThreshold": -(-health.startup_seconds // 5)},
+        "readinessProbe": probe,
+        "livenessProbe": probe | {"failureThreshold": 6},
+    }
+
+
+def _pools(ctx: Context, workload: Workload, at: FieldPath, volumes: Volumes) -> list[Pool]:
+    """The pools that it must keep to; none if any node will do."""
+    demands = dict(volumes.pools)
+    if workload.pool:
+        demands[f'"pool: {workload.pool}"'] = ctx.pools([workload.pool], (*at, "pool"))
+    if ctx.env.pools and GPU in workload.resources.complete()["limits"]:
+        demands["its GPUs"] = {name: pool for name, pool in ctx.env.pools.items() if pool.gpus}
+    if not demands or ctx.env.is_faulty(("pools",)) or not demands.get(f'"pool: {workload.pool}"', True):
+        return []
+    usable = [
+        pool
+        for name, pool in ctx.env.pools.items()
+        if pool.scheduler == "kubernetes" and all(name in allowed for allowed in demands.values())
+    ]
+    if not usable:
+        ctx.refuse(at, f"no Kubernetes pool of {ctx.env.name} suits {' and '.join(demands)}. Change one of them.")
+    return usable

@@ -1,0 +1,49 @@
+"""Review copies: an app that is built twice, as a sample and as a template, becomes an ApplicationSet."""
+
+import re
+from typing import cast
+
+from gitops_gen.components import argocd
+from gitops_gen.components.app import placeholders
+from gitops_gen.components.app.settings import App, MergeRequests
+from gitops_gen.components.context import Context
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.units import Review, ReviewCopy
+
+NUMBER_ROOM = len(f"-{placeholders.LONGEST_COPY.mr}")
+
+
+def attach(sample: Context, template: Context) -> None:
+    app = cast(App, sample.settings)
+    assert app.merge_requests
+    unit, template_unit = (next(unit for unit in ctx.units if unit.name == ctx.name) for ctx in (sample, template))
+    pattern = placeholders.namespace_pattern(sample, app)
+    if not re.fullmatch(r"(?!.*\{(sha|shortSha|mr)\}.).+\{mr\}", pattern):
+        # Vault and Argo CD grant rights by the start of the name.
+        sample.refuse(("namespace",), "each review copy needs a namespace of its own. End it with {mr}.")
+    if app.chart:
+        sample.refuse(("mergeRequests",), 'review copies of a chart are not supported. Use "workloads" or "path".')
+    if any(each["kind"] == "PersistentVolume" for each in unit.objects):
+        sample.refuse(("mergeRequests",), "a review copy cannot mount a shared volume. Switch it off here.")
+    namespaces = placeholders.fill(sample, pattern, ReviewCopy("*", "", ""))
+    unit.review = Review(_generator(sample, app.merge_requests), template_unit, namespaces)
+    if unit.vault:
+        unit.vault.namespace = namespaces
+
+
+def _generator(ctx: Context, requests: MergeRequests) -> Manifest:
+    secret = f"Secret/{argocd.namespace_of(ctx.env)}/{requests.token_secret}"
+    ctx.requires("a GitLab token with the scope read_api, under the key `token`, for review copies", secret)
+    gitlab = {
+        "api": requests.api or _gitlab_of(ctx.env.site.header.repo),
+        "project": requests.project,
+        "tokenRef": {"secretName": requests.token_secret, "key": "token"},
+        "labels": [requests.label],
+        "pullRequestState": "opened",  # by default merged and closed ones count too
+    }
+    return {"pullRequest": {"gitlab": gitlab, "requeueAfterSeconds": 120}}
+
+
+def _gitlab_of(repository: str) -> str:
+    web = re.match(r"https?://[^/]+", repository)
+    return web[0] if web else "https://" + re.split(r"[:/]", repository.removeprefix("ssh://").split("@")[-1])[0]

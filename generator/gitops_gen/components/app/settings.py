@@ -1,0 +1,182 @@
+"""app.yaml."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+
+from gitops_gen.components.component import Customisable
+from gitops_gen.components.custom import ChartSource
+from gitops_gen.components.storage.settings import SharedVolume
+from gitops_gen.model.resources import Resources
+from gitops_gen.model.settings import (
+    Labels,
+    MountPath,
+    Name,
+    ObjectName,
+    PodSecurity,
+    QualifiedName,
+    Quantity,
+    Schedule,
+    Settings,
+    Size,
+    Url,
+    VariableName,
+    Variables,
+    matching,
+    names_as_keys,
+)
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+ImageName = Annotated[
+    str,
+    matching(r"[A-Za-z0-9][\w.:/-]*(@sha256:[0-9a-f]{64})?", "an image", "Write registry/name or registry/name:tag."),
+]
+UrlPath = Annotated[str, matching(r"/\S*", "a path", "Start it with /.")]
+Digest = Annotated[str, matching(r"sha256:[0-9a-f]{64}", "a digest", "Write sha256: and 64 hexadecimal digits.")]
+Command = Annotated[list[str], Field(min_length=1)]
+
+
+class Health(Settings):
+    """How to tell that a container works. A path alone stands for `{path: ...}`; with nothing, its port is tried."""
+
+    path: UrlPath | None = None
+    """Asked for over HTTP."""
+    command: Command | None = None
+    port: Port | None = None
+    """By default the container's."""
+    startup_seconds: PositiveInt = 300
+    """How long it may take to start."""
+
+
+def _path_alone(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+class Secret(Settings):
+    """A value from Vault."""
+
+    source: Literal["generated", "provided"] = Field(alias="from")
+    """Whether `vault apply` makes it up, or a person puts it there with `vault put`."""
+    file: MountPath | None = None
+    """Where it arrives as a file; by default it is a variable."""
+    purpose: str = ""
+    """What it is and where to get it, for the list of prerequisites."""
+
+
+class Volume(SharedVolume):
+    """One of the site's shared volumes, unless it has `size` or `emptyDir`."""
+
+    share: str | None = None
+    """The shared volume; by default the one with this name."""
+    size: Size | None = None
+    """Gives each pod a persistent volume of its own, which makes the workload a StatefulSet."""
+    storage_class: ObjectName | None = None
+    empty_dir: bool = False
+    """Scratch space that goes with the pod."""
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if sum(map(bool, (self.share, self.size, self.empty_dir))) > 1:
+            raise ValueError('a volume has one of "share", "size" and "emptyDir". Keep one.')
+        return self
+
+
+class Container(Settings):
+    image: ImageName | None = None
+    """Another image than the app's, with its tag. A sidecar with one gets none of the app's variables or files."""
+    command: Command | None = None
+    args: list[str] = []
+    env: Variables = {}
+    files: dict[MountPath, str] = {}
+    """Where a file appears, and the file in the app's folder."""
+    port: Port | None = None
+    health: Annotated[Health, BeforeValidator(_path_alone, json_schema_input_type=Health | str)] | None = None
+    resources: Resources = Resources.model_construct()
+
+
+class Sidecar(Container):
+    """Another container in a workload's pods. In a job it ends with the main one."""
+
+    volumes: dict[Name, MountPath] = {}
+    """The workload's volumes that it mounts too, and where."""
+
+
+class Workload(Container):
+    """Pods that run always, on a schedule, or before each rollout."""
+
+    run: Literal["always", "beforeRollout"] = "always"
+    """`beforeRollout` runs it to its end at each sync, after the database is up and before the other workloads."""
+    schedule: Schedule | None = None
+    time_zone: Annotated[str, matching(r"[\w+-]+(/[\w+-]+)*", "a time zone", "Write it as Europe/Berlin.")] | None = (
+        None
+    )
+    replicas: NonNegativeInt = 1
+    max_unavailable: NonNegativeInt = 1
+    """How many of several replicas a drain may evict at once."""
+    host: str | None = None
+    """The name that it is served under, through an Ingress."""
+    path: UrlPath = "/"
+    """The part of the host that it serves."""
+    tls_secret: ObjectName | None = None
+    """A Secret with the host's certificate, in place of one from the site's issuer."""
+    via: str | None = None
+    """The sidecar that takes the host's requests; by default the first with a port, if the workload has none."""
+    sidecars: dict[Name, Sidecar] = {}
+    volumes: Annotated[
+        dict[Name, Volume], BeforeValidator(names_as_keys, json_schema_input_type=dict[str, Volume] | list[str])
+    ] = {}
+    pool: str | None = None
+    """The pool to run on; by default any that can serve it."""
+    user: PositiveInt | None = None
+    """The user id, in place of the app's."""
+    labels: Labels = {}
+    """For its pods."""
+    annotations: dict[QualifiedName, str] = {}
+    """For its pods."""
+
+    @property
+    def is_job(self) -> bool:
+        return bool(self.schedule) or self.run == "beforeRollout"
+
+
+class MergeRequests(Settings):
+    """One copy of the app for each open merge request that has the label."""
+
+    project: Annotated[str, matching(r"\w[\w.-]*(/\w[\w.-]*)*", "a GitLab project", "Write group/name, or its id.")]
+    """The app's own GitLab project."""
+    label: Annotated[str, matching(r"[\w][\w :./-]*", "a label", "Use letters, digits, spaces and dashes.")] = "review"
+    ttl: Annotated[str, matching(r"[1-9]\d*[mhd]", "a duration", "Write it as 90m, 2h or 3d.")] | None = None
+    """How long a copy lives after its last push."""
+    api: Url | None = None
+    """GitLab's address; by default the host of the site's repository."""
+    token_secret: ObjectName = "gitlab-token"
+    """A Secret in Argo CD's namespace whose key `token` can read the project's merge requests."""
+
+
+class App(Customisable):
+    """A service: its workloads and what they need, or its own kustomization, or a chart."""
+
+    image: ImageName | None = None
+    """Without the tag."""
+    tag: str | None = None
+    digest: Digest | None = None
+    namespace: str | None = None
+    """By default `{app}-{env}`, and `{app}-{env}-{mr}` for review copies."""
+    env: Variables = {}
+    """Variables for all workloads."""
+    files: dict[MountPath, str] = {}
+    """Where a file appears in all workloads, and the file in the app's folder. A change restarts the pods."""
+    secrets: dict[VariableName, Secret] = {}
+    workloads: dict[Name, Workload] = {}
+    pull_secrets: list[ObjectName] = []
+    """Secrets for the registry. They come from Vault, unless they are listed under `provided`."""
+    user: PositiveInt = 1000
+    """The user id that its containers run as. OpenShift chooses its own."""
+    pod_security: PodSecurity = "restricted"
+    """The level of its namespace."""
+    quota: dict[QualifiedName, Quantity] = {}
+    """A ResourceQuota for its namespace."""
+    path: str | None = None
+    """The app's own kustomization or folder of manifests."""
+    chart: ChartSource | None = None
+    merge_requests: MergeRequests | None = None

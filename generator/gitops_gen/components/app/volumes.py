@@ -1,0 +1,103 @@
+"""What a workload's pods mount: its volumes, config files and secret files."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from gitops_gen.components.app.settings import App, Container, Sidecar, Volume
+from gitops_gen.components.context import Context
+from gitops_gen.components.storage import claims
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import FieldPath, Manifest, compact
+from gitops_gen.model.pools import Pool
+from gitops_gen.model.units import Unit
+
+MAX_CONFIG_BYTES = 2**20
+
+
+@dataclass
+class Volumes:
+    """Collects a pod's volumes while its containers ask for their mounts."""
+
+    ctx: Context
+    unit: Unit
+    app: App
+    workload: str
+    of_pod: dict[str, Manifest] = field(default_factory=dict)
+    claim_templates: list[Manifest] = field(default_factory=list)
+    pools: dict[str, dict[str, Pool]] = field(default_factory=dict)
+    """For each volume that only some pools can mount: those pools."""
+    _mounts: dict[str, Manifest] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, volume in self.app.workloads[self.workload].volumes.items():
+            self._add(name, volume, ("workloads", self.workload, "volumes", name))
+
+    def mounts(
+        self, container: Container, at: FieldPath, secret_files: dict[str, tuple[str, str]] | None
+    ) -> list[Manifest]:
+        """`secret_files` is None for a container that gets nothing of the app's."""
+        if isinstance(container, Sidecar):
+            defined_at = (*self.ctx.at, "workloads", self.workload, "volumes")
+            known = self.app.workloads[self.workload].volumes
+            mounts = [
+                self._mounts[name] | {"mountPath": path}
+                for name, path in container.volumes.items()
+                if self.ctx.knows(name, known, (*at, "volumes", name), "volume", defined_at) and name in self._mounts
+            ]
+        else:
+            mounts = list(self._mounts.values())
+        if secret_files is not None:
+            shared = self._config(f"{self.ctx.name}-files", "app-files", self.app.files, ("files",))
+            mounts += [mount for mount in shared if mount["mountPath"] not in container.files]
+            mounts += [self._secret(path, *source) for path, source in secret_files.items()]
+        owner = "-".join(map(str, at[1::2]))
+        mounts += self._config(f"{self.ctx.name}-{owner}-files", f"{at[-1]}-files", container.files, (*at, "files"))
+        for path, count in Counter(mount["mountPath"].rstrip("/") for mount in mounts).items():
+            if count > 1:
+                self.ctx.refuse(at, f'two things are mounted at "{path}". Move one.')
+        return mounts
+
+    def _add(self, name: str, volume: Volume, at: FieldPath) -> None:
+        path = volume.mount_path or f"/{name}"
+        if volume.size:
+            if self.app.workloads[self.workload].is_job:
+                self.ctx.refuse((*at, "size"), 'a job has no volume of its own. Use a shared one, or "emptyDir".')
+            spec = claims.block_claim(self.ctx, self.unit, volume.size, volume.storage_class)
+            self.claim_templates.append(objects.make("v1", "PersistentVolumeClaim", name, spec=spec))
+        elif volume.empty_dir:
+            self.of_pod[name] = {"name": name, "emptyDir": {}}
+        elif mount := claims.share(self.ctx, self.unit, volume.share or name, volume, at):
+            self.of_pod[name], path = {"name": name, "persistentVolumeClaim": {"claimName": mount.claim}}, mount.path
+            if mount.pools:
+                self.pools[f'the volume "{name}"'] = mount.pools
+        else:
+            return
+        self._mounts[name] = compact({"name": name, "mountPath": path, "readOnly": volume.read_only or None})
+
+    def _config(self, config_map: str, volume: str, files: dict[str, str], at: FieldPath) -> list[Manifest]:
+        """Each file is mounted alone, so that it hides nothing else in its folder."""
+        keys = _keys(files)
+        if files and config_map not in self.unit.config_files:
+            contents = {keys[path]: self.ctx.read(source, (*at, path)) or b"" for path, source in files.items()}
+            if sum(map(len, contents.values())) > MAX_CONFIG_BYTES:
+                self.ctx.refuse(at, "these files are over 1 MiB together, too much for a ConfigMap. Use the image.")
+            self.unit.config_files[config_map] = contents
+        if files:
+            # Executable, since some are scripts.
+            self.of_pod[volume] = {"name": volume, "configMap": {"name": config_map, "defaultMode": 0o555}}
+        return [{"name": volume, "mountPath": path, "subPath": keys[path], "readOnly": True} for path in files]
+
+    def _secret(self, path: str, secret: str, key: str) -> Manifest:
+        volume = secret[-63:].lstrip("-")
+        self.of_pod[volume] = {"name": volume, "secret": {"secretName": secret}}
+        return {"name": volume, "mountPath": path, "subPath": key, "readOnly": True}
+
+
+def _keys(files: dict[str, str]) -> dict[str, str]:
+    """A ConfigMap key for each path: its last part, numbered where that repeats."""
+    keys: dict[str, str] = {}
+    for index, path in enumerate(files):
+        key = re.sub(r"[^\w.-]|^\.\.", "_", path.rstrip("/").rpartition("/")[2], flags=re.ASCII)[-200:]
+        keys[path] = f"{index}-{key}" if key.lower() in map(str.lower, keys.values()) else key
+    return keys

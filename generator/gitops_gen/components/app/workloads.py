@@ -1,0 +1,122 @@
+"""A workload's controller, Service, Ingress and disruption budget."""
+
+from gitops_gen.components import ingress
+from gitops_gen.components.app import placeholders, pods
+from gitops_gen.components.app.pods import Supplies
+from gitops_gen.components.app.settings import App, Workload
+from gitops_gen.components.app.volumes import Volumes
+from gitops_gen.components.context import Context
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import FieldPath, Manifest, compact
+from gitops_gen.model import argo
+from gitops_gen.model.units import Unit
+
+# Within an app, wave 0 holds secrets and the database, and wave 1 its restore.
+BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
+# The controllers of StatefulSets and CronJobs add 11 characters, and the result must fit in a label.
+_MAX_NAME = 52
+
+
+def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Manifest | None:
+    """Returns the controller if it has pods to restart when a secret changes."""
+    workload, at = app.workloads[name], ("workloads", name)
+    _check(ctx, name, workload)
+    volumes = Volumes(ctx, unit, app, name)
+    template = pods.template(ctx, app, name, supplies, volumes)
+    full_name, labels = f"{ctx.name}-{name}", pods.labels(ctx.name, name)
+
+    def make(api_version: str, kind: str, spec: Manifest, marks: dict[str, str] | None = None) -> Manifest:
+        marks = marks or argo.wave(ROLLOUT_WAVE)
+        made = objects.make(api_version, kind, full_name, unit.namespace, labels=labels, annotations=marks)
+        return made | {"spec": compact(spec)}
+
+    selector = {"matchLabels": labels}
+    if workload.schedule:
+        timing = {"schedule": workload.schedule, "timeZone": workload.time_zone, "concurrencyPolicy": "Forbid"}
+        controller = make("batch/v1", "CronJob", timing | {"jobTemplate": {"spec": {"template": template}}})
+    elif workload.is_job:
+        job = {"backoffLimit": 2, "template": template}
+        controller = make("batch/v1", "Job", job, argo.every_sync(BEFORE_ROLLOUT_WAVE))
+    elif volumes.claim_templates:
+        spec = {
+            "serviceName": full_name,
+            "replicas": workload.replicas,
+            "selector": selector,
+            "template": template,
+            "volumeClaimTemplates": volumes.claim_templates,
+            "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"} if unit.on_remove == "delete" else None,
+        }
+        controller = make("apps/v1", "StatefulSet", spec)
+    else:
+        spec = {"replicas": workload.replicas, "selector": selector, "template": template}
+        controller = make("apps/v1", "Deployment", spec)
+    unit.add(controller, at, fields=_traces(controller, workload, at))
+    if workload.is_job:
+        return None
+
+    ports = _ports(name, workload)
+    if ports or volumes.claim_templates:
+        exposed = [{"name": port, "port": number, "targetPort": port} for port, number in ports.values()]
+        service = {"clusterIP": "None" if volumes.claim_templates else None, "selector": labels, "ports": exposed}
+        unit.add(make("v1", "Service", service), (*at, "port"))
+    if workload.replicas > 1:
+        budget = {"maxUnavailable": workload.max_unavailable, "selector": selector}
+        unit.add(make("policy/v1", "PodDisruptionBudget", budget), (*at, "maxUnavailable"))
+    if workload.host and (port := _served_port(ctx, workload, at, ports)):
+        _add_ingress(ctx, unit, full_name, workload, port, at)
+    return controller
+
+
+def _check(ctx: Context, name: str, workload: Workload) -> None:
+    at = ("workloads", name)
+    if len(full_name := f"{ctx.name}-{name}") > _MAX_NAME:
+        ctx.refuse(at, f'the name "{full_name}" is too long: over {_MAX_NAME} characters. Shorten a part of it.')
+    if workload.schedule and workload.run == "beforeRollout":
+        ctx.refuse((*at, "schedule"), 'a workload runs on a schedule or before a rollout. Remove "schedule" or "run".')
+    for key in sorted(workload.model_fields_set & {"host", "replicas"}) if workload.is_job else ():
+        ctx.refuse((*at, key), f'a workload that runs to its end has no "{key}". Remove it.')
+    for sidecar in workload.sidecars:
+        if sidecar == name or len(sidecar) > _MAX_NAME:
+            ctx.refuse((*at, "sidecars", sidecar), f'"{sidecar}" is too long, or the workload\'s own name. Rename it.')
+    ports = _ports(name, workload).values()
+    if any(len(set(column)) < len(ports) for column in zip(*ports, strict=True)):
+        ctx.refuse((*at, "sidecars"), "two containers have the same port, or ports of the same name. Change one.")
+
+
+def _ports(name: str, workload: Workload) -> dict[str, tuple[str, int]]:
+    """For each container with a port: the port's name and number."""
+    containers = {name: workload, **workload.sidecars}
+    return {
+        container: (pods.port_name(container, is_main=container == name), settings.port)
+        for container, settings in containers.items()
+        if settings.port
+    }
+
+
+def _served_port(ctx: Context, workload: Workload, at: FieldPath, ports: dict[str, tuple[str, int]]) -> str | None:
+    if workload.via:
+        known = ctx.knows(workload.via, ports, (*at, "via"), "sidecar with a port", (*ctx.at, *at, "sidecars"))
+        return ports[workload.via][0] if known else None
+    if not ports and not ctx.env.is_faulty((*ctx.at, *at)):
+        ctx.refuse((*at, "host"), 'a workload with a host needs a port. Add "port".')
+    return next((port for port, _ in ports.values()), None)
+
+
+def _add_ingress(ctx: Context, unit: Unit, name: str, workload: Workload, port: str, at: FieldPath) -> None:
+    host, tls = placeholders.host(ctx, workload.host or "", (*at, "host")), workload.tls_secret or ""
+    route = ingress.route(ctx, name, unit.namespace, host, name, port, path=workload.path, tls=tls)
+    route["metadata"]["annotations"] = route["metadata"].get("annotations", {}) | argo.wave(ROLLOUT_WAVE)
+    unit.add(route, (*at, "host"))
+    if tls:
+        ctx.requires(f"the certificate for {host}", f"Secret/{unit.namespace}/{tls}")
+
+
+def _traces(controller: Manifest, workload: Workload, at: FieldPath) -> dict[FieldPath, FieldPath]:
+    pod = (*objects.POD_TEMPLATES[objects.group_kind(controller)], "spec")
+    traces: dict[FieldPath, FieldPath] = {("spec",): at, pod: at, (*pod, "containers", 0): at}
+    if not workload.image:
+        traces[(*pod, "containers", 0, "image")] = ("tag",)
+    for index, sidecar in enumerate(workload.sidecars):
+        place = ("initContainers", index) if workload.is_job else ("containers", index + 1)
+        traces[(*pod, *place)] = (*at, "sidecars", sidecar)
+    return traces

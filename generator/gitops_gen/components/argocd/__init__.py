@@ -1,0 +1,66 @@
+"""Argo CD, which manages itself after bootstrap."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from gitops_gen.components.component import Component, PlatformSettings
+from gitops_gen.components.context import Context
+from gitops_gen.kube.objects import compact
+from gitops_gen.model.settings import Url, matching
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart
+
+
+class ArgoCd(PlatformSettings):
+    """Argo CD. It is always on."""
+
+    url: Url | None = None
+    """The address of its UI, for links."""
+    project: Annotated[str, matching(r"(?!default$)[a-z0-9][a-z0-9.-]*", "a usable AppProject", "Name your own.")] = ""
+    """The AppProject that the team was given, where the cluster's scope is `namespaces`."""
+    sync_timeout_minutes: Annotated[int, Field(ge=1)] = 90
+    """When a sync that waits for health is given up. Keep it well above a GPU driver's build."""
+
+
+def settings_of(env: Environment) -> ArgoCd:
+    return env.component(ArgoCd) or ArgoCd()
+
+
+def namespace_of(env: Environment) -> str:
+    return settings_of(env).namespace or "argocd"
+
+
+def health_checks() -> dict[str, str]:
+    """The Lua of every component, by `<group>_<Kind>`: a check must be in place before its component is added."""
+    scripts = Path(__file__).parent.parent.glob("*/health/*.lua")
+    return dict(sorted((script.stem, script.read_text()) for script in scripts))
+
+
+def build(settings: ArgoCd, ctx: Context) -> None:
+    if not ctx.env.is_admin and not settings.project:
+        message = "a team that is not cluster admin is given an AppProject. Name it in platform.argocd.project."
+        ctx.env.refuse(("cluster", "scope"), message)
+    if ctx.env.cluster.server:
+        ctx.requires(f"the cluster {ctx.env.cluster.server}, registered in the Argo CD that serves it")
+    elif not ctx.managed:
+        ctx.requires("Argo CD 3.2 or newer, with a health check for Applications so that waves wait")
+    else:
+        unit = ctx.unit(pod_security="restricted")
+        unit.never_prune = True
+        checks = {f"resource.customizations.health.{kind}": script for kind, script in health_checks().items()}
+        parameters = {
+            "controller.diff.server.side": "true",
+            "controller.sync.timeout.seconds": str(settings.sync_timeout_minutes * 60),
+        }
+        ctx.install(unit, {"configs": {"cm": compact({"url": settings.url}) | checks, "params": parameters}})
+
+
+COMPONENT = Component(
+    "argocd",
+    ArgoCd,
+    build,
+    chart=Chart("https://argoproj.github.io/argo-helm", "argo-cd", "10.1.1", CRDS_AND_ROLES, kubernetes=("1.25", None)),
+    by_default=lambda env: True,
+)

@@ -1,0 +1,128 @@
+"""Calls the components for each environment, and settles what only the whole cluster shows: owners and order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import cast
+
+from gitops_gen import components
+from gitops_gen.components import app, custom, customising, namespaces, project
+from gitops_gen.components.app import review
+from gitops_gen.components.app.settings import App
+from gitops_gen.components.component import Customisable
+from gitops_gen.components.context import Context
+from gitops_gen.errors import Origin, Problem
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Identity
+from gitops_gen.model.site import Environment, Site
+from gitops_gen.model.units import SAMPLE_COPY, TEMPLATE_COPY, Prerequisite, Unit
+
+MAX_APPLICATION_NAME = 53
+
+
+def assemble(site: Site) -> None:
+    """Fills in the units of the base and of each environment. Problems go to the environment."""
+    for env in (site.base, *site.environments.values()):
+        env.prerequisites += [Prerequisite("listed under `provided`", name) for name in env.header.provided]
+        for ctx in _contexts(env):
+            _build(ctx)
+        namespaces.add(env)
+        env.units = {name: unit for name, unit in env.units.items() if _has_content(unit)}
+    for env in site.environments.values():
+        _set_waves(env)
+        _check_owners(env)
+    _check_application_names(site)
+    _check_patches(site)
+
+
+def _contexts(env: Environment) -> Iterator[Context]:
+    if not env.header.runs_on:
+        for name, settings in env.platform.items():
+            component = components.platform().get(name, custom.COMPONENT)
+            yield Context(env, "platform", name, component, cast(Customisable, settings))
+        for name, settings in env.projects.items():
+            yield Context(env, "projects", name, project.COMPONENT, cast(Customisable, settings))
+    for name, settings in env.apps.items():
+        copy = SAMPLE_COPY if cast(App, settings).merge_requests and not env.is_base else None
+        yield Context(env, "apps", name, app.COMPONENT, cast(Customisable, settings), copy=copy)
+
+
+def _build(ctx: Context) -> None:
+    env = ctx.env
+    _run(ctx)
+    if ctx.copy:
+        # Its problems are the sample's, or come from the braces that stand for a number.
+        quiet = replace(env, problems=[], idle_patches=[], prerequisites=[])
+        template = replace(ctx, env=quiet, units=[], copy=TEMPLATE_COPY)
+        _run(template)
+        review.attach(ctx, template)
+    for name in ctx.settings.needs:
+        ctx.knows(name, {*env.platform, *env.projects, *env.apps} - {ctx.name}, ("needs",), "component", ("platform",))
+    for unit in ctx.units:
+        if other := env.units.get(unit.name):
+            ctx.refuse((), f'the name "{unit.name}" is taken by {env.locate(other.at)}. Rename one of the two.')
+        else:
+            env.units[unit.name] = unit
+
+
+def _run(ctx: Context) -> None:
+    ctx.component.build(ctx.settings, ctx)
+    customising.apply(ctx)
+
+
+def _has_content(unit: Unit) -> bool:
+    return bool(unit.entries or unit.chart or unit.folders or unit.config_files)
+
+
+def _set_waves(env: Environment) -> None:
+    graph = {
+        name: sorted(need for need in unit.needs if need in env.units and need != name)
+        for name, unit in env.units.items()
+    }
+    try:
+        for name in TopologicalSorter(graph).static_order():
+            env.units[name].wave = max((env.units[need].wave + 1 for need in graph[name]), default=0)
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        written = (env.units[name].at for name in circle if objects.dig(env.input, *env.units[name].at, "needs"))
+        at = next(written, env.units[circle[0]].at)
+        env.refuse((*at, "needs"), f"these wait for each other: {' needs '.join(circle)}. Remove one of the needs.")
+
+
+def _check_owners(env: Environment) -> None:
+    """Two Applications that hold one object would overwrite each other for ever."""
+    if env.header.runs_on:
+        return
+    owners: dict[Identity, tuple[str, Origin]] = {}
+    for member in (env, *env.guests):
+        for unit in member.units.values():
+            for entry in unit.entries:
+                identity, origin = objects.identity(entry.manifest), entry.source or member.locate(entry.at)
+                if identity in owners:
+                    owner, first = owners[identity]
+                    message = f"{identity} is written by {owner} too ({first}). Give one another name or namespace."
+                    member.problems.append(Problem(origin, message))
+                elif not identity.namespace and not member.is_admin:
+                    message = f"{identity} is cluster-scoped, and the cluster's scope is namespaces. Remove it."
+                    member.problems.append(Problem(origin, message))
+                owners.setdefault(identity, (member.application_name(unit), origin))
+
+
+def _check_application_names(site: Site) -> None:
+    taken = {f"{name}-root" for name in site.environments}
+    for env in site.environments.values():
+        for unit in env.units.values():
+            name = env.application_name(unit)
+            room = MAX_APPLICATION_NAME - (review.NUMBER_ROOM if unit.review else 0)
+            if len(name) > room:
+                env.refuse(unit.at, f'the Application "{name}" is too long: over {room} characters. Shorten a part.')
+            elif name in taken:
+                env.refuse(unit.at, f'two Applications would be named "{name}". Rename one.')
+            taken.add(name)
+
+
+def _check_patches(site: Site) -> None:
+    environments = site.environments.values()
+    used = {env.locate(patch.at) for env in environments for unit in env.units.values() for patch in unit.patches}
+    for env in environments:
+        env.problems += [problem for problem in env.idle_patches if problem.origin not in used]

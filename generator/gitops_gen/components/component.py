@@ -1,0 +1,100 @@
+"""What a component declares, and the settings that all of them take."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeVar
+
+from pydantic import BeforeValidator, model_validator
+
+from gitops_gen.model.settings import FreeForm, Name, OnRemove, Settings, matching
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Chart
+
+if TYPE_CHECKING:
+    from gitops_gen.components.context import Context
+
+Version = Annotated[
+    str, matching(r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?", "an exact version", "Write all three numbers, as in 1.2.3.")
+]
+GroupKind = Annotated[
+    str, matching(r"([a-z0-9.*-]+/)?([A-Z]\w*|\*)", "a kind", "Write group/Kind, as in cert-manager.io/ClusterIssuer.")
+]
+
+
+class PatchTarget(Settings):
+    """The objects that a patch applies to, as in Kustomize."""
+
+    group: str | None = None
+    version: str | None = None
+    kind: str | None = None
+    name: str | None = None
+    """A name or a regular expression."""
+    namespace: str | None = None
+    label_selector: str | None = None
+    annotation_selector: str | None = None
+
+
+class UserPatch(Settings):
+    """A strategic-merge or JSON 6902 patch. A path alone stands for `{path: ...}`."""
+
+    path: str | None = None
+    """A file that holds the patch."""
+    patch: str | None = None
+    """The patch itself, as text."""
+    target: PatchTarget | None = None
+    """Needed for JSON 6902. A strategic-merge patch names its own object."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.path is None) == (self.patch is None):
+            raise ValueError('a patch is either "path" or "patch". Give one of them.')
+        return self
+
+
+def _path_alone(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+class Customisable(Settings):
+    values: FreeForm = {}
+    """Helm values, merged over those that gitops-gen sets."""
+    version: Version | None = None
+    """The chart's version, in place of the one in site.lock."""
+    patches: list[Annotated[UserPatch, BeforeValidator(_path_alone, json_schema_input_type=UserPatch | str)]] = []
+    """Kustomize patches, applied last. They cannot reach a chart's output."""
+    manifests: list[str] = []
+    """Files or folders with more objects."""
+    cluster_resources: list[GroupKind] = []
+    """More cluster-scoped kinds that Argo CD may apply here, as `group/Kind`."""
+    needs: list[str] = []
+    """Components, projects or apps that must be healthy first."""
+    sync: Literal["auto", "manual"] = "auto"
+    """`manual` holds every change for a person."""
+    on_remove: OnRemove = "keep"
+    """Whether the namespace and its data stay when this is removed from the input."""
+
+
+class PlatformSettings(Customisable):
+    managed: bool = True
+    """False if the cluster has the operator already; only our own objects for it are then written."""
+    namespace: Name | None = None
+    """Where it runs, if not in its usual namespace."""
+
+
+S = TypeVar("S", bound=Customisable)
+
+
+@dataclass(frozen=True)
+class Component(Generic[S]):
+    """Its health checks for Argo CD lie beside it, as `health/<group>_<Kind>.lua`."""
+
+    name: str
+    settings: type[S]
+    build: Callable[[S, "Context"], None]
+    """Adds units to the context. The unit with the component's name must be the last to become ready."""
+    namespace: str = ""
+    chart: Chart | None = None
+    pins: Mapping[str, str] = field(default_factory=dict)
+    """Versions besides the chart's that seed site.lock, such as a driver's."""
+    implies: Callable[[S, Environment], Iterable[str]] = lambda settings, env: ()
+    by_default: Callable[[Environment], bool] = lambda env: False

@@ -1,0 +1,65 @@
+"""A chart or folder that gitops-gen knows nothing about."""
+
+from typing import Annotated, Self
+
+from pydantic import model_validator
+
+from gitops_gen.components import manifests
+from gitops_gen.components.component import Component, PlatformSettings, Version
+from gitops_gen.components.context import Context
+from gitops_gen.model.settings import Name, PodSecurity, Settings, matching
+from gitops_gen.model.units import Chart, Unit
+
+
+class ChartSource(Settings):
+    """A Helm chart."""
+
+    repo: Annotated[
+        str, matching(r"(https?|oci)://[^\s/@]+(/\S*)?", "a chart repository", "Write https://... or oci://....")
+    ]
+    """The repository's address, without the chart's name."""
+    name: Annotated[str, matching(r"\w[\w.-]*", "a chart's name", "Put the rest of its address in `repo`.")]
+    version: Version | None = None
+    """An exact version. `version` beside `chart` overrides it."""
+
+
+class Custom(PlatformSettings):
+    """Any other chart or folder."""
+
+    chart: ChartSource | None = None
+    path: str | None = None
+    """A kustomization, or a folder of manifests."""
+    pod_security: PodSecurity = "baseline"
+    """The Pod Security level of its namespace."""
+    other_namespaces: list[Name] = []
+    """Where it puts objects besides its own namespace."""
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not self.chart and not self.path:
+            raise ValueError('this component has neither "chart" nor "path". Give it one.')
+        return self
+
+
+def install(ctx: Context, unit: Unit, chart: ChartSource) -> None:
+    if version := ctx.settings.version or chart.version:
+        unit.chart = Chart(chart.repo.rstrip("/"), chart.name, version)
+    else:
+        ctx.refuse(("chart",), 'the chart has no version. Add "version", as in 1.2.3.')
+
+
+def build(settings: Custom, ctx: Context) -> None:
+    if not settings.managed:
+        return
+    unit = ctx.unit(pod_security=settings.pod_security)
+    unit.other_namespaces = set(settings.other_namespaces)
+    unit.cluster_kinds = set(settings.cluster_resources)
+    if settings.chart:
+        install(ctx, unit, settings.chart)
+    if settings.path:
+        manifests.add(ctx, unit, settings.path, ("path",))
+    if (unit.chart or unit.folders) and "cluster_resources" not in settings.model_fields_set:
+        unit.cluster_kinds.add("*/*")  # rendering cannot look into a chart or a kustomization
+
+
+COMPONENT = Component("custom", Custom, build)

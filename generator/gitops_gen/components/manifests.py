@@ -1,0 +1,65 @@
+"""The user's own manifests. They are read as data, so they share the bases and the checks of generated ones."""
+
+from pathlib import Path
+from typing import Any
+
+from gitops_gen.components.context import Context
+from gitops_gen.errors import InputError, Origin, Problem
+from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
+from gitops_gen.kube.scopes import CLUSTER_SCOPED
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+from gitops_gen.model.units import Entry, Unit
+
+
+def add(ctx: Context, unit: Unit, path: str, at: FieldPath) -> None:
+    """Adds a file, a folder of files, or a kustomization."""
+    if not (found := ctx.path(path, at)):
+        return
+    if any((found / name).is_file() for name in KUSTOMIZATION_FILES):
+        unit.folders.append(found.relative_to(ctx.env.site.root).as_posix())
+        return
+    if found.name in KUSTOMIZATION_FILES:
+        ctx.refuse(at, f'"{path}" is a kustomization. Name its folder.')
+        return
+    inner = sorted(file for file in found.rglob("*") if file.suffix in (".yaml", ".yml", ".json") and file.is_file())
+    if found.is_dir() and not inner:
+        ctx.refuse(at, f'"{path}" holds no YAML file. Add one, or remove the line.')
+    for name in [Path(path, file.relative_to(found)).as_posix() for file in inner] if found.is_dir() else [path]:
+        for document, origin in documents(ctx, ctx.read(name, at), Path(ctx.folder, name).as_posix()):
+            is_list = dig(document, "kind") == "List" and isinstance(document.get("items"), list)
+            for manifest in document["items"] if is_list else [document]:
+                _add_object(ctx, unit, manifest, (*ctx.at, *at), origin)
+
+
+def documents(ctx: Context, source: bytes | str | None, file: str) -> list[tuple[Any, Origin]]:
+    try:
+        nodes = yaml.compose_all(source or "", file)
+    except InputError as error:
+        ctx.env.problems += error.problems
+        return []
+    found = [(yaml.construct(node), Origin(file, node.start_mark.line + 1)) for node in nodes]
+    return [(document, origin) for document, origin in found if document is not None]
+
+
+def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: Origin) -> None:
+    keys = (("apiVersion",), ("kind",), ("metadata", "name"))
+    if not all(isinstance(value := dig(manifest, *key), str) and value for key in keys):
+        message = "this is not a Kubernetes object. Give it apiVersion, kind and metadata.name."
+        ctx.env.problems.append(Problem(origin, message))
+        return
+    if _is_cluster_scoped(manifest, unit):
+        manifest["metadata"].pop("namespace", None)
+    else:
+        manifest["metadata"]["namespace"] = str(manifest["metadata"].get("namespace") or unit.namespace)
+    unit.entries.append(Entry(manifest, at, source=origin))
+
+
+def _is_cluster_scoped(manifest: Manifest, unit: Unit) -> bool:
+    group, kind = objects.group_kind(manifest)
+    defined = [
+        (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind"))
+        for crd in unit.objects
+        if dig(crd, "spec", "scope") == "Cluster"
+    ]
+    return (group, kind) in CLUSTER_SCOPED or (group, kind) in defined or f"{group}/{kind}" in unit.cluster_kinds

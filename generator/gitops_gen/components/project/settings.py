@@ -1,0 +1,56 @@
+from typing import Annotated
+
+from pydantic import BeforeValidator, NonNegativeInt
+
+from gitops_gen.components.component import Customisable
+from gitops_gen.components.storage.settings import SharedVolume
+from gitops_gen.model.settings import (
+    Name,
+    ObjectName,
+    PodSecurity,
+    QualifiedName,
+    Quantity,
+    Settings,
+    Size,
+    names_as_keys,
+)
+
+
+class Defaults(Settings):
+    """What a container gets, as request and limit, if it names none."""
+
+    cpu: Quantity = "1"
+    memory: Size = "2Gi"
+
+
+class NetworkPolicy(Settings):
+    """Pods are reachable from their own namespace and from the platform's."""
+
+    allow_from: list[Name] = []
+    """More namespaces that may connect, such as the ingress controller's."""
+
+
+class Project(Customisable):
+    """A research group's namespace."""
+
+    namespace: Name | None = None
+    """By default the project's name."""
+    gpus: dict[str, NonNegativeInt] = {}
+    """How many GPUs of each pool it may use at once."""
+    groups: list[str] = []
+    """Groups whose members may work in it."""
+    users: list[str] = []
+    """Users who may work in it."""
+    service_accounts: list[ObjectName] = []
+    """ServiceAccounts to make, with the same rights."""
+    volumes: Annotated[
+        dict[str, SharedVolume],
+        BeforeValidator(names_as_keys, json_schema_input_type=dict[str, SharedVolume] | list[str]),
+    ] = {}
+    """The shared volumes that it may mount."""
+    pod_security: PodSecurity | None = None
+    """By default `baseline`, or `privileged` where its pools' fabric needs more."""
+    quota: dict[QualifiedName, Quantity] = {}
+    """More entries for its ResourceQuota."""
+    defaults: Defaults = Defaults.model_construct()
+    network_policy: NetworkPolicy | None = NetworkPolicy.model_construct()

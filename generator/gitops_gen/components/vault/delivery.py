@@ -1,0 +1,118 @@
+"""How any unit gets a Secret from Vault. It logs in as one ServiceAccount, with one role that reads only its paths."""
+
+import base64
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from gitops_gen.components.context import Context
+from gitops_gen.components.vault.settings import Vault
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import FieldPath, Manifest, compact
+from gitops_gen.model.secrets import SecretKey, VaultAccess
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Unit
+
+API_VERSION = "secrets.hashicorp.com/v1beta1"
+
+
+def path_of(env: Environment, owner: str, part: str = "") -> str:
+    """Where an app's or a component's secrets are. A `part` has a path of its own, so it can be granted alone."""
+    pattern = settings.path if (settings := env.component(Vault)) else ""
+    return "/".join(filter(None, (pattern.replace("{env}", env.name).replace("{app}", owner), part)))
+
+
+def mount_of(env: Environment, settings: Vault) -> str:
+    return settings.mount.replace("{env}", env.name)
+
+
+def auth_mount_of(env: Environment, settings: Vault) -> str:
+    return settings.auth_mount.replace("{env}", env.host.name)
+
+
+def deliver(
+    ctx: Context,
+    unit: Unit,
+    name: str,
+    keys: Sequence[SecretKey],
+    at: FieldPath = (),
+    *,
+    path: str | None = None,
+    templates: Mapping[str, str] = {},
+    restarts: Iterable[Manifest] = (),
+    secret_type: str | None = None,
+) -> None:
+    """Has the operator keep the Secret `name` in the unit's namespace.
+
+    It holds `keys` as they are or, with `templates`, only the keys that those Go templates make from them.
+    `restarts` are the workloads to roll when a value changes.
+    """
+    if not (settings := ctx.env.component(Vault)):
+        if not ctx.env.is_faulty(("platform", "vault")):
+            ctx.refuse(at, f'"{ctx.name}" keeps secrets in Vault. Add `vault: {{address: ...}}` to the platform.')
+        return
+    path = path or path_of(ctx.env, ctx.name)
+    access = unit.vault or _log_in(ctx, unit, settings)
+    known = access.paths.setdefault(path, [])
+    known += [key for key in keys if key.name not in {other.name for other in known}]
+    transformation = {
+        "excludeRaw": True,
+        "includes": None if templates else [f"^{re.escape(key.name)}$" for key in keys],
+        "excludes": [".*"] if templates else None,
+        "templates": {key: {"text": text} for key, text in templates.items()},
+    }
+    destination = {"name": name, "create": True, "type": secret_type, "transformation": compact(transformation)}
+    spec = {
+        "vaultAuthRef": unit.name,
+        "type": "kv-v2",
+        "mount": mount_of(ctx.env, settings),
+        "path": path,
+        "refreshAfter": "60s",
+        "destination": compact(destination),
+        "rolloutRestartTargets": [{"kind": each["kind"], "name": each["metadata"]["name"]} for each in restarts],
+    }
+    unit.add(objects.make(API_VERSION, "VaultStaticSecret", name, unit.namespace, spec=compact(spec)), at)
+
+
+def value(key: str) -> str:
+    """A key's value, in a template."""
+    return f'{{{{ get .Secrets "{key}" }}}}'
+
+
+def _log_in(ctx: Context, unit: Unit, settings: Vault) -> VaultAccess:
+    # No name holds an underscore, so a role's name says whose it is.
+    role = "_".join((ctx.env.site.header.name, ctx.env.name, unit.name))
+    is_app = unit.role == "app" and unit.name == ctx.name
+    unit.vault = VaultAccess(role, unit.name if is_app else f"{unit.name}-vault", unit.namespace)
+    unit.needs.add("vault")
+    if not is_app:
+        account = objects.make("v1", "ServiceAccount", unit.vault.service_account, unit.namespace)
+        unit.add(account | {"automountServiceAccountToken": False})
+    connection = {
+        "address": settings.address,
+        "skipTLSVerify": False,
+        "caCertSecretRef": _authority(ctx, unit, settings),
+    }
+    unit.add(objects.make(API_VERSION, "VaultConnection", unit.name, unit.namespace, spec=compact(connection)))
+    login = {"role": role, "serviceAccount": unit.vault.service_account, "audiences": [settings.audience]}
+    auth = {
+        "vaultConnectionRef": unit.name,
+        "method": "kubernetes",
+        "mount": auth_mount_of(ctx.env, settings),
+        "kubernetes": login,
+    }
+    unit.add(objects.make(API_VERSION, "VaultAuth", unit.name, unit.namespace, spec=auth))
+    return unit.vault
+
+
+def _authority(ctx: Context, unit: Unit, settings: Vault) -> str | None:
+    """The operator takes a CA only from a Secret, although a certificate is no secret."""
+    certificate = settings.ca and replace(ctx, section="platform", name="vault").read(settings.ca, ("ca",))
+    if not certificate:
+        return None
+    if b"PRIVATE KEY" in certificate or b"BEGIN CERTIFICATE" not in certificate:
+        ctx.env.refuse(("platform", "vault", "ca"), "this file must hold certificates and no key. Name the CA's PEM.")
+        return None
+    name, data = f"{unit.name}-vault-ca", {"ca.crt": base64.b64encode(certificate).decode()}
+    unit.add(objects.make("v1", "Secret", name, unit.namespace, data=data), note="A public certificate.")
+    return name

@@ -1,0 +1,104 @@
+"""From a repository's input files to a site with all its units, or to every problem at once."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from gitops_gen.components import assembly
+from gitops_gen.errors import InputError, Origin, Problem, suggest
+from gitops_gen.kube import yaml
+from gitops_gen.model import files, tree
+from gitops_gen.model.lock import LOCK_FILE, Lock
+from gitops_gen.model.site import BASE, Shared, Site, SiteHeader
+from gitops_gen.model.tree import Map
+from gitops_gen.site import environments, pools, reading, shaping
+from gitops_gen.site.validation import Validator
+
+_HEADER_KEYS = ("apiVersion", "name", "repo")
+_SHARED_KEYS = ("platform", "projects", *(field.alias or "" for field in Shared.model_fields.values()))
+_ANY_HEADER = SiteHeader.model_construct(api_version="gitops-gen/v1", name="site", repo="")
+
+
+def load(start: Path, lock: Lock | None = None) -> Site:
+    """The site that a folder belongs to. `lock` stands in for site.lock. Raises InputError."""
+    root, problems = reading.require_root(start), list[Problem]()
+    apps = _read_apps(root, problems)
+    try:
+        site = _read_site(root, lock or _read_lock(root, problems), problems)
+    except InputError as error:
+        raise InputError([*problems, *error.problems]) from None
+    _read_environments(site, apps, problems)
+    problems += site.base.problems
+    assembly.assemble(site)
+    problems += [problem for env in site.environments.values() for problem in env.problems]
+    if problems:
+        raise InputError(problems)
+    return site
+
+
+def _read_site(root: Path, lock: Lock, problems: list[Problem]) -> Site:
+    file = reading.find(root, "site") or ""
+    written = reading.read(root, file, problems)
+    keys = (*environments.SITE_ONLY, *_SHARED_KEYS)
+    validator = Validator(lambda path: tree.locate(written, path, Origin(file))[0], problems)
+    for key in written.without(*keys):
+        remedy = "Move it into an environment." if key in ("cluster", "pools", "runsOn") else suggest(key, keys)
+        validator.refuse((key,), f'unknown key "{key}". {remedy}')
+    for key in written.only("machines", "environments"):
+        if not isinstance(written[key], Map | None):
+            validator.refuse((key,), f'"{key}" is not a map. Write each entry as `name: {{}}`.')
+    if not written.map("environments") and not validator.faulty:
+        validator.refuse(("environments",), 'the site has no environments. Add one under "environments".')
+    header = validator.validate(SiteHeader, written.only(*_HEADER_KEYS), ())
+    pools.check_machines(written, validator)
+    return Site(root, file, header or _ANY_HEADER, written.only(*keys), lock)
+
+
+def _read_environments(site: Site, apps: Map, problems: list[Problem]) -> None:
+    written, validator = site.input.map("environments"), Validator(site.locate, problems)
+    for name in sorted(written, key=lambda name: "runsOn" in written.map(name)):
+        at = ("environments", name)
+        if name == BASE:
+            validator.refuse(at, f'"{BASE}" is what all environments share. Choose another name.')
+        elif not isinstance(written[name], Map | None):
+            validator.refuse(at, f'"{name}" is not a map. Give it "cluster" or "runsOn".')
+        elif "apps" in written.map(name):
+            validator.refuse((*at, "apps"), 'unknown key "apps". An app names its environments in its app.yaml.')
+        elif not shaping.is_off(written[name]) and environments.check_name(name, at, validator):
+            site.environments[name] = environments.read(site, name, apps)
+    site.base = environments.read(site, BASE, apps)
+    for name in apps if written else ():
+        problems += _unknown_environments(apps.map(name), written)
+
+
+def _unknown_environments(app: Map, known: Map) -> list[Problem]:
+    if not isinstance(app.get("environments"), Map | None):
+        return [Problem(app.origins["environments"], '"environments" is not a map. Write each as `prod: {}`.')]
+    listed, problems = app.map("environments"), []
+    for name, overrides in listed.items():
+        if name not in known:
+            problems.append(Problem(listed.origins[name], f'unknown environment "{name}". {suggest(name, known)}'))
+        elif not isinstance(overrides, Map | None):
+            problems.append(Problem(listed.origins[name], f'"{name}" is not a map. Write `{name}: {{tag: "1.0"}}`.'))
+    return problems
+
+
+def _read_apps(root: Path, problems: list[Problem]) -> Map:
+    apps = Map()
+    for folder in sorted((root / "apps").glob("*")):
+        try:
+            if file := reading.find(root, f"apps/{folder.name}/app"):
+                apps.put(folder.name, reading.read(root, file, problems), Origin(file))
+        except InputError as error:
+            problems += error.problems
+    return apps
+
+
+def _read_lock(root: Path, problems: list[Problem]) -> Lock:
+    try:
+        if (root / LOCK_FILE).exists():
+            return Lock.model_validate(yaml.load(files.inside(root, "", LOCK_FILE).read_bytes(), LOCK_FILE))
+    except (InputError, ValidationError, ValueError, OSError):
+        message = "this is not a lock file as gitops-gen writes it. Resolve any merge conflict, or restore it from Git."
+        problems.append(Problem(Origin(LOCK_FILE), message))
+    return Lock()
