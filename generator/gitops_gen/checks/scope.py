@@ -1,0 +1,55 @@
+"""What the checks look at: the objects to judge, and what else is known of their cluster."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.built import Build, Resource
+from gitops_gen.model.site import Environment
+
+GroupKind = tuple[str, str]
+
+
+@dataclass
+class Scope:
+    """Manifests may have any shape, so checks read them with `dig` and pass over what the schema check will refuse."""
+
+    build: Build
+    """What is judged."""
+    version: str
+    """Of Kubernetes, as in 1.34."""
+    environment: Environment | None = None
+    """Pools, prerequisites and settings; None for a repository without a site file."""
+    surroundings: list[Build] = field(default_factory=list)
+    """In the same cluster, but not judged here: a host's platform, or the environment that a path is tried in."""
+    extra_crds: list[Manifest] = field(default_factory=list)
+    """From `--crds` and the fetch cache."""
+    fragment: bool = False
+    """A path on its own. A reference to something outside it is a warning at most."""
+
+    @cached_property
+    def resources(self) -> list[Resource]:
+        """The objects to judge."""
+        return self.build.resources
+
+    def judged(self, group: str, kind: str) -> list[Resource]:
+        return self._judged.get((group, kind), [])
+
+    def in_cluster(self, group: str, kind: str) -> list[Resource]:
+        """Judged or not."""
+        return self._in_cluster.get((group, kind), [])
+
+    @cached_property
+    def _judged(self) -> dict[GroupKind, list[Resource]]:
+        return _by_kind(self.resources)
+
+    @cached_property
+    def _in_cluster(self) -> dict[GroupKind, list[Resource]]:
+        return _by_kind([*(each for build in self.surroundings for each in build.resources), *self.resources])
+
+
+def _by_kind(resources: list[Resource]) -> dict[GroupKind, list[Resource]]:
+    grouped: dict[GroupKind, list[Resource]] = {}
+    for resource in resources:
+        grouped.setdefault((resource.id.group, resource.id.kind), []).append(resource)
+    return grouped

@@ -1,0 +1,35 @@
+"""Arguments that several commands take."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from gitops_gen.errors import UserError
+
+if TYPE_CHECKING:
+    from gitops_gen.model.site import Site
+
+
+def load_site() -> "Site":
+    from pathlib import Path
+
+    from gitops_gen.site import loading
+
+    return loading.load(Path.cwd())
+
+
+def _complete_environment(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from pathlib import Path
+
+    from gitops_gen.site import reading
+
+    with suppress(UserError):
+        root = reading.require_root(Path(ctx.find_root().params.get("folder") or "."))
+        names = reading.read(root, reading.find(root, "site") or "", []).map("environments")
+        return [name for name in names if name.startswith(start)]
+    return []
+
+
+environment = click.argument("environment", metavar="ENV", shell_complete=_complete_environment)
+environments = click.argument("environments", metavar="[ENV]...", nargs=-1, shell_complete=_complete_environment)

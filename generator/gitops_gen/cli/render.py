@@ -1,0 +1,33 @@
+import click
+
+from gitops_gen.cli import _options
+
+_LISTED = 20
+
+
+@click.command("render")
+@_options.environments
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the generated files are stale.")
+@click.option("--force", is_flag=True, help="Discard hand edits to generated files.")
+def command(environments: tuple[str, ...], check: bool, force: bool) -> None:
+    """Write base/, overlays/, argocd/ and site.lock."""
+    from gitops_gen.render import tree, writing
+
+    site = _options.load_site()
+    rendered = tree.render(site, environments)
+    names = ", ".join(rendered.environments)
+    if not check:
+        done = writing.write(site.root, rendered, force=force)
+        if rendered.also:
+            click.echo(f"Also rendering {', '.join(rendered.also)}: a shared base changes.")
+        counts = f"{len(done.write)} files written, {len(done.delete)} deleted" if done.paths else "nothing changed"
+        click.echo(f"Rendered {names}: {counts}.")
+    elif stale := writing.plan(site.root, rendered).paths:
+        for path in stale[:_LISTED]:
+            click.echo(f"stale: {path}")
+        if len(stale) > _LISTED:
+            click.echo(f"and {len(stale) - _LISTED} more")
+        click.echo(f"Run `{' '.join(('gitops-gen render', *environments))}` and commit the result.")
+        raise SystemExit(1)
+    else:
+        click.echo(f"Up to date: {names}.")

@@ -1,0 +1,143 @@
+"""The Argo CD objects of an environment: a root that reads a directory, and one file for each unit.
+
+A unit's file holds its AppProject too, so that adding an app touches no file of another.
+"""
+
+import re
+
+from gitops_gen.components import argocd
+from gitops_gen.kube import objects
+from gitops_gen.kube.images import Image
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import argo
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import TEMPLATE_COPY, Chart, Review, Unit
+from gitops_gen.render import app_projects, difference, documents
+from gitops_gen.render.documents import Files
+
+# Waves order only the first install. After it, each Application must get there alone, through retries.
+_RETRY = {"limit": 10, "refresh": True, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "5m"}}
+_SYNC_OPTIONS = ("ServerSideApply=true", "SkipDryRunOnMissingResource=true", "PruneLast=true")
+# Server-side apply alone selects a diff that mishandles defaults.
+_DIFF = {argo.COMPARE_OPTIONS: "ServerSideDiff=true"}
+
+
+def files(env: Environment) -> Files:
+    written = {"root.yaml": documents.text(*root(env), note="Apply this once; from then on it syncs this folder.")}
+    for name, unit in env.units.items():
+        made = _application_set(env, unit, unit.review) if unit.review else _application(env, unit)
+        written[f"{name}.yaml"] = documents.text(*app_projects.of_unit(env, unit, _repositories(env, unit)), made)
+    return written
+
+
+def root(env: Environment) -> list[Manifest]:
+    """It has no finalizer: deleting it deletes nothing else."""
+    name, namespace, path = f"{env.name}-root", argocd.namespace_of(env), f"argocd/{env.name}"
+    spec = {
+        "project": app_projects.name(env, name),
+        "source": _git_source(env, path),
+        "destination": {"server": argo.IN_CLUSTER, "namespace": namespace},
+        "syncPolicy": {
+            "automated": {"prune": True, "selfHeal": True},
+            "syncOptions": [*_SYNC_OPTIONS],
+            "retry": _RETRY,
+        },
+    }
+    labels, annotations = _labels(env, "root"), _DIFF | _link(env, path)
+    made = objects.make(argo.API_VERSION, "Application", name, namespace, labels=labels, annotations=annotations)
+    return [*app_projects.of_root(env, name), made | {"spec": spec}]
+
+
+def _application(env: Environment, unit: Unit) -> Manifest:
+    annotations = argo.wave(unit.wave) | _DIFF | _link(env, _overlay(env, unit))
+    if unit.never_prune:
+        annotations |= argo.protection() | {argo.COMPARE_OPTIONS: "ServerSideDiff=true,IgnoreExtraneous"}
+    name, labels = env.application_name(unit), _labels(env, unit.role)
+    made = objects.make(
+        argo.API_VERSION, "Application", name, argocd.namespace_of(env), labels=labels, annotations=annotations
+    )
+    if not unit.never_prune:
+        made["metadata"]["finalizers"] = [argo.FINALIZER]
+    return made | {"spec": _spec(env, unit)}
+
+
+def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
+    """The overlay is the sample copy. Each Application turns it into its own with Argo CD's Kustomize options."""
+    found = difference.between(unit, review.template, stamped=True)
+    images = found.images or review.template.kustomize.get("images", [])
+    options = {
+        "namespace": review.template.namespace,
+        "images": [str(Image(each["name"], each.get("newTag", ""), each.get("digest", ""))) for each in images],
+        "patches": found.patches,
+    }
+    spec = _spec(env, unit)
+    spec["source"]["kustomize"] = compact(options)
+    spec["destination"]["namespace"] = review.template.namespace
+    name, labels = env.application_name(unit), _labels(env, unit.role)
+    metadata = {
+        "name": f"{name}-{TEMPLATE_COPY.mr}",
+        "labels": labels,
+        "annotations": _DIFF | _link(env, _overlay(env, unit)),
+        "finalizers": [argo.FINALIZER],
+    }
+    body = {
+        "goTemplate": True,
+        "goTemplateOptions": ["missingkey=error"],
+        "generators": [review.generator],
+        "template": {"metadata": metadata, "spec": spec},
+    }
+    namespace, marks = argocd.namespace_of(env), argo.wave(unit.wave)
+    return objects.make(
+        argo.API_VERSION, "ApplicationSet", name, namespace, labels=labels, annotations=marks, spec=body
+    )
+
+
+def _spec(env: Environment, unit: Unit) -> Manifest:
+    overlay = _git_source(env, _overlay(env, unit))
+    sources: Manifest = {"source": overlay}
+    if unit.chart:
+        helm = {"releaseName": unit.release or unit.name, "valueFiles": [f"$values/{overlay['path']}/values.yaml"]}
+        chart = {"repoURL": _chart_repository(env, unit.chart), "chart": unit.chart.name}
+        sources = {
+            "sources": [chart | {"targetRevision": unit.chart.version, "helm": helm}, overlay | {"ref": "values"}]
+        }
+    policy = {
+        "automated": None if unit.manual else {"prune": not unit.never_prune, "selfHeal": True},
+        "syncOptions": [*_SYNC_OPTIONS, *(["RespectIgnoreDifferences=true"] if unit.ignore_differences else [])],
+        "retry": _RETRY,
+    }
+    spec = {
+        "project": app_projects.name(env, env.application_name(unit)),
+        **sources,
+        "destination": {"server": env.cluster.server or argo.IN_CLUSTER, "namespace": unit.namespace},
+        "syncPolicy": compact(policy),
+        "ignoreDifferences": unit.ignore_differences,
+    }
+    return compact(spec)
+
+
+def _overlay(env: Environment, unit: Unit) -> str:
+    return f"overlays/{env.name}/{unit.name}"
+
+
+def _git_source(env: Environment, path: str) -> Manifest:
+    return {"repoURL": env.site.header.repo, "targetRevision": env.header.revision, "path": path}
+
+
+def _repositories(env: Environment, unit: Unit) -> list[str]:
+    return [env.site.header.repo, *([_chart_repository(env, unit.chart)] if unit.chart else [])]
+
+
+def _chart_repository(env: Environment, chart: Chart) -> str:
+    """Beside `chart`, Argo CD takes an OCI registry only without its scheme."""
+    return env.header.mirrors.chart_repository(chart.repository).removeprefix("oci://")
+
+
+def _labels(env: Environment, role: str) -> dict[str, str]:
+    return {argo.SITE_LABEL: env.site.header.name, argo.ENVIRONMENT_LABEL: env.name, argo.ROLE_LABEL: role}
+
+
+def _link(env: Environment, path: str) -> dict[str, str]:
+    """A button in the Argo CD UI that opens the folder in GitLab."""
+    web = re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/])", r"https://\1/", env.site.header.repo)
+    return {"link.argocd.argoproj.io/source": f"{web.removesuffix('.git')}/-/tree/{env.header.revision}/{path}"}

@@ -1,0 +1,69 @@
+"""The generated files that a render wants, in memory."""
+
+from dataclasses import dataclass, field
+
+from gitops_gen.model.lock import Lock
+from gitops_gen.model.site import Environment, Site
+from gitops_gen.render import applications, disk, kustomizations
+from gitops_gen.render.documents import Files
+
+
+@dataclass
+class Tree:
+    environments: list[str] = field(default_factory=list)
+    files: Files = field(default_factory=dict)
+    folders: set[str] = field(default_factory=set)
+    """Where a generated file that is not in `files` is stale."""
+    also: list[str] = field(default_factory=list)
+    """Environments that were not asked for, but build on a base that changes."""
+    lock: Lock = field(default_factory=Lock)
+
+
+def render(site: Site, names: tuple[str, ...] = ()) -> Tree:
+    """The named environments, or all. Any other that builds on a changed base comes too: no tree is half new."""
+    tree, bases = Tree(), dict[str, Files]()
+    on_disk = disk.rendered_environments(site.root)
+    waiting = [env.name for env in site.select(names)]
+    if not names:
+        waiting += sorted(on_disk - site.environments.keys())
+    for name in waiting:
+        tree.environments.append(name)
+        tree.folders |= {f"overlays/{name}", f"argocd/{name}"}
+        new_bases = _add_environment(tree, site.environments[name], bases) if name in site.environments else []
+        others = sorted(on_disk - set(waiting))
+        for base in new_bases if others else ():
+            if disk.differs(site.root, f"base/{base}", bases[base]):
+                users = [other for other in others if other not in waiting and disk.uses_base(site.root, other, base)]
+                waiting += users
+                tree.also += users
+    untouched = on_disk - set(waiting)
+    for base in bases.keys() | disk.subfolders(site.root, "base"):
+        if base in bases or not any(disk.uses_base(site.root, other, base) for other in untouched):
+            tree.folders.add(f"base/{base}")
+            tree.files |= bases.get(base, {})
+    tree.lock = _lock(site, tree.environments)
+    return tree
+
+
+def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files]) -> list[str]:
+    """Returns the bases that no earlier environment used."""
+    new_bases = []
+    tree.files |= _under(f"argocd/{env.name}", applications.files(env))
+    for name, unit in env.units.items():
+        shared = env.site.base.units.get(name)
+        files, uses_base = kustomizations.overlay(unit, shared)
+        tree.files |= _under(f"overlays/{env.name}/{name}", files)
+        if shared and uses_base and name not in bases:
+            bases[name] = _under(f"base/{name}", kustomizations.base(shared))
+            new_bases.append(name)
+    return new_bases
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{path}": content for path, content in files.items()}
+
+
+def _lock(site: Site, rendered: list[str]) -> Lock:
+    pins = {name: pins for name, pins in site.lock.environments.items() if name not in rendered}
+    pins |= {name: dict(sorted(env.pins.items())) for name, env in site.environments.items() if name in rendered}
+    return site.lock.model_copy(update={"environments": {name: pins[name] for name in sorted(pins) if pins[name]}})

@@ -1,0 +1,111 @@
+"""Brings the generated folders to a rendered tree, without ever losing a hand edit.
+
+The hashes of what was last written stay outside the commit, so that branches merge cleanly. They are saved before
+the files, with the old ones, so a render that dies at any point leaves only files that the next one recognises.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from gitops_gen.errors import InputError, Origin, Problem, UserError
+from gitops_gen.model import files
+from gitops_gen.model.lock import LOCK_FILE
+from gitops_gen.render import disk
+from gitops_gen.render.documents import Files
+from gitops_gen.render.tree import Tree
+
+Hashes = dict[str, list[str]]
+_HASHES_FILE = "written.json"
+
+
+@dataclass
+class Plan:
+    found: Files
+    write: Files
+    delete: list[str]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted([*self.write, *self.delete])
+
+
+def plan(root: Path, tree: Tree) -> Plan:
+    """What a render would change. It writes nothing."""
+    found = {path: content for folder in sorted(tree.folders) for path, content in disk.read(root, folder).items()}
+    written = _read_hashes(root)
+    stale = [path for path in found if path not in tree.files and (path in written or disk.is_generated(path, found))]
+    write = {path: content for path, content in tree.files.items() if found.get(path) != content}
+    lock = tree.lock.text()
+    if not (root / LOCK_FILE).exists() or (root / LOCK_FILE).read_text(errors="replace") != lock:
+        write = {LOCK_FILE: lock.encode(), **write}
+    # A kustomization goes last, as it shows which config files are ours.
+    return Plan(found, write, sorted(stale, key=lambda path: path.endswith("/kustomization.yaml")))
+
+
+def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
+    try:
+        with FileLock(files.state_folder(root) / "lock"):
+            todo, written = plan(root, tree), _read_hashes(root)
+            if not force:
+                _refuse_hand_edits(root, todo, written)
+            wanted = {path: [_hash(content)] for path, content in tree.files.items()}
+            before = {path: [_hash(todo.found[path])] for path in todo.paths if path in todo.found}
+            _save_hashes(root, written | before | {path: new + before.get(path, []) for path, new in wanted.items()})
+            for path, content in todo.write.items():
+                files.replace(root, path, content)
+            for path in todo.delete:
+                _delete(root, path)
+            if before:
+                deleted = set(todo.delete)
+                _save_hashes(root, {path: hashes for path, hashes in written.items() if path not in deleted} | wanted)
+            return todo
+    except OSError as error:
+        raise UserError(
+            f"Could not write {error.filename or 'a file'}: {error.strerror}. Mend that and render again."
+        ) from None
+
+
+def _refuse_hand_edits(root: Path, todo: Plan, written: Hashes) -> None:
+    unknown = [
+        path for path in todo.paths if path in todo.found and _hash(todo.found[path]) not in written.get(path, [])
+    ]
+    if not unknown:
+        return
+    from gitops_gen.clients import git  # slow to import, and seldom needed
+
+    committed, problems = git.committed(root, unknown), []
+    for path in unknown:
+        if path not in written and not disk.is_generated(path, todo.found):
+            problems.append(Problem(Origin(path), "this file is not generated, and is in the way. Move it."))
+        elif committed.get(path) != todo.found[path]:
+            remedy = "Move the change into the input (`patches` or `values`), then discard it with `render --force`."
+            problems.append(Problem(Origin(path), f"this generated file was edited by hand. {remedy}"))
+    if problems:
+        raise InputError(problems)
+
+
+def _delete(root: Path, path: str) -> None:
+    (root / path).unlink()
+    with suppress(OSError):  # the first folder that is not empty ends it
+        for folder in Path(path).parents[:-1]:
+            (root / folder).rmdir()
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _read_hashes(root: Path) -> Hashes:
+    with suppress(OSError, ValueError):
+        if isinstance(hashes := json.loads((root / files.STATE_FOLDER / _HASHES_FILE).read_bytes()), dict):
+            return hashes
+    return {}
+
+
+def _save_hashes(root: Path, hashes: Hashes) -> None:
+    files.replace(root, f"{files.STATE_FOLDER}/{_HASHES_FILE}", json.dumps(hashes).encode())
