@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint tools
+
+demo: .venv/installed
+	$(BIN)/gitops-gen render prod
+
+test: lint tools
+	$(BIN)/gitops-gen render --check
+	$(BIN)/pytest -n auto $(PYTEST_OPTIONS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+tools: .venv/installed
+	$(BIN)/gitops-gen tools install --all
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

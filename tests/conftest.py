@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from gitops_gen.rehearsal import control_plane
+from tests.support.cluster import Judge
+from tests.support.repository import Repository
+from tests.support.upstream import VARIABLE, Upstream
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failed one")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def repo(tmp_path_factory):
+    return Repository(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture
+def example(tmp_path_factory):
+    return Repository.example(tmp_path_factory.mktemp("example"))
+
+
+@pytest.fixture(scope="session")
+def upstream():
+    if not os.environ.get(VARIABLE):
+        pytest.skip(f"set {VARIABLE} to a folder of upstream CRDs and chart values; see docs/architecture.md")
+    return Upstream(Path(os.environ[VARIABLE]))
+
+
+@pytest.fixture(scope="session")
+def api_server():
+    """Shared by all tests of a process, with no controllers. Store things only in namespaces of your own."""
+    with control_plane.start(controllers=False) as plane:
+        yield plane
+
+
+@pytest.fixture(scope="session")
+def judge(upstream, api_server):
+    return Judge(api_server, upstream)

@@ -1,0 +1,40 @@
+"""A real kube-apiserver as the judge of generated objects."""
+
+from dataclasses import dataclass, field
+
+from gitops_gen.clients import kustomize
+from gitops_gen.kube import objects, yaml
+from gitops_gen.rehearsal.control_plane import ControlPlane
+from tests.support.upstream import Upstream
+
+
+@dataclass
+class Judge:
+    """One server serves many tests, so only CRDs and empty namespaces are stored; all else is a dry run."""
+
+    plane: ControlPlane
+    upstream: Upstream
+    stored: set = field(default_factory=set)
+
+    def accept(self, manifests):
+        """Raises ProgramFailed, with the server's words, unless it accepts them all under strict validation."""
+        kinds = {objects.group_kind(manifest) for manifest in manifests}
+        crds = [
+            crd for crd in self.upstream.crds.values() if (crd["spec"]["group"], crd["spec"]["names"]["kind"]) in kinds
+        ]
+        names = {objects.identity(manifest).namespace for manifest in manifests} - {""}
+        needed = [*crds, *(objects.make("v1", "Namespace", name) for name in names)]
+        if missing := [each for each in needed if objects.identity(each) not in self.stored]:
+            self.plane.kubectl.apply(missing)
+            self.stored |= set(map(objects.identity, missing))
+            self.plane.kubectl.await_crds(each["metadata"]["name"] for each in missing if each["kind"] != "Namespace")
+        self.plane.kubectl.apply(manifests, dry_run=True)
+
+    def accept_site(self, repository):
+        """Renders the site, builds every overlay with real kustomize, and has the server judge all of it."""
+        repository.run("render")
+        overlays = [file.parent for file in repository.root.glob("overlays/*/*/kustomization.yaml")]
+        texts = [*map(kustomize.build, overlays), *(file.read_bytes() for file in repository.root.glob("argocd/*/*"))]
+        manifests = [manifest for text in texts for manifest in yaml.load_all(text)]
+        self.accept(manifests)
+        return manifests
