@@ -10,7 +10,7 @@ from gitops_gen.model.site import Environment
 GroupKind = tuple[str, str]
 
 
-@dataclass
+@dataclass(eq=False)
 class Scope:
     """Manifests may have any shape, so checks read them with `dig` and pass over what the schema check will refuse."""
 
