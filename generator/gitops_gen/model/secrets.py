@@ -1,7 +1,7 @@
 """Secrets as declared. Manifests, Vault's policies and roles, and the prerequisites all follow from these."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,21 @@ class SecretKey:
     """Whether `vault apply` makes up the value, or a person puts it there."""
     purpose: str = ""
     """For a provided value: what it is and where to get it."""
+    length: int = 32
+    """For a generated value: how many letters and digits. MySQL's replication takes no longer password."""
+
+
+class SecretPath(NamedTuple):
+    """A place in Vault, and whose it is. Units of other owners and environments may be granted it too."""
+
+    mount: str
+    path: str
+    environment: str
+    owner: str
+    """An app or a component."""
+
+    def __str__(self) -> str:
+        return f"{self.mount}/{self.path}"
 
 
 @dataclass
@@ -21,5 +36,5 @@ class VaultAccess:
     service_account: str
     namespace: str
     """Ends in `*` for review copies."""
-    paths: dict[str, list[SecretKey]] = field(default_factory=dict)
-    """Paths below the KV mount, and the keys read from each."""
+    paths: dict[SecretPath, list[SecretKey]] = field(default_factory=dict)
+    """The keys read from each path."""

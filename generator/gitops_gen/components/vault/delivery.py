@@ -9,17 +9,18 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
-from gitops_gen.model.secrets import SecretKey, VaultAccess
+from gitops_gen.model.secrets import SecretKey, SecretPath, VaultAccess
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 
 API_VERSION = "secrets.hashicorp.com/v1beta1"
 
 
-def path_of(env: Environment, owner: str, part: str = "") -> str:
+def path_of(env: Environment, owner: str, part: str = "") -> SecretPath:
     """Where an app's or a component's secrets are. A `part` has a path of its own, so it can be granted alone."""
-    pattern = settings.path if (settings := env.component(Vault)) else ""
-    return "/".join(filter(None, (pattern.replace("{env}", env.name).replace("{app}", owner), part)))
+    settings = env.component(Vault) or Vault.model_construct(address="")
+    path = "/".join(filter(None, (settings.path.replace("{env}", env.name).replace("{app}", owner), part)))
+    return SecretPath(mount_of(env, settings), path, env.name, owner)
 
 
 def mount_of(env: Environment, settings: Vault) -> str:
@@ -37,7 +38,7 @@ def deliver(
     keys: Sequence[SecretKey],
     at: FieldPath = (),
     *,
-    path: str | None = None,
+    path: SecretPath | None = None,
     templates: Mapping[str, str] = {},
     restarts: Iterable[Manifest] = (),
     secret_type: str | None = None,
@@ -65,8 +66,8 @@ def deliver(
     spec = {
         "vaultAuthRef": unit.name,
         "type": "kv-v2",
-        "mount": mount_of(ctx.env, settings),
-        "path": path,
+        "mount": path.mount,
+        "path": path.path,
         "refreshAfter": "60s",
         "destination": compact(destination),
         "rolloutRestartTargets": [{"kind": each["kind"], "name": each["metadata"]["name"]} for each in restarts],
