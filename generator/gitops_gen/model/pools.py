@@ -1,20 +1,58 @@
 """Machines and the pools made of them."""
 
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model.settings import Labels, LabelValue, QualifiedName, Quantity, Settings, Size, Variables
+from gitops_gen.model.settings import Labels, LabelValue, QualifiedName, Quantity, Settings, Size, Variables, matching
 
 GPU = "nvidia.com/gpu"
+GKE_ACCELERATOR = "cloud.google.com/gke-accelerator"
+
+PciId = Annotated[str, matching(r"[0-9a-f]{4}", "a PCI id", "Write four lower-case hex digits, as in 15b3.")]
+PciAddress = Annotated[
+    str, matching(r"[0-9a-f]{4}(:[0-9a-f]{2}){2}\.[0-7]", "a PCI address", "Write it as in 0000:0c:00.0.")
+]
+DeviceName = Annotated[str, matching(r"[\w.-]{1,15}", "a device's name", "Write it as in ibp24s0 or mlx5_0.")]
+DriverVersion = Annotated[str, matching(r"\d{3}(\.\d+){1,2}", "a driver version", "Write it as in 580.95.05.")]
 
 
 class Taint(Settings):
     key: QualifiedName
     value: LabelValue = ""
     effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] = "NoSchedule"
+
+
+class Nics(Settings):
+    """The ports that carry RDMA between GPUs. Leave out those for storage."""
+
+    vendor: PciId = "15b3"
+    device: PciId | None = None
+    """The PCI device id, such as 1021 for ConnectX-7."""
+    addresses: list[PciAddress] = []
+    """Their PCI addresses. SR-IOV needs these or `interfaces`."""
+    interfaces: list[DeviceName] = []
+    """Their names on the host. The shared device plugin needs these."""
+    hcas: list[DeviceName] = []
+    """Their RDMA devices on the host, for NCCL_IB_HCA where a pod sees all of the host's."""
+    mtu: Annotated[int, Field(ge=1280, le=9216)] | None = None
+    externally_managed: bool = False
+    """The host makes the virtual functions, so the SR-IOV operator changes no firmware setting."""
+
+    @property
+    def count(self) -> int:
+        return len(self.addresses or self.interfaces)
+
+
+class Driver(Settings):
+    """The GPU driver."""
+
+    managed: bool | None = None
+    """False if the node image has it. By default the GPU Operator installs it, except on GKE."""
+    version: DriverVersion | None = None
+    """By default the one in site.lock."""
 
 
 class Machine(Settings):
@@ -26,14 +64,27 @@ class Machine(Settings):
     """Memory of one node."""
     gpus: NonNegativeInt = 0
     """GPUs in one node."""
-    gpu_type: str | None = None
-    """The model of GPU."""
+    gpu_type: LabelValue | None = None
+    """The model of GPU, such as h100."""
+    gpu_memory: PositiveInt | None = None
+    """Gigabytes in one GPU, which decide its MIG layouts."""
+    gpu_options: dict[LabelValue, list[PositiveInt]] = {}
+    """For a Google machine that takes GPUs as an option: each model, and the counts that it comes in."""
     node_selector: Labels = {}
     """Labels that the nodes carry, and no others do."""
+    labels: Labels = {}
+    """More labels that the nodes carry, for pods to select."""
     taints: list[Taint] = []
     """Taints that the nodes carry."""
+    fabric: Literal["none", "roce", "infiniband", "tcpx"] = "none"
+    """What joins the GPUs of different nodes."""
+    nics: Nics = Nics.model_construct()
+    driver: Driver = Driver.model_construct()
+    """Overrides `driver` of `gpu-operator` for these nodes."""
     env: Variables = {}
     """Variables for jobs on these nodes, such as NCCL's."""
+    topology_file: str | None = None
+    """A file of this repository that jobs get as NCCL_TOPO_FILE. Most machines need none."""
 
 
 class Pool(Machine):
@@ -45,6 +96,12 @@ class Pool(Machine):
     """How many nodes. Leave it out if the pool autoscales."""
     scheduler: Literal["kubernetes", "slurm"] = "kubernetes"
     """Who places jobs on these nodes."""
+    reservation: LabelValue | None = None
+    """The Google Cloud reservation that the nodes come from. It joins the selector."""
+    mig: str | None = None
+    """The MIG layout of every GPU, such as all-1g.10gb or all-balanced."""
+    time_slicing: Annotated[int, Field(ge=2, le=64)] | None = None
+    """How many pods take turns on each GPU or MIG slice."""
 
 
 def tolerations(pools: Iterable[Pool]) -> list[Manifest]:

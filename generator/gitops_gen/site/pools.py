@@ -5,14 +5,18 @@ from itertools import combinations
 from pathlib import Path
 
 from gitops_gen import model
-from gitops_gen.errors import suggest
+from gitops_gen.errors import closest
 from gitops_gen.kube import names
-from gitops_gen.model.pools import Machine, Pool
+from gitops_gen.kube.objects import FieldPath
+from gitops_gen.model import mig
+from gitops_gen.model.pools import GKE_ACCELERATOR, GPU, Machine, Pool, Taint
 from gitops_gen.model.site import Environment
 from gitops_gen.model.tree import Map
 from gitops_gen.site import reading, shaping
 from gitops_gen.site.merging import merge
 from gitops_gen.site.validation import Validator
+
+_ATTACHED = "nvidia-tesla-"
 
 
 @cache
@@ -30,11 +34,16 @@ def read(env: Environment, validator: Validator) -> None:
             continue
         if isinstance(machine, str):
             if machine not in machines:
-                validator.refuse((*at, "machine"), f'unknown machine "{machine}". {suggest(machine, machines)}')
+                validator.refuse((*at, "machine"), f'unknown machine "{machine}". {_remedy(machine, machines)}')
                 continue
             tree = merge(machines.map(machine), tree)
         if pool := validator.validate(Pool, tree, at):
-            env.pools[name] = pool
+            if pool.gpu_options:
+                pool = _attach_gpus(pool, at, validator)
+            elif pool.machine:
+                pool = _check_fixed_gpus(pool, machines.map(pool.machine), at, validator)
+            _check_sharing(pool, at, validator)
+            env.pools[name] = _reserve(pool)
     _refuse_lookalikes(env)
 
 
@@ -42,6 +51,62 @@ def check_machines(site_input: Map, validator: Validator) -> None:
     machines = merge(catalogue(), site_input.map("machines"))
     for name in site_input.map("machines").keys() & machines.keys():
         validator.validate(Machine, machines[name], ("machines", name))
+
+
+def _remedy(machine: str, machines: Map) -> str:
+    """Names the whole family, since a near miss is as often a wrong size as a typo."""
+    if not (meant := closest(machine, machines)):
+        return f"Describe it under `machines`, or use one of: {', '.join(machines)}."
+    family = [name for name in machines if name[:2] == meant[:2] and name != meant]
+    return f'Did you mean "{meant}"?' + (f" Its family also has: {', '.join(family)}." if family else "")
+
+
+def _attach_gpus(pool: Pool, at: FieldPath, validator: Validator) -> Pool:
+    if not pool.gpus and not pool.gpu_type:
+        return pool
+    model = (pool.gpu_type or "").lower().removeprefix(_ATTACHED)
+    if pool.gpus not in pool.gpu_options.get(model, []):
+        valid = "; ".join(f"{_either(counts)} {name}" for name, counts in pool.gpu_options.items())
+        asked = f"{pool.gpus} {pool.gpu_type}" if pool.gpu_type else "GPUs without a gpuType"
+        key = "gpus" if model in pool.gpu_options else "gpuType"
+        validator.refuse((*at, key), f"{pool.machine} does not take {asked}. Set gpus and gpuType to one of: {valid}.")
+        return pool
+    taints = pool.taints if "taints" in pool.model_fields_set else [Taint(key=GPU, value="present")]
+    selector = pool.node_selector | {GKE_ACCELERATOR: _ATTACHED + model}
+    return pool.model_copy(update={"gpu_type": model, "node_selector": selector, "taints": taints})
+
+
+def _either(counts: list[int]) -> str:
+    return " or ".join(filter(None, (", ".join(map(str, counts[:-1])), *map(str, counts[-1:]))))
+
+
+def _check_fixed_gpus(pool: Pool, machine: Map, at: FieldPath, validator: Validator) -> Pool:
+    if "gpus" not in machine or "gpuType" not in machine:
+        return pool
+    model, count = str(machine["gpuType"]), str(machine["gpus"])
+    spellings = (model.lower(), pool.labels.get(GKE_ACCELERATOR, model))
+    for key, agrees in (("gpus", str(pool.gpus) == count), ("gpuType", (pool.gpu_type or "").lower() in spellings)):
+        if not agrees:
+            remedy = f'Remove "{key}", choose another machine, or describe yours under `machines`.'
+            validator.refuse((*at, key), f"{pool.machine} always has {count} {model}. {remedy}")
+    return pool.model_copy(update={"gpu_type": model})
+
+
+def _check_sharing(pool: Pool, at: FieldPath, validator: Validator) -> None:
+    for key, value in (("mig", pool.mig), ("timeSlicing", pool.time_slicing)):
+        if value and not pool.gpus:
+            validator.refuse((*at, key), f'the pool has no GPUs to share. Remove "{key}", or set "gpus".')
+    if pool.mig and pool.gpus and pool.mig not in (layouts := mig.layouts(pool)):
+        otherwise = 'None is known for this gpuType and gpuMemory. Set them, or use "timeSlicing".'
+        remedy = f"Use one of: {', '.join(layouts)}." if layouts else otherwise
+        validator.refuse((*at, "mig"), f'"{pool.mig}" is no MIG layout of this GPU. {remedy}')
+
+
+def _reserve(pool: Pool) -> Pool:
+    if not pool.reservation:
+        return pool
+    selector = pool.node_selector | {"cloud.google.com/reservation-name": pool.reservation}
+    return pool.model_copy(update={"node_selector": selector})
 
 
 def _refuse_lookalikes(env: Environment) -> None:

@@ -44,6 +44,70 @@ configs:
         return { status = "Degraded", message = status.health.message }
       end
       return { status = "Progressing", message = status.health.message }
+    resource.customizations.health.mellanox.com_IPoIBNetwork: |
+      -- Holds later waves until the Network Operator has acted on it.
+      local status = obj.status or {}
+      if status.state == "ready" then
+        return { status = "Healthy" }
+      end
+      if status.state == "error" or status.state == "ignore" then
+        return { status = "Degraded", message = status.reason or status.state }
+      end
+      return { status = "Progressing", message = "Waiting for the Network Operator" }
+    resource.customizations.health.mellanox.com_MacvlanNetwork: |
+      -- Holds later waves until the Network Operator has acted on it.
+      local status = obj.status or {}
+      if status.state == "ready" then
+        return { status = "Healthy" }
+      end
+      if status.state == "error" or status.state == "ignore" then
+        return { status = "Degraded", message = status.reason or status.state }
+      end
+      return { status = "Progressing", message = "Waiting for the Network Operator" }
+    resource.customizations.health.mellanox.com_NicClusterPolicy: |
+      -- Holds later waves until the Network Operator has acted on it.
+      local status = obj.status or {}
+      if status.state == "ready" then
+        return { status = "Healthy" }
+      end
+      if status.state == "error" or status.state == "ignore" then
+        return { status = "Degraded", message = status.reason or status.state }
+      end
+      return { status = "Progressing", message = "Waiting for the Network Operator" }
+    resource.customizations.health.nvidia.com_ClusterPolicy: |
+      -- Holds later waves until the GPU nodes are ready.
+      local status = obj.status or {}
+      if status.state == "ready" then
+        return { status = "Healthy" }
+      end
+      if status.state == "ignored" then
+        return { status = "Degraded", message = "The operator ignores this object in favour of another" }
+      end
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.type == "Error" and condition.status == "True" then
+          -- The operator also reports its ordinary waiting as an error.
+          local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
+          return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+        end
+      end
+      return { status = "Progressing", message = "Waiting for the GPU nodes" }
+    resource.customizations.health.nvidia.com_NVIDIADriver: |
+      -- Holds later waves until the GPU nodes are ready.
+      local status = obj.status or {}
+      if status.state == "ready" then
+        return { status = "Healthy" }
+      end
+      if status.state == "ignored" then
+        return { status = "Degraded", message = "The operator ignores this object in favour of another" }
+      end
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.type == "Error" and condition.status == "True" then
+          -- The operator also reports its ordinary waiting as an error.
+          local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
+          return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+        end
+      end
+      return { status = "Progressing", message = "Waiting for the GPU nodes" }
     resource.customizations.health.secrets.hashicorp.com_VaultStaticSecret: |
       -- Holds later waves until the Secret has been written.
       local status = obj.status or {}

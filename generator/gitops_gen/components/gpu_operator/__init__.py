@@ -1,0 +1,91 @@
+"""The NVIDIA GPU Operator. Its chart writes the ClusterPolicy, so nearly everything here is Helm values."""
+
+from typing import Any
+
+from gitops_gen.components import nfd
+from gitops_gen.components.component import Component
+from gitops_gen.components.context import Context
+from gitops_gen.components.gpu_operator import drivers, sharing
+from gitops_gen.components.gpu_operator.settings import GpuOperator
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart
+
+_GKE_FOLDER = "/home/kubernetes/bin/nvidia"
+_TOOLKIT_VARIABLES = {
+    "gke": {"RUNTIME_CONFIG_SOURCE": "file"},
+    "k3s": {
+        "CONTAINERD_CONFIG": "/var/lib/rancher/k3s/agent/etc/containerd/config.toml",
+        "CONTAINERD_SOCKET": "/run/k3s/containerd/containerd.sock",
+    },
+    "rke2": {
+        "CONTAINERD_CONFIG": "/var/lib/rancher/rke2/agent/etc/containerd/config.toml",
+        "CONTAINERD_SOCKET": "/run/k3s/containerd/containerd.sock",
+    },
+    "microk8s": {
+        "CONTAINERD_CONFIG": "/var/snap/microk8s/current/args/containerd-template.toml",
+        "CONTAINERD_SOCKET": "/var/snap/microk8s/common/run/containerd.sock",
+        "RUNTIME_CONFIG_SOURCE": "file=/var/snap/microk8s/current/args/containerd.toml",
+    },
+}
+_CLOUD_PLUGIN_OFF = {
+    "gke": "gke-no-default-nvidia-gpu-device-plugin=true",
+    "oke": "oci.oraclecloud.com/disable-gpu-device-plugin=true",
+}
+
+
+def build(settings: GpuOperator, ctx: Context) -> None:
+    sharing.check(settings, ctx)
+    if not ctx.managed:
+        ctx.requires("the GPU Operator and Node Feature Discovery, with the pools' drivers and GPU sharing")
+        return
+    distribution = ctx.env.cluster.distribution
+    unit = ctx.unit(pod_security="privileged")
+    unit.never_prune = True
+    values = {
+        # Argo CD applies the CRDs itself, and would run this hook before every sync.
+        "operator": {"upgradeCRD": False},
+        "driver": drivers.add(settings, ctx, unit),
+        "toolkit": _toolkit(settings, distribution),
+        "daemonsets": {"tolerations": nfd.tolerations(ctx.env)},
+        **sharing.values(settings, ctx),
+        **nfd.values(ctx, wanted=settings.nfd),
+    }
+    if label := _CLOUD_PLUGIN_OFF.get(distribution):
+        ctx.requires(f"the label {label} on the GPU nodes, which turns off the cloud's own device plugin")
+    if distribution == "gke":
+        values["hostPaths"] = {"driverInstallDir": _GKE_FOLDER}
+        unit.add(_critical_pods(unit.namespace), note="GKE admits critical pods only where a quota covers them.")
+    if distribution == "openshift":
+        values["platform"] = {"openshift": True}
+        unit.cluster_kinds.add("security.openshift.io/SecurityContextConstraints")
+    ctx.install(unit, compact(values))
+
+
+def _toolkit(settings: GpuOperator, distribution: str) -> dict[str, Any]:
+    if not settings.toolkit.managed:
+        return {"enabled": False}
+    variables = [{"name": name, "value": value} for name, value in _TOOLKIT_VARIABLES.get(distribution, {}).items()]
+    return compact({"installDir": _GKE_FOLDER if distribution == "gke" else None, "env": variables})
+
+
+def _critical_pods(namespace: str) -> Manifest:
+    classes = ["system-node-critical", "system-cluster-critical"]
+    scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": classes}]}
+    spec = {"hard": {"pods": "10k"}, "scopeSelector": scope}
+    return objects.make("v1", "ResourceQuota", "critical-pods", namespace, spec=spec)
+
+
+COMPONENT = Component(
+    "gpu-operator",
+    GpuOperator,
+    build,
+    chart=Chart(
+        "https://helm.ngc.nvidia.com/nvidia",
+        "gpu-operator",
+        "v26.7.0",
+        (*CRDS_AND_ROLES, "nvidia.com/ClusterPolicy", "nvidia.com/NVIDIADriver", "nfd.k8s-sigs.io/NodeFeatureRule"),
+        kubernetes=("1.33", "1.36"),
+    ),
+    pins={"driver": "595.91.07", "driverManager": "v0.12.0"},
+)

@@ -1,0 +1,75 @@
+"""One driver for the cluster through the chart's ClusterPolicy, or one for each pool where they differ."""
+
+from typing import Any
+
+from gitops_gen.components.context import Context
+from gitops_gen.components.gpu_operator.settings import GpuOperator
+from gitops_gen.components.rdma.settings import Rdma
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import compact
+from gitops_gen.model import pools
+from gitops_gen.model.pools import Driver
+from gitops_gen.model.units import Unit
+
+
+def add(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, Any]:
+    """Adds the pools' own drivers, if they need any. Returns the chart's `driver` values."""
+    versions = {name: _version(settings, ctx, pool.driver) for name, pool in ctx.env.pools.items() if pool.gpus}
+    for name, version in versions.items():
+        _check(ctx, name, version)
+    distinct = set(versions.values()) or {_version(settings, ctx, Driver())}
+    if distinct == {None}:
+        return {"enabled": False}
+    rdma = _peermem(settings, ctx, unit)
+    if len(distinct) == 1:
+        return compact({"version": distinct.pop(), "rdma": rdma})
+    for name, version in versions.items():
+        if version:
+            pool = ctx.env.pools[name]
+            spec = {
+                "driverType": "gpu",
+                "repository": objects.dig(settings.values, "driver", "repository", default="nvcr.io/nvidia"),
+                "image": "driver",
+                "version": version,
+                "manager": _manager(settings, ctx),
+                "nodeSelector": dict(pool.node_selector),
+                "tolerations": pools.tolerations([pool]),
+                "rdma": rdma if pool.fabric in ("roce", "infiniband") else None,
+                "upgradePolicy": {"autoUpgrade": True, "maxParallelUpgrades": 1},
+            }
+            driver = objects.make("nvidia.com/v1alpha1", "NVIDIADriver", name, spec=compact(spec))
+            unit.add(driver, ("driver",), note="A change evicts the GPU pods of these nodes, one node at a time.")
+    return {"nvidiaDriverCRD": {"enabled": True, "deployDefaultCR": False}}
+
+
+def _version(settings: GpuOperator, ctx: Context, own: Driver) -> str | None:
+    """None where the node brings its own."""
+    choices = (own.managed, own.version and True, settings.driver.managed, ctx.env.cluster.distribution != "gke")
+    if not next(choice for choice in choices if choice is not None):
+        return None
+    return own.version or ctx.pin("driver", settings.driver.version)
+
+
+def _check(ctx: Context, name: str, version: str | None) -> None:
+    own = ctx.env.pools[name].driver
+    if not version:
+        ctx.requires(f"the NVIDIA driver on the nodes of pool {name}")
+    elif ctx.env.cluster.distribution == "gke":
+        at = ("pools", name, "driver") if own.managed or own.version else (*ctx.at, "driver")
+        ctx.env.refuse(at, "on GKE, Google's installer brings the driver. Remove this setting.")
+
+
+def _manager(settings: GpuOperator, ctx: Context) -> dict[str, str]:
+    """The chart hands its driver manager only to its own objects."""
+    repository = objects.dig(settings.values, "driver", "manager", "repository", default="nvcr.io/nvidia/cloud-native")
+    return {"repository": repository, "image": "k8s-driver-manager", "version": ctx.pin("driverManager")}
+
+
+def _peermem(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, bool] | None:
+    if settings.gpu_direct_rdma != "peermem":
+        return None
+    rdma = ctx.env.component(Rdma)
+    if from_operator := bool(rdma and rdma.nic_driver.managed):
+        # The GPU driver waits for the NIC driver, which waits for this chart's NFD: both must be in one wave.
+        unit.needs.add("network-operator")
+    return {"enabled": True, "useHostMofed": not from_operator}

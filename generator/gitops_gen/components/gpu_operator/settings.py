@@ -1,0 +1,31 @@
+from typing import Literal
+
+from gitops_gen.components.component import PlatformSettings
+from gitops_gen.model.pools import Driver
+from gitops_gen.model.settings import Settings
+
+
+class Toolkit(Settings):
+    """The NVIDIA container toolkit. Its paths follow from `cluster.distribution`."""
+
+    managed: bool = True
+    """False if the node image has it, as DGX OS does."""
+
+
+class Mig(Settings):
+    """How MIG slices are advertised. Each pool names its own layout."""
+
+    strategy: Literal["single", "mixed"] = "single"
+    """`single` calls every slice nvidia.com/gpu; `mixed` names each size, as in nvidia.com/mig-1g.10gb."""
+
+
+class GpuOperator(PlatformSettings):
+    """The NVIDIA GPU Operator, with the cluster's one Node Feature Discovery."""
+
+    driver: Driver = Driver.model_construct()
+    toolkit: Toolkit = Toolkit.model_construct()
+    mig: Mig = Mig.model_construct()
+    gpu_direct_rdma: Literal["dma-buf", "peermem"] = "dma-buf"
+    """How NICs reach GPU memory. `dma-buf` needs Linux 5.12 and the open kernel module; else `peermem`."""
+    nfd: bool = True
+    """False if the cluster has Node Feature Discovery already."""

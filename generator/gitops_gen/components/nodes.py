@@ -1,0 +1,39 @@
+"""What a node of a pool looks like once the configured operators have run."""
+
+from gitops_gen.components.gpu_operator import sharing
+from gitops_gen.components.gpu_operator.settings import GpuOperator
+from gitops_gen.components.rdma import networks
+from gitops_gen.components.tcpx.settings import networks_of
+from gitops_gen.model.site import Environment
+
+GKE_NETWORKS = "networking.gke.io.networks"
+_NFD = "feature.node.kubernetes.io"
+
+
+def labels(env: Environment, pool_name: str) -> dict[str, str]:
+    """Those that we can know. A real node has more, such as its name and zone."""
+    pool, operator = env.pools[pool_name], env.component(GpuOperator)
+    found = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64", "beta.kubernetes.io/os": "linux"}
+    if operator and pool.gpus:
+        found |= {
+            f"{_NFD}/pci-10de.present": "true",
+            "nvidia.com/gpu.present": "true",
+            "nvidia.com/mig.strategy": operator.mig.strategy,
+            **sharing.node_labels(env, pool),
+        }
+    if pool.fabric in networks.FABRICS and (operator or networks.of(env)):
+        found[f"{_NFD}/pci-{pool.nics.vendor}.present"] = "true"
+    if (network := networks.of_pool(env, pool_name)) and network.mode != "hostNetwork":
+        found["network.nvidia.com/operator.mofed.wait"] = "false"
+    return found | pool.labels | pool.node_selector
+
+
+def allocatable(env: Environment, pool_name: str) -> dict[str, str]:
+    """As quantities. CPU and memory are the machine's totals, so an upper bound; the disk's size is not known."""
+    pool = env.pools[pool_name]
+    counts = sharing.advertised(env, pool)
+    if network := networks.of_pool(env, pool_name):
+        counts |= network.capacity(pool)
+    for name in networks_of(env, pool_name):
+        counts |= {f"{GKE_NETWORKS}/{name}": 1, f"{GKE_NETWORKS}/{name}.IP": 1}
+    return {"cpu": pool.cpu, "memory": pool.memory, "pods": "110"} | {name: str(n) for name, n in counts.items()}

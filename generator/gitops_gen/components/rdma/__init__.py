@@ -1,0 +1,104 @@
+"""RoCE and InfiniBand for pods: the Network Operator in one Application, and what it is to do in a second."""
+
+from typing import Any
+
+from gitops_gen.components import nfd
+from gitops_gen.components.component import Component
+from gitops_gen.components.context import Context
+from gitops_gen.components.rdma import attachments, networks, policies, refusals
+from gitops_gen.components.rdma.networks import RdmaNetwork
+from gitops_gen.components.rdma.settings import Rdma
+from gitops_gen.kube.objects import compact
+from gitops_gen.model import argo
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart, Unit
+
+_CNI_FOLDERS = {
+    "k3s": ("/var/lib/rancher/k3s/data/cni", "/var/lib/rancher/k3s/agent/etc/cni/net.d"),
+    "microk8s": ("/var/snap/microk8s/current/opt/cni/bin", "/var/snap/microk8s/current/args/cni-network"),
+}
+
+
+def build(settings: Rdma, ctx: Context) -> None:
+    found = networks.of(ctx.env)
+    refusals.check(settings, ctx, found)
+    if not settings.nic_driver.managed:
+        for name in (name for network in found for name in network.pools):
+            ctx.requires(f"the NICs' RDMA driver on the nodes of pool {name}")
+    attached = [network for network in found if network.mode != "hostNetwork"]
+    if not ctx.env.is_admin:
+        for network in attached:
+            ctx.requires(f"the RDMA network {network.name}, with the resource {network.resource}")
+    elif attached or settings.nic_driver.managed or (ctx.env.is_base and _may_attach(settings)):
+        _add_operator(settings, ctx, attached)
+        _add_objects(settings, ctx, attached)
+
+
+def _may_attach(settings: Rdma) -> bool:
+    return not settings.networks or any(network.mode != "hostNetwork" for network in settings.networks.values())
+
+
+def _add_operator(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> None:
+    prefix = next((network.resource.partition("/")[0] for network in attached if network.mode == "sriov"), None)
+    if not ctx.managed:
+        sriov = f", and its SR-IOV operator with the resource prefix {prefix}" if prefix else ""
+        ctx.requires(f"the Network Operator{sriov}", f"Namespace/{ctx.namespace}")
+        return
+    # Argo CD applies the CRDs itself, and would run this hook before every sync.
+    values: dict[str, Any] = {"upgradeCRDs": False, **nfd.values(ctx, wanted=settings.nfd)}
+    # Only its own NFD needs the rule, whose CRD may otherwise not be there yet.
+    values["nfd"]["deployNodeFeatureRules"] = values["nfd"]["enabled"]
+    binaries, configs = _CNI_FOLDERS.get(ctx.env.cluster.distribution, (None, None))
+    values["operator"] = compact({"cniBinDirectory": binaries, "cniNetworkDirectory": configs})
+    if prefix:
+        values["sriovNetworkOperator"] = {"enabled": True}
+        values["sriov-network-operator"] = {"operator": compact({"resourcePrefix": prefix, "cniBinPath": binaries})}
+    unit = ctx.unit("network-operator", pod_security="privileged")
+    unit.never_prune = True
+    ctx.install(unit, compact(values))
+
+
+def _add_objects(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> None:
+    unit = ctx.unit(needs=["network-operator"])
+    unit.never_prune = True
+    if not settings.nic_cluster_policy:
+        ctx.requires("Multus, nv-ipam and any shared device plugin", "NicClusterPolicy/nic-cluster-policy")
+    elif not ctx.env.is_base:
+        note = "The operator heeds only this name."
+        unit.add(policies.nic_cluster_policy(settings, ctx, attached), note=note)
+    for network in attached:
+        at = ("networks", network.name)
+        note = "Its CRD appears once the NicClusterPolicy has started nv-ipam."
+        unit.add(policies.ip_pool(network, unit.namespace), (*at, "subnet"), note=note)
+        if network.mode == "sriov":
+            _add_virtual_functions(ctx, unit, network)
+        for made in attachments.for_operator(network, unit.namespace, argo.wave(3)):
+            unit.add(made, at)
+
+
+def _add_virtual_functions(ctx: Context, unit: Unit, network: RdmaNetwork) -> None:
+    at = ("networks", network.name)
+    for name, pool in network.pools.items():
+        note = "rdma-cni needs the exclusive mode. Changing the mode reboots the nodes, one at a time."
+        unit.add(policies.pool_config(name, pool, unit.namespace), at, note=note)
+        note = "numVfs is for each port. A change drains the nodes, one at a time."
+        unit.add(policies.node_policy(network, name, unit.namespace), at, note=note)
+        if pool.nics.externally_managed:
+            ctx.requires(
+                f"virtual functions made by the hosts of pool {name}: {network.settings.vfs} on each RDMA port"
+            )
+
+
+COMPONENT = Component(
+    "rdma",
+    Rdma,
+    build,
+    namespace="nvidia-network-operator",
+    chart=Chart(
+        "https://helm.ngc.nvidia.com/nvidia",
+        "network-operator",
+        "26.4.1",
+        (*CRDS_AND_ROLES, "nfd.k8s-sigs.io/NodeFeatureRule"),
+        kubernetes=("1.31", "1.35"),
+    ),
+    pins={"nicDriver": "doca3.4.1-26.04-1.1.0.0-1"},
+)
