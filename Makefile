@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint tools
+.PHONY: demo test lint tools reference
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -18,6 +18,9 @@ lint: .venv/installed
 
 tools: .venv/installed
 	$(BIN)/gitops-gen tools install --all
+
+reference: .venv/installed
+	$(BIN)/python scripts/reference.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,96 @@
+"""JSON Schemas of site.yaml and app.yaml, made from the models, for completion in editors.
+
+They are looser than the models: any level of the input may be partial, and an unquoted 1.10 is text to us.
+"""
+
+from typing import Any, Literal
+
+from pydantic.json_schema import models_json_schema
+
+from gitops_gen import components
+from gitops_gen.components import app, custom, project
+from gitops_gen.model.pools import Machine, Pool
+from gitops_gen.model.settings import Settings
+from gitops_gen.model.site import EnvironmentHeader, Shared, SiteHeader
+
+Schema = dict[str, Any]
+File = Literal["site", "app"]
+_DRAFT = "https://json-schema.org/draft/2020-12/schema"
+_SWITCH = {"type": "boolean", "default": True, "description": "`false` removes it."}
+_ANCHORS = {"^x-": {"description": "Ignored: a place for YAML anchors."}}
+
+
+def of(file: File) -> Schema:
+    schema = _loosened(exact(file))
+    required = {"required": ["apiVersion", "name", "repo", "environments"]} if file == "site" else {}
+    return {"$schema": _DRAFT, "title": f"{file}.yaml", **schema, **required, "patternProperties": _ANCHORS}
+
+
+def exact(file: File) -> Schema:
+    """The settings as they must be once merged."""
+    return _site() if file == "site" else _app()
+
+
+def _site() -> Schema:
+    platform = {name: component.settings for name, component in sorted(components.platform().items())}
+    others = (custom.COMPONENT.settings, project.COMPONENT.settings, Machine, Pool, SiteHeader, Shared)
+    refs, definitions = _definitions(*platform.values(), *others, EnvironmentHeader)
+
+    def fields(model: type[Settings]) -> Schema:
+        properties: Schema = definitions.pop(refs[model]["$ref"].rpartition("/")[2])["properties"]
+        return properties
+
+    sections = {
+        "platform": {
+            **_map_of(refs[custom.COMPONENT.settings], "What the cluster runs. A component is on when it is named."),
+            "properties": {name: refs[model] for name, model in platform.items()},
+        },
+        "projects": _map_of(refs[project.COMPONENT.settings], "Research groups, a namespace each."),
+    }
+    pools = _map_of(refs[Pool], "The cluster's nodes.")
+    definitions["Environment"] = _object(fields(EnvironmentHeader) | {"pools": pools} | sections)
+    own = {
+        "machines": _map_of(refs[Machine], "Additions to the machine catalogue, and changes to it."),
+        "environments": _map_of({"$ref": "#/$defs/Environment"}, "Each overrides the site under the same keys."),
+    }
+    return _object(fields(SiteHeader) | fields(Shared) | sections | own) | {"$defs": definitions}
+
+
+def _app() -> Schema:
+    refs, definitions = _definitions(app.COMPONENT.settings)
+    reference = refs[app.COMPONENT.settings]
+    environments = _map_of(reference, "Where the app runs. Each overrides the app under the same keys.")
+    properties = definitions[reference["$ref"].rpartition("/")[2]]["properties"]
+    return _object(properties | {"environments": environments}) | {"$defs": definitions}
+
+
+def _definitions(*models: type[Settings]) -> tuple[dict[Any, Schema], Schema]:
+    refs, top = models_json_schema([(model, "validation") for model in models])
+    return {model: ref for (model, _), ref in refs.items()}, top["$defs"]
+
+
+def _object(properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _map_of(item: Schema, description: str) -> Schema:
+    return {"type": "object", "additionalProperties": item, "description": description}
+
+
+def _loosened(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_loosened(option) for option in schema]
+    if not isinstance(schema, dict):
+        return schema
+    loose = {key: value for key, value in schema.items() if key not in ("required", "title", "propertyNames")}
+    for key in loose.keys() & {"anyOf", "items", "additionalProperties"}:
+        loose[key] = _loosened(loose[key])
+    for key in loose.keys() & {"properties", "$defs"}:
+        loose[key] = {name: _loosened(inner) for name, inner in loose[key].items()}
+    if loose.get("additionalProperties") is False:
+        loose["properties"] = {**loose.get("properties", {}), "enabled": _loosened(_SWITCH)}
+    if "const" in loose or "enum" in loose:
+        loose["enum"] = [*loose.get("enum", [loose.pop("const", None)]), None]
+    if isinstance(kind := loose.get("type"), str) and kind != "null":
+        loose["type"] = ["string", "number", "boolean", "null"] if kind == "string" else [kind, "null"]
+    return loose
