@@ -29,7 +29,7 @@ def add(ctx: Context, patch: UserPatch, at: FieldPath) -> None:
             ctx.refuse(at, f"the target is not a regular expression: {error}. Correct it.")
             continue
         for unit in reached:
-            unit.patches.append(Patch(target, yaml.dump(document), (*ctx.at, *at)))
+            unit.patches.append(Patch(target, yaml.dump_patch(document), (*ctx.at, *at)))
         if not reached and not ctx.env.is_faulty(ctx.at):
             ctx.env.idle_patches.append(Problem(ctx.env.locate((*ctx.at, *at)), _matches_nothing(ctx, target)))
 

@@ -82,6 +82,12 @@ def dump(data: Any) -> str:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
 
 
+def dump_patch(data: Any) -> str:
+    """Kustomize trims a patch, which would take the last line break from a text that ends it."""
+    text = dump(data)
+    return f"{text}# end\n" if " |\n" in text else text
+
+
 def load_all(source: bytes | str, file: str = "<text>") -> list[Any]:
     """The documents that are not empty."""
     return [data for node in compose_all(source, file) if (data := construct(node)) is not None]

@@ -74,7 +74,7 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
             place = {key: value for key, value in wanted["metadata"].items() if key in ("name", "namespace")}
             reached = reached | {"metadata": reached["metadata"] | place}
         if edits := list(json_patch.operations(reached, wanted)):
-            found.patches.append({"target": _target(source, stamped), "patch": yaml.dump(edits)})
+            found.patches.append({"target": _target(source, stamped), "patch": yaml.dump_patch(edits)})
     found.patches += [deletion(manifest, stamped) for manifest in before.values()]
     return found
 

@@ -68,7 +68,9 @@ def _read_cluster(env: Environment, validator: Validator) -> None:
     if not env.is_base:
         if env.header.cluster:
             env.cluster = env.header.cluster
-        elif not env.is_faulty(("runsOn",)):
+        elif env.is_faulty(("runsOn",)):
+            env.faulty.add(())
+        else:
             env.refuse(("cluster",), f'"{env.name}" has no cluster. Add `cluster: {{version: "1.34"}}`, or runsOn.')
         pools.read(env, validator)
     _read_platform(env, validator)

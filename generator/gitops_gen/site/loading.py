@@ -30,10 +30,23 @@ def load(start: Path, lock: Lock | None = None) -> Site:
     _read_environments(site, apps, problems)
     problems += site.base.problems
     assembly.assemble(site)
-    problems += [problem for env in site.environments.values() for problem in env.problems]
+    problems += _each_once(site)
     if problems:
         raise InputError(problems)
     return site
+
+
+def _each_once(site: Site) -> list[Problem]:
+    """Problems that differ only in the environment that they name become one, which names them all."""
+    found: dict[tuple[Origin, str, str], list[str]] = {}
+    for env in site.environments.values():
+        for origin, message in dict.fromkeys(env.problems):
+            before, named, after = message.partition(f" in {env.name}.")
+            found.setdefault((origin, before, after), []).extend([env.name] if named else [])
+    return [
+        Problem(origin, f"{before} in {' and '.join(names)}.{after}" if names else before)
+        for (origin, before, after), names in found.items()
+    ]
 
 
 def _read_site(root: Path, lock: Lock, problems: list[Problem]) -> Site:
