@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from gitops_gen.rehearsal import control_plane
+from tests.support import gitlab as gitlab_server
 from tests.support.cluster import Judge
 from tests.support.repository import Repository
 from tests.support.upstream import VARIABLE, Upstream
@@ -48,3 +49,18 @@ def api_server():
 @pytest.fixture(scope="session")
 def judge(upstream, api_server):
     return Judge(api_server, upstream)
+
+
+@pytest.fixture
+def gitlab(tmp_path_factory):
+    with gitlab_server.serve(tmp_path_factory.mktemp("gitlab")) as server:
+        yield server
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _outside_any_pipeline():
+    """When the tests run on GitLab, its variables must not lead a command to the real server."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("CI_", "GITLAB_"))]:
+            patch.delenv(name)
+        yield

@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -31,5 +32,6 @@ def _complete_environment(ctx: click.Context, _: click.Parameter, start: str) ->
     return []
 
 
+environment_option = partial(click.option, metavar="ENV", shell_complete=_complete_environment)
 environment = click.argument("environment", metavar="ENV", shell_complete=_complete_environment)
 environments = click.argument("environments", metavar="[ENV]...", nargs=-1, shell_complete=_complete_environment)

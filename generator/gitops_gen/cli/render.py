@@ -1,3 +1,5 @@
+from typing import BinaryIO
+
 import click
 
 from gitops_gen.cli import _options
@@ -9,10 +11,15 @@ _LISTED = 20
 @_options.environments
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the generated files are stale.")
 @click.option("--force", is_flag=True, help="Discard hand edits to generated files.")
-def command(environments: tuple[str, ...], check: bool, force: bool) -> None:
+@click.option(
+    "--patch", type=click.File("wb"), help="With --check: if they are stale, save the update for `git apply`."
+)
+def command(environments: tuple[str, ...], check: bool, force: bool, patch: BinaryIO | None) -> None:
     """Write base/, overlays/, argocd/ and site.lock."""
     from gitops_gen.render import tree, writing
 
+    if patch and not check:
+        raise click.UsageError("--patch goes with --check.")
     site = _options.load_site()
     rendered = tree.render(site, environments)
     names = ", ".join(rendered.environments)
@@ -22,12 +29,15 @@ def command(environments: tuple[str, ...], check: bool, force: bool) -> None:
             click.echo(f"Also rendering {', '.join(rendered.also)}: a shared base changes.")
         counts = f"{len(done.write)} files written, {len(done.delete)} deleted" if done.paths else "nothing changed"
         click.echo(f"Rendered {names}: {counts}.")
-    elif stale := writing.plan(site.root, rendered).paths:
+    elif stale := (todo := writing.plan(site.root, rendered)).paths:
         for path in stale[:_LISTED]:
             click.echo(f"stale: {path}")
         if len(stale) > _LISTED:
             click.echo(f"and {len(stale) - _LISTED} more")
         click.echo(f"Run `{' '.join(('gitops-gen render', *environments))}` and commit the result.")
+        if patch:
+            patch.write(writing.as_patch(site.root, todo))
+            click.echo(f"Or apply {patch.name} with `git apply`.")
         raise SystemExit(1)
     else:
         click.echo(f"Up to date: {names}.")

@@ -37,6 +37,9 @@ PACKAGES = {
     "vault": Package("vault", "2.0.1", ("vault",)),
     "minio": Package("minio-server", "2025.01.20", ("minio",)),
     "mc": Package("minio-client", "2025.08.13", ("mc",)),
+    # The tests run the pipeline with gitlab-ci-local, which needs these two.
+    "node": Package("nodejs", "22.22.3", ("node", "npm")),
+    "rsync": Package("rsync", "3.4.3", ("rsync",)),
 }
 EVERYDAY = ("kustomize", "helm", "kubectl", "etcd", "kubernetes")
 

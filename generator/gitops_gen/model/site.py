@@ -1,5 +1,6 @@
 """A site after its input has been read, merged and validated."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -89,6 +90,11 @@ class SiteHeader(Settings):
     """Names the site in labels and in Vault's roles and policies."""
     repo: Repository
     """This repository, as Argo CD clones it. GitLab needs the `.git` ending."""
+
+    @property
+    def web_address(self) -> str:
+        """The repository's page."""
+        return re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/])", r"https://\1/", self.repo).removesuffix(".git")
 
 
 class EnvironmentHeader(Shared):

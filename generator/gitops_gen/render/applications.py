@@ -3,8 +3,6 @@
 A unit's file holds its AppProject too, so that adding an app touches no file of another.
 """
 
-import re
-
 from gitops_gen.components import argocd
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
@@ -139,5 +137,4 @@ def _labels(env: Environment, role: str) -> dict[str, str]:
 
 def _link(env: Environment, path: str) -> dict[str, str]:
     """A button in the Argo CD UI that opens the folder in GitLab."""
-    web = re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/])", r"https://\1/", env.site.header.repo)
-    return {"link.argocd.argoproj.io/source": f"{web.removesuffix('.git')}/-/tree/{env.header.revision}/{path}"}
+    return {"link.argocd.argoproj.io/source": f"{env.site.header.web_address}/-/tree/{env.header.revision}/{path}"}

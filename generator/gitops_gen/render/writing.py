@@ -47,6 +47,14 @@ def plan(root: Path, tree: Tree) -> Plan:
     return Plan(found, write, sorted(stale, key=lambda path: path.endswith("/kustomization.yaml")))
 
 
+def as_patch(root: Path, todo: Plan) -> bytes:
+    from gitops_gen.clients import git_writing
+
+    return git_writing.patch(
+        {path: (root / path).read_bytes() for path in todo.paths if (root / path).is_file()}, todo.write
+    )
+
+
 def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
     try:
         with FileLock(files.state_folder(root) / "lock"):

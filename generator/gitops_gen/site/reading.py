@@ -41,6 +41,10 @@ def read(root: Path, file: str, problems: list[Problem]) -> Map:
         raise InputError([Problem(Origin(file), str(error))]) from None
     except OSError as error:
         raise InputError([Problem(Origin(file), f"cannot be read: {error.strerror}. Make it a file.")]) from None
+    return parse(source, file, problems)
+
+
+def parse(source: bytes, file: str, problems: list[Problem]) -> Map:
     documents = [node for node in yaml.compose_all(source, file) if node.value]
     if not documents or not isinstance(documents[0], MappingNode):
         raise InputError([Problem(Origin(file), "the file holds no settings. Write them as `key: value` lines.")])
