@@ -22,6 +22,14 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test sees the charts and builds of the person who runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GITOPS_GEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def repo(tmp_path_factory):
     return Repository(tmp_path_factory.mktemp("site"))

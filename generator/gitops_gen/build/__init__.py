@@ -1,1 +1,4 @@
-"""From the files of a repository to the objects that Argo CD would apply."""
+"""From files to the objects that Argo CD would apply. Start at `builder.Builder`.
+
+Nothing here reads site.yaml, so it works on any repository and on any exported revision of one.
+"""

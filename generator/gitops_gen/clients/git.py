@@ -16,3 +16,17 @@ def committed(root: Path, paths: Iterable[str]) -> dict[str, bytes]:
             with suppress(KeyError):
                 contents[path] = (tree / (root / path).relative_to(top).as_posix()).data_stream.read()
     return contents
+
+
+def remotes(root: Path) -> list[str]:
+    """The addresses that a checkout was cloned from or pushes to."""
+    with suppress(git.GitError), git.Repo(root) as repo:
+        return [str(remote.config_reader.get_value("url", "")) for remote in repo.remotes]
+    return []
+
+
+def tracks(root: Path, path: Path) -> bool:
+    """Whether Git tracks this path, or anything under it."""
+    with suppress(git.InvalidGitRepositoryError), git.Repo(root, search_parent_directories=True) as repo:
+        return bool(repo.git.ls_files("--", f":(literal,icase){path}"))
+    return False

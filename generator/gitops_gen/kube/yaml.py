@@ -90,7 +90,13 @@ def dump_patch(data: Any) -> str:
 
 def load_all(source: bytes | str, file: str = "<text>") -> list[Any]:
     """The documents that are not empty."""
-    return [data for node in compose_all(source, file) if (data := construct(node)) is not None]
+    return [data for data, _ in load_with_lines(source, file)]
+
+
+def load_with_lines(source: bytes | str, file: str) -> list[tuple[Any, int]]:
+    """The documents that are not empty, each with the line at which it starts."""
+    nodes = compose_all(source, file)
+    return [(data, node.start_mark.line + 1) for node in nodes if (data := construct(node)) is not None]
 
 
 def load(source: bytes | str, file: str = "<text>") -> Any:

@@ -11,7 +11,10 @@ from gitops_gen.model.findings import Verdict
 
 @dataclass(eq=False)
 class Resource:
-    """One object as it would reach the API server: a namespaced one has its namespace, a cluster-scoped one none."""
+    """One object as it would reach the API server: a namespaced one has its namespace, a cluster-scoped one none.
+
+    Only in a path that is given no namespace can a namespaced one lack it.
+    """
 
     manifest: Manifest
     origin: Origin
@@ -53,6 +56,8 @@ class Application:
     """It stands for the copies that an ApplicationSet would make from merge requests."""
     complete: bool = True
     """False if a source failed to build or was not at hand, so that the absence of an object proves nothing."""
+    skipped: bool = False
+    """It was not built, as none of the changed files can reach it."""
 
 
 @dataclass

@@ -36,6 +36,9 @@ class Unchecked:
 class Verdict:
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
+    waived: list[Finding] = field(default_factory=list)
+    objects: int = 0
+    """How many were looked at."""
 
     def fails(self, *, strict: bool = False) -> bool:
         return any(finding.severity == "error" for finding in self.findings) or (strict and bool(self.unchecked))

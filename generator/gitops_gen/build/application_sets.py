@@ -1,0 +1,153 @@
+"""The Applications that an ApplicationSet makes, as far as files can tell."""
+
+import fnmatch
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.build import chart_store, templates
+from gitops_gen.build.checkout import NotAtHand, refusal
+from gitops_gen.build.sources import Planner
+from gitops_gen.kube import yaml
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import argo
+from gitops_gen.model.built import Resource
+from gitops_gen.model.units import ReviewCopy
+
+MAX_APPLICATIONS = 5000
+
+
+def is_for_merge_requests(manifest: Manifest) -> bool:
+    generators = _listed(manifest, "spec", "generators")
+    nested = [inner for each in generators for inner in _listed(each, "matrix", "generators")]
+    return any(dig(each, "pullRequest") is not None for each in generators + nested)
+
+
+def expand(planner: Planner, resource: Resource, copy: ReviewCopy) -> list[Manifest]:
+    """`copy` is the one merge request that is taken to be open. Raises InputError and NotAtHand."""
+    spec = dig(resource.manifest, "spec")
+    go, strict = bool(dig(spec, "goTemplate")), "missingkey=error" in _listed(spec, "goTemplateOptions")
+    expansion, made = _Expansion(planner, copy, go), []
+    try:
+        for generator in _listed(spec, "generators"):
+            own: Any = next(
+                (
+                    each
+                    for kind in ("list", "git", "matrix", "pullRequest")
+                    if (each := dig(generator, kind, "template"))
+                ),
+                {},
+            )
+            template = chart_store.merge(_map(dig(spec, "template")), _map(own))
+            for parameters in expansion.parameters(generator):
+                filled = templates.fill(template, parameters, go=go, strict=strict)
+                if patch := dig(spec, "templatePatch"):
+                    text = templates.fill(str(patch), parameters, go=go, strict=strict)
+                    filled = chart_store.merge(filled, _map(yaml.load(text, resource.origin.file)))
+                metadata = _map(filled.get("metadata")) | {"namespace": resource.id.namespace}
+                made.append({"apiVersion": argo.API_VERSION, "kind": "Application"} | filled | {"metadata": metadata})
+    except templates.MissingParameter as error:
+        message = f'the template uses "{error}", which a generator does not give. Correct the name, or add it.'
+        raise refusal(resource.origin, message) from None
+    return made
+
+
+class _Expansion:
+    def __init__(self, planner: Planner, copy: ReviewCopy, go: bool) -> None:
+        self.planner, self.copy, self.go = planner, copy, go
+
+    def parameters(self, generator: Any) -> list[Manifest]:
+        kind = next((key for key in _map(generator) if key != "selector"), "empty")
+        settings = _map(dig(generator, kind))
+        if kind == "list" and not settings.get("elementsYaml"):
+            found = list(map(_map, _listed(settings, "elements")))
+        elif kind == "git":
+            found = list(self._git(settings))
+        elif kind == "pullRequest":
+            found = [self._merge_request()]
+        elif kind == "matrix" and len(pair := _listed(settings, "generators")) == 2:
+            found = []
+            for first in self.parameters(pair[0]):
+                found += [second | first for second in self.parameters(templates.fill(pair[1], first, go=self.go))]
+                if len(found) > MAX_APPLICATIONS:
+                    raise NotAtHand(f"it makes more than {MAX_APPLICATIONS:,} Applications")
+        else:
+            raise NotAtHand(f"what its {kind} generator gives is not known offline")
+        if values := settings.get("values"):
+            found = [each | {"values": templates.fill(values, each, go=self.go)} for each in found]
+        return [each for each in found if _selected(dig(generator, "selector"), templates.flatten(each))]
+
+    def _merge_request(self) -> Manifest:
+        commit = {
+            "head_sha": self.copy.sha,
+            "head_short_sha": self.copy.short_sha,
+            "head_short_sha_7": self.copy.sha[:7],
+        }
+        words = dict.fromkeys(("title", "author", "branch", "branch_slug"), "sample")
+        return (
+            {"number": self.copy.mr, "target_branch": "main", "target_branch_slug": "main", "labels": []}
+            | commit
+            | words
+        )
+
+    def _git(self, settings: Manifest) -> Iterator[Manifest]:
+        checkout, by_folder = self.planner.checkout, bool(settings.get("directories"))
+        entries = _listed(settings, "directories" if by_folder else "files")
+        wanted = [str(dig(entry, "path")) for entry in entries if not dig(entry, "exclude")]
+        unwanted = [str(dig(entry, "path")) for entry in entries if dig(entry, "exclude")]
+        starts = [re.split(r"[^/]*[*?\[]", pattern)[0] for pattern in wanted]
+        if not any(self.planner.is_here(settings, start) for start in starts):
+            raise NotAtHand(f"its generator reads another repository or revision, {settings.get('repoURL')}")
+        matches = _matches_folder if by_folder else _matches_file
+        for folder, subfolders, files in checkout.walk("."):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            for path in [folder] if by_folder else files:
+                if (
+                    path == "."
+                    or not any(matches(path, each) for each in wanted)
+                    or any(matches(path, each) for each in unwanted)
+                ):
+                    continue
+                place = self._place(
+                    folder, None if by_folder else posixpath.basename(path), settings.get("pathParamPrefix")
+                )
+                content: Any = {} if by_folder else next((each.data for each in checkout.documents(path)), {})
+                yield from (_map(item) | place for item in (content if isinstance(content, list) else [content]))
+
+    def _place(self, folder: str, file: str | None, prefix: Any) -> Manifest:
+        names = {"basename": posixpath.basename(folder)} | ({"filename": file} if file else {})
+        names |= {f"{key}Normalized": templates.normalise(name) for key, name in names.items()}
+        if self.go:
+            place: Manifest = {"path": {"path": folder, "segments": folder.split("/"), **names}}
+        else:
+            place = {"path": folder} | {f"path.{key}": name for key, name in names.items()}
+            place |= {f"path[{index}]": segment for index, segment in enumerate(folder.split("/"))}
+        return {str(prefix): place} if prefix else place
+
+
+def _matches_folder(path: str, pattern: str) -> bool:
+    steps, patterns = path.split("/"), pattern.split("/")
+    return len(steps) == len(patterns) and all(map(fnmatch.fnmatchcase, steps, patterns))
+
+
+def _matches_file(path: str, pattern: str) -> bool:
+    """As Git's pathspecs, in which `*` crosses slashes."""
+    return fnmatch.fnmatchcase(path, pattern)
+
+
+def _selected(selector: Any, labels: dict[str, str]) -> bool:
+    for term in _listed(selector, "matchExpressions"):
+        value, operator = labels.get(str(dig(term, "key"))), dig(term, "operator")
+        holds = value in _listed(term, "values") if operator in ("In", "NotIn") else value is not None
+        if holds != (operator in ("In", "Exists")):
+            return False
+    return all(labels.get(key) == value for key, value in _map(dig(selector, "matchLabels")).items())
+
+
+def _listed(data: Any, *path: str) -> list[Any]:
+    return value if isinstance(value := dig(data, *path), list) else []
+
+
+def _map(value: Any) -> Manifest:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,195 @@
+"""A Helm source, rendered by real helm with the options that Argo CD gives it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gitops_gen.build import cache, chart_store
+from gitops_gen.build.chart_store import ChartName, ChartStore
+from gitops_gen.build.checkout import Checkout, Document, NotAtHand, join, refusal
+from gitops_gen.build.plans import Output, Plan, unpack
+from gitops_gen.clients import helm, tools
+from gitops_gen.clients.process import ProgramFailed
+from gitops_gen.errors import InputError, Origin
+from gitops_gen.kube import yaml
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import ChartUse
+
+NOT_FETCHED = "the chart is not in the cache. Run `gitops-gen fetch`"
+
+# Argo CD passes the cluster's APIs, kinds included. Offline, helm knows only the built-in groups.
+_APIS = """apps/v1/Deployment autoscaling/v2/HorizontalPodAutoscaler batch/v1/CronJob networking.k8s.io/v1/Ingress
+    networking.k8s.io/v1/IngressClass networking.k8s.io/v1/NetworkPolicy policy/v1/PodDisruptionBudget
+    storage.k8s.io/v1/CSIDriver apiregistration.k8s.io/v1 admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy"""
+_OPERATOR_APIS = """monitoring.coreos.com/v1 monitoring.coreos.com/v1/ServiceMonitor monitoring.coreos.com/v1/PodMonitor
+    monitoring.coreos.com/v1/PrometheusRule cert-manager.io/v1 cert-manager.io/v1/Certificate"""
+_OUTSIDE_SCHEMA = re.compile(rb'"\$(ref|dynamicRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)')
+
+
+@dataclass
+class Release:
+    """What an Application says about one chart."""
+
+    options: Any
+    """The source's `helm`."""
+    name: str
+    namespace: str
+    version: str
+    """Of Kubernetes."""
+    origin: Origin
+    refs: Mapping[str, bool]
+    """Each `$name`, and whether it is this repository."""
+
+
+def plan_packaged(checkout: Checkout, store: ChartStore, chart: ChartName, release: Release) -> Plan:
+    files = _value_files(checkout, None, release)
+    use = _use(checkout, chart, files, release)
+    archive = store.find(chart)
+
+    def run() -> Output:
+        if archive is None:
+            raise NotAtHand(NOT_FETCHED)
+        try:
+            contents = chart_store.unpack(archive.read_bytes())
+        except ValueError:
+            raise NotAtHand(NOT_FETCHED) from None
+        return _render(archive, contents, use, release, None)
+
+    return Plan(run, files, lambda: _settings(use, release, archive), chart=use)
+
+
+def plan_folder(checkout: Checkout, folder: str, release: Release) -> Plan:
+    own = []
+    for current, subfolders, found in checkout.walk(folder):
+        own += found
+        if any(checkout.resolve(current, name, release.origin) != join(current, name) for name in subfolders):
+            raise NotAtHand("the chart has a link to a folder")
+    contents = {file.removeprefix(f"{folder}/"): checkout.read(file) for file in own}
+    about: Any = next((each.data for each in checkout.documents(join(folder, "Chart.yaml"))), {})
+    files = _value_files(checkout, folder, release)
+    use = _use(checkout, ChartName("", str(dig(about, "name")), str(dig(about, "version"))), files, release)
+
+    def run() -> Output:
+        try:
+            needed = {str(dig(each, "name")) for each in chart_store.dependencies(contents)}
+            if needed - chart_store.subcharts(contents).keys():
+                raise NotAtHand("the chart's dependencies are not in its charts folder. Run `helm dependency build`")
+            return _render(checkout.root / folder, contents, use, release, folder)
+        except ValueError as error:
+            raise refusal(Origin(join(folder, "Chart.yaml")), f"a subchart is unusable: {error}. Replace it.") from None
+
+    return Plan(run, [*own, *files], lambda: _settings(use, release, None), folder, lists_folder=True, chart=use)
+
+
+def _value_files(checkout: Checkout, folder: str | None, release: Release) -> list[str]:
+    if dig(release.options, "fileParameters"):
+        raise NotAtHand("Helm's fileParameters are not read")
+    files = []
+    for written in map(str, _listed(release.options, "valueFiles")):
+        ref, _, below = written.partition("/")
+        if ref.startswith("$") and not ref.startswith(("$ARGOCD_", "${")) and ref not in release.refs:
+            raise refusal(release.origin, f'no source has `ref: {ref[1:]}`, which "{written}" needs. Add it to one.')
+        if release.refs.get(ref):
+            file = checkout.resolve(".", below, release.origin)
+        elif folder is None or "://" in written or "$" in written or "*" in written:
+            raise NotAtHand(f'the values file "{written}" is not a file of this repository')
+        else:
+            file = checkout.resolve("." if written.startswith("/") else folder, written.lstrip("/"), release.origin)
+        if checkout.is_file(file) or dig(release.options, "ignoreMissingValueFiles"):
+            files.append(file)
+        else:
+            raise refusal(release.origin, f'the values file "{written}" does not exist. Correct the path, or add it.')
+    return files
+
+
+def _use(checkout: Checkout, chart: ChartName, files: list[str], release: Release) -> ChartUse:
+    layers = [document for file in files if checkout.is_file(file) for document in checkout.documents(file)]
+    try:
+        inline = dig(release.options, "valuesObject") or yaml.load(str(dig(release.options, "values", default="")))
+    except InputError as error:
+        raise refusal(
+            release.origin, f"helm.values, line {error.problems[0].origin.line}: {error.problems[0].message}"
+        ) from None
+    layers += [Document(inline, release.origin)] if inline else []
+    values: Manifest = {}
+    for data, origin in layers:
+        if not isinstance(data, dict):
+            raise refusal(origin, "Helm values must be a map. Write them as `key: value` lines.")
+        values = chart_store.merge(values, data)
+    return ChartUse(*chart, values, layers[-1].origin if layers else release.origin)
+
+
+def _listed(options: Any, key: str) -> list[Any]:
+    return value if isinstance(value := dig(options, key), list) else []
+
+
+def _arguments(release: Release) -> list[str]:
+    options = release.options
+    arguments = [
+        f"--namespace={dig(options, 'namespace') or release.namespace or 'default'}",
+        f"--kube-version={dig(options, 'kubeVersion') or release.version}",
+        *(f"--api-versions={api}" for api in _listed(options, "apiVersions") or _APIS.split()),
+        *([] if dig(options, "skipCrds") else ["--include-crds"]),
+        *(["--skip-schema-validation"] if dig(options, "skipSchemaValidation") else []),
+    ]
+    for parameter in _listed(options, "parameters"):
+        value = str(dig(parameter, "value", default=""))
+        escaped = value if value.startswith("{") and value.endswith("}") else re.sub(r"(?<!\\),", r"\,", value)
+        arguments.append(
+            f"--set{'-string' if dig(parameter, 'forceString') else ''}={dig(parameter, 'name')}={escaped}"
+        )
+    return arguments
+
+
+def _settings(use: ChartUse, release: Release, archive: Path | None) -> Any:
+    program = tools.find("helm")
+    return [
+        "helm",
+        program and cache.program(program),
+        archive and cache.digest(archive.read_bytes()),
+        use.values,
+        use.origin,
+        release.name,
+        _arguments(release),
+    ]
+
+
+def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Release, folder: str | None) -> Output:
+    if not tools.find("helm"):
+        raise NotAtHand("helm is not installed. Run `gitops-gen tools install helm`")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,52}", release.name):
+        message = f'"{release.name}" cannot name a Helm release. Set helm.releaseName to at most 53 of a-z, 0-9 and -.'
+        raise refusal(release.origin, message)
+    defaults, arguments = chart_store.defaults(contents), _arguments(release)
+    if _has_outside_schema(contents):  # helm would follow it to the network, or to any file
+        arguments.append("--skip-schema-validation")
+    try:
+        text = helm.template(chart, release.name, use.values, arguments)
+    except ProgramFailed as error:
+        try:  # many charts refuse to render a ServiceMonitor unless the cluster has its CRD
+            more = [f"--api-versions={api}" for api in _OPERATOR_APIS.split()]
+            text = helm.template(chart, release.name, use.values, arguments + more)
+        except ProgramFailed:
+            cause = " ".join(error.stderr.split("\n\nUse --debug")[0].removeprefix("Error: ").split())
+            raise refusal(use.origin, f"helm cannot render {use.name} {use.version}: {cause[:600]}") from None
+    rendered, documents = text.split(b"\n"), []
+    for data, line in yaml.load_with_lines(text, use.origin.file):
+        origin = _template(rendered, line, folder, contents) or use.origin
+        documents += [each for each in unpack([Document(data, origin)]) if dig(each.data, "kind")]
+    return Output(documents, chart_defaults=defaults)
+
+
+def _has_outside_schema(contents: dict[str, bytes]) -> bool:
+    own = _OUTSIDE_SCHEMA.search(contents.get("values.schema.json", b""))
+    return bool(own) or any(map(_has_outside_schema, chart_store.subcharts(contents).values()))
+
+
+def _template(rendered: list[bytes], line: int, folder: str | None, contents: dict[str, bytes]) -> Origin | None:
+    """The file of a chart in the repository that helm names above a document."""
+    for text in reversed(rendered[:line]) if folder else ():
+        if text.startswith(b"# Source: "):
+            name = text.decode(errors="replace").partition("/")[2].strip()
+            return Origin(join(folder or ".", name)) if name in contents else None
+    return None

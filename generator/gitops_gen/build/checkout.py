@@ -1,0 +1,104 @@
+"""A repository's files, read once and never from outside it: a merge request is untrusted."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gitops_gen.errors import InputError, Origin, Problem
+from gitops_gen.kube import yaml
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+
+MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
+
+
+class Document(NamedTuple):
+    data: Any
+    origin: Origin
+
+
+class NotAtHand(Exception):
+    """A source could not be tried. The text says why, and what would help."""
+
+
+def refusal(origin: Origin, message: str) -> InputError:
+    return InputError([Problem(origin, message)])
+
+
+class Checkout:
+    """Paths are text, relative to the root and with their links resolved; the root itself is `.`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._top = f"{self.root}/".replace("//", "/")
+        self._real: dict[str, str | None] = {".": "."}
+        self._contents: dict[str, bytes] = {}
+        self._documents: dict[str, list[Document]] = {}
+
+    def resolve(self, folder: str, path: str, origin: Origin) -> str:
+        """What `path`, written in `folder`, means. It need not exist."""
+        real = None if "\0" in path else self._follow(posixpath.normpath(posixpath.join(folder, path)))
+        if real is None or ".git" in real.split("/"):
+            raise refusal(origin, f'"{path}" leaves the repository. Copy what it names into the repository.')
+        return real
+
+    def _follow(self, path: str) -> str | None:
+        if path not in self._real:
+            folder, _, name = path.rpartition("/")
+            parent = None if path.startswith(("/", "../")) or path == ".." else self._follow(folder or ".")
+            real = None if parent is None else posixpath.normpath(f"{parent}/{name}")
+            if real and os.path.islink(self._top + real):  # noqa: PTH114 (pathlib takes five times as long)
+                target = Path(os.path.realpath(self._top + real))
+                real = target.relative_to(self.root).as_posix() if target.is_relative_to(self.root) else None
+            self._real[path] = real
+        return self._real[path]
+
+    def links(self) -> dict[str, str]:
+        """The paths met so far that lead through a link, and where they lead."""
+        return {path: real for path, real in sorted(self._real.copy().items()) if real not in (path, None) and real}
+
+    def is_file(self, path: str) -> bool:
+        return path in self._contents or os.path.isfile(self._top + path)  # noqa: PTH113
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self._top + path)  # noqa: PTH112
+
+    def kustomization(self, folder: str) -> str | None:
+        """The folder's kustomization file."""
+        return next((file for name in KUSTOMIZATION_FILES if self.is_file(file := join(folder, name))), None)
+
+    def is_chart(self, folder: str) -> bool:
+        return self.is_file(join(folder, "Chart.yaml"))
+
+    def read(self, file: str) -> bytes:
+        if file not in self._contents:
+            real = self.resolve(".", file, Origin(file))
+            try:
+                with open(self._top + real, "rb") as stream:  # noqa: PTH123
+                    self._contents[file] = stream.read(min(os.fstat(stream.fileno()).st_size, yaml.MAX_BYTES) + 1)
+            except OSError as error:
+                raise refusal(Origin(file), f"cannot be read: {error.strerror}. Make it a readable file.") from None
+        return self._contents[file]
+
+    def documents(self, file: str) -> list[Document]:
+        """Those that are not empty. They are shared, so copy one before changing it."""
+        if file not in self._documents:
+            found = yaml.load_with_lines(self.read(file), file)
+            self._documents[file] = [Document(data, Origin(file, line)) for data, line in found]
+        return self._documents[file]
+
+    def walk(self, folder: str) -> Iterator[tuple[str, list[str], list[str]]]:
+        """Each folder with its subfolders and files, sorted. As in `os.walk`, emptying the subfolders prunes them."""
+        for absolute, folders, files in os.walk(self._top + folder):
+            folders[:] = sorted(name for name in folders if name != ".git")
+            current = posixpath.normpath(absolute.removeprefix(self._top))
+            yield current, folders, [file for name in sorted(files) if self.is_file(file := join(current, name))]
+
+
+def join(folder: str, name: str) -> str:
+    return name if folder == "." else f"{folder}/{name}"
+
+
+def is_under(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")

@@ -1,0 +1,93 @@
+"""Finds what there is to build under a path, in a repository of any layout."""
+
+import posixpath
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, is_under
+from gitops_gen.build.kustomize_inputs import Scanner
+from gitops_gen.errors import InputError
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+
+_MANIFEST = re.compile(rb'(?m)^(\xef\xbb\xbf)?(apiVersion|kind)\s*:|"apiVersion"\s*:|\A(\xff\xfe|\xfe\xff)')
+_TEMPLATE = re.compile(rb"(?m)^\s*(\{\{|\{%)|^[^#\n\"']*[:-] +\{\{|^#@")
+_NOT_OURS = ("node_modules", "__pycache__")
+
+
+class Found(NamedTuple):
+    kustomizations: list[str]
+    """Folders. One that another builds on is left out: a base need not be complete."""
+    files: dict[str, list[str]]
+    """Plain manifests, by folder."""
+    templates: list[str]
+    """Charts, and files that something else fills in."""
+
+
+def find(scanner: Scanner, path: str) -> Found:
+    checkout = scanner.checkout
+    if checkout.is_file(path):
+        folder, name = posixpath.split(path)
+        return Found([folder or "."], {}, []) if name in KUSTOMIZATION_FILES else Found([], {path: [path]}, [])
+    if checkout.kustomization(path):
+        return Found([path], {}, [])
+    folders, files, templates = _walk(checkout, path)
+    used = set[str]()
+    for folder in folders:
+        with suppress(InputError):  # its build says so
+            used.update(scanner.scan(folder).files[1:])
+    tops = [each for each in folders if checkout.kustomization(each) not in used and not _is_component(checkout, each)]
+    by_folder: dict[str, list[str]] = {}
+    for file in files:
+        # What lies beside a kustomization that does not name it is a spare patch more often than an object.
+        if file not in used and not any(is_under(file, folder) for folder in folders):
+            content = _content(checkout, file)
+            if _MANIFEST.search(content) and _is_template(checkout, file, content):
+                templates.append(file)
+            elif _MANIFEST.search(content):
+                by_folder.setdefault(posixpath.dirname(file) or ".", []).append(file)
+    return Found(tops, by_folder, templates)
+
+
+def _walk(checkout: Checkout, path: str) -> tuple[list[str], list[str], list[str]]:
+    kustomizations, files, charts = [], [], []
+    for folder, subfolders, found in checkout.walk(path):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in _NOT_OURS]
+        if checkout.kustomization(folder):
+            kustomizations.append(folder)
+        elif checkout.is_chart(folder):
+            charts.append(folder)
+            subfolders.clear()
+        else:
+            files += [
+                file for file in found if file.endswith(MANIFEST_ENDINGS) and "/." not in f"/{file}"[len(folder) :]
+            ]
+    return kustomizations, files, charts
+
+
+def _content(checkout: Checkout, file: str) -> bytes:
+    try:
+        return checkout.read(file)
+    except InputError:
+        return b"kind:"  # let its build say what is wrong
+
+
+def _is_template(checkout: Checkout, file: str, content: bytes) -> bool:
+    """Braces also stand in the text of real manifests, such as alerts; there they are inside a block or quotes."""
+    if b"{{" not in content and b"{%" not in content and b"#@" not in content:
+        return False
+    if not _TEMPLATE.search(content):
+        return False
+    try:
+        return "[(ScalarNode" in repr(checkout.documents(file)) or content.startswith(b"#@")
+    except InputError:
+        return True
+
+
+def _is_component(checkout: Checkout, folder: str) -> bool:
+    with suppress(InputError):
+        return any(
+            dig(data, "kind") == "Component" for data, _ in checkout.documents(checkout.kustomization(folder) or "")
+        )
+    return False

@@ -1,0 +1,71 @@
+"""What all kinds of source have in common: their inputs are known before anything is run."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitops_gen.build.checkout import Document, is_under
+from gitops_gen.errors import Origin, Problem
+from gitops_gen.model.built import ChartUse
+from gitops_gen.model.findings import Finding
+
+BUILD_FAILED = "build-failed"
+IDLE_PATCH = "patch-matches-nothing"
+
+
+@dataclass
+class Output:
+    documents: list[Document] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+    """Files that could not be read; the others are in `documents`."""
+    idle_patches: list[Problem] = field(default_factory=list)
+    chart_defaults: dict[str, Any] | None = None
+
+    def to_json(self) -> Any:
+        return [self.documents, self.failures, self.idle_patches, self.chart_defaults]
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "Output":
+        documents, failures, idle_patches, defaults = stored
+        return cls(
+            [Document(data, Origin(*origin)) for data, origin in documents],
+            [Problem(Origin(*origin), message) for origin, message in failures],
+            [Problem(Origin(*origin), message) for origin, message in idle_patches],
+            defaults,
+        )
+
+
+@dataclass
+class Plan:
+    run: Callable[[], Output]
+    """Raises InputError if the source is at fault, and NotAtHand if it cannot be tried."""
+    files: Collection[str]
+    """Every file of the repository that it reads."""
+    settings: Callable[[], Any] | None
+    """All else that its output depends on. None if that is not fully known, so that it is never cached."""
+    folder: str | None = None
+    """Where it starts, if in the repository."""
+    lists_folder: bool = False
+    """A file that comes or goes under that folder can change the output."""
+    verbatim: bool = False
+    """Each object is as its own file has it."""
+    chart: ChartUse | None = None
+
+    def is_reached_by(self, changed: Collection[str]) -> bool:
+        if self.settings is None or any(file in changed for file in self.files):
+            return True
+        return self.lists_folder and any(is_under(file, self.folder or ".") for file in changed)
+
+
+def unpack(documents: Iterable[Document]) -> Iterator[Document]:
+    """Replaces each List by its items."""
+    for data, origin in documents:
+        if isinstance(data, dict) and str(data.get("kind")).endswith("List") and "items" in data:
+            items = data["items"] if isinstance(data["items"], list) else []
+            yield from unpack(Document(item, origin) for item in items if isinstance(item, dict))
+        else:
+            yield Document(data, origin)
+
+
+def failure(problem: Problem, application: str = "") -> Finding:
+    return Finding(BUILD_FAILED, "error", problem.message, problem.origin, application=application)

@@ -1,0 +1,106 @@
+"""Decides, as Argo CD does, what kind of source an Application names and where it is."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gitops_gen.build import charts, directories, kustomizations
+from gitops_gen.build.chart_store import ChartName, ChartStore
+from gitops_gen.build.checkout import Checkout, NotAtHand, refusal
+from gitops_gen.build.kustomize_inputs import Scanner
+from gitops_gen.build.plans import Plan
+from gitops_gen.errors import Origin
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import Application
+
+_DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
+
+
+def of(manifest: Manifest | None) -> list[Manifest]:
+    listed = dig(manifest, "spec", "sources") or [dig(manifest, "spec", "source")]
+    return [source for source in listed if isinstance(source, dict)] if isinstance(listed, list) else []
+
+
+def _normalise(url: Any) -> str:
+    """The same for all the ways to clone one repository."""
+    address = re.sub(r"^(\w+://)?([^@/]+@)?", "", str(url).strip().lower())
+    return re.sub(r":(\d+/)?", "/", address).rstrip("/").removesuffix(".git")
+
+
+@dataclass
+class Planner:
+    checkout: Checkout
+    scanner: Scanner
+    store: ChartStore
+    version: str
+    allow_remote: bool
+    repositories: Collection[str]
+    """The addresses of this repository."""
+    guess: bool
+    """They may be incomplete, as in a fork, so a path that exists here is taken to be here."""
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        if not self.guess:
+            return set(map(_normalise, self.repositories))
+        from gitops_gen.clients import git  # slow to import, and only Applications need it
+
+        return set(map(_normalise, [*self.repositories, *git.remotes(self.checkout.root)]))
+
+    def is_here(self, source: Any, path: str) -> bool:
+        known = _normalise(dig(source, "repoURL")) in self._addresses
+        if not self.guess:
+            return known
+        if known and (dig(source, "targetRevision") or dig(source, "revision") or "") in _DEFAULT_BRANCHES:
+            return True
+        here = self.checkout.resolve(".", path.lstrip("/"), Origin("."))
+        return (known or here != ".") and (self.checkout.is_folder(here) or self.checkout.is_file(here))
+
+    def plan(self, application: Application, source: Manifest) -> Plan | None:
+        """None for a source that only lends its files to another. Raises InputError and NotAtHand."""
+        url, path, origin = str(source.get("repoURL", "")), source.get("path"), application.origin
+        revision = str(source.get("targetRevision", ""))
+        if source.get("plugin") is not None:
+            raise NotAtHand("Argo CD's plug-ins are never run")
+        if source.get("chart") or url.startswith("oci://"):
+            repository, _, name = (url, "", str(source["chart"])) if source.get("chart") else url.rpartition("/")
+            chart = ChartName.of(repository, name, revision)
+            return charts.plan_packaged(self.checkout, self.store, chart, self._release(application, source))
+        if path is None:
+            return None
+        if posixpath.normpath(str(path)).startswith(("/", "..")):
+            raise refusal(origin, f'the path "{path}" leaves the repository. Start it at the top, with no slash.')
+        if not self.is_here(source, str(path)):
+            raise NotAtHand(f"its source is in another repository or revision, {url}")
+        folder = self.checkout.resolve(".", str(path), origin)
+        if not self.checkout.is_folder(folder):
+            raise refusal(origin, f'the path "{path}" is not a folder of this repository. Correct it, or add it.')
+        stated = next((key for key in ("kustomize", "helm", "directory") if source.get(key) is not None), None)
+        if stated in (None, "helm") and self.checkout.is_chart(folder):
+            return charts.plan_folder(self.checkout, folder, self._release(application, source))
+        if stated in (None, "kustomize") and self.checkout.kustomization(folder):
+            return self.kustomization(folder, source.get("kustomize"), origin)
+        if stated in ("kustomize", "helm"):
+            lacking = "Chart.yaml" if stated == "helm" else "kustomization"
+            raise refusal(origin, f'the source sets "{stated}", but "{path}" has no {lacking}. Correct one of them.')
+        return directories.plan(self.checkout, folder, source.get("directory"))
+
+    def kustomization(self, folder: str, options: Any, origin: Origin) -> Plan:
+        return kustomizations.plan(self.scanner, folder, options, origin, allow_remote=self.allow_remote)
+
+    def _release(self, application: Application, source: Manifest) -> charts.Release:
+        options, refs = source.get("helm"), {}
+        files = dig(options, "valueFiles")
+        for other in of(application.manifest):
+            if other.get("ref"):
+                ref = f"${other['ref']}"
+                used = (
+                    [str(file) for file in files if str(file).startswith(f"{ref}/")] if isinstance(files, list) else []
+                )
+                refs[ref] = any(self.is_here(other, file.removeprefix(ref)) for file in used)
+        name = str(dig(options, "releaseName") or application.name)
+        namespace = str(dig(application.manifest, "spec", "destination", "namespace", default=""))
+        return charts.Release(options, name, namespace, self.version, application.origin, refs)

@@ -1,0 +1,39 @@
+"""What goes wrong before there is an object to judge. The build and the workflow find these; here they are declared."""
+
+from collections.abc import Iterator
+
+from gitops_gen.build import plans
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.model.findings import Finding, Unchecked
+
+BUILD_FAILED = Rule(
+    plans.BUILD_FAILED,
+    "error",
+    "Argo CD cannot render the source, so it stops syncing the whole Application.",
+    "Correct the file that the message names.",
+)
+IDLE_PATCH = Rule(
+    plans.IDLE_PATCH,
+    "warning",
+    "kustomize passes over a patch whose target selects nothing, so the change never reaches the cluster.",
+    "Correct the target, or remove the patch.",
+)
+STALE_OUTPUT = Rule(
+    "stale-output",
+    "error",
+    "Argo CD syncs the generated files, so it would not apply what the input says.",
+    "Run `gitops-gen render` and commit the result.",
+)
+UNKNOWN_WAIVER = Rule(
+    "waiver-unknown-rule",
+    "warning",
+    "A waiver for a rule that does not exist lets nothing pass.",
+    "Use the id that the finding shows.",
+)
+
+
+@check(BUILD_FAILED, IDLE_PATCH, STALE_OUTPUT, UNKNOWN_WAIVER)
+def faults(scope: Scope) -> Iterator[Finding | Unchecked]:
+    yield from scope.build.faults.findings
+    yield from scope.build.faults.unchecked

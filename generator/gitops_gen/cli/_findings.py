@@ -1,0 +1,73 @@
+"""The options and the output of the commands that report findings."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from gitops_gen.errors import UserError
+
+if TYPE_CHECKING:
+    from gitops_gen.model.findings import Verdict
+
+FORMATS = ("text", "json", "junit", "codequality")
+Reports = list[tuple[str, str]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _parse_reports(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> Reports:
+    reports = [(name, file) for name, _, file in (value.partition("=") for value in values)]
+    if any(name not in FORMATS or not file for name, file in reports):
+        raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of: {', '.join(FORMATS)}.")
+    return reports
+
+
+def options(command: F) -> F:
+    """Adds `output_format` and `reports`."""
+    report_help = "Also write a report to a file, as in junit=report.xml."
+    command = click.option(
+        "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=_parse_reports, help=report_help
+    )(command)
+    return click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="What to print.")(
+        command
+    )
+
+
+paths = click.option(
+    "--path", "paths", metavar="PATH", multiple=True, help="A kustomization, folder or file. It needs no site.yaml."
+)
+
+
+def finish(verdict: "Verdict", output_format: str, reports: Reports, *, strict: bool = False) -> None:
+    """Prints, writes the reports, and exits 1 if the verdict fails."""
+    from pathlib import Path
+
+    from gitops_gen.reports import findings
+
+    name, colour = click.get_current_context().info_name or "", not os.environ.get("NO_COLOR")
+    click.echo(findings.render(output_format, verdict, name, strict=strict, colour=colour), nl=False)
+    for report_format, file in reports:
+        try:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            Path(file).write_text(findings.render(report_format, verdict, name, strict=strict), encoding="utf-8")
+        except OSError as error:
+            raise UserError(f"Could not write {file}: {error.strerror}. Name another file.") from None
+    if verdict.fails(strict=strict):
+        raise SystemExit(1)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """Takes how much work was added and how much was done. It shows only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda added, done: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    with Progress("Building", BarColumn(), MofNCompleteColumn(), console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=0)
+        yield lambda added, done: bar.update(task, total=(bar.tasks[0].total or 0) + added, advance=done)

@@ -1,0 +1,47 @@
+import click
+
+from gitops_gen.cli import _findings, _options
+
+
+def _minor(_: click.Context, __: click.Parameter, version: str | None) -> str | None:
+    import re
+
+    if version and not (found := re.fullmatch(r"v?(1\.\d\d)(\.\d+\S*)?", version)):
+        raise click.BadParameter('write it as "1.34".')
+    return found[1] if version and found else None
+
+
+@click.command("validate")
+@_options.environments
+@_findings.paths
+@click.option("-n", "--namespace", metavar="NAME", help="With --path: the namespace of objects that name none.")
+@click.option("--crds", metavar="DIR", multiple=True, type=click.Path(exists=True), help="More CRDs, at any depth.")
+@click.option(
+    "--kubernetes-version", "version", metavar="1.NN", callback=_minor, help="By default the cluster's, or 1.34."
+)
+@click.option("--allow-remote", is_flag=True, help="Let kustomize fetch remote bases.")
+@click.option("--strict", is_flag=True, help="Also fail if anything could not be checked.")
+@_findings.options
+def command(
+    environments: tuple[str, ...],
+    paths: tuple[str, ...],
+    namespace: str | None,
+    crds: tuple[str, ...],
+    version: str | None,
+    allow_remote: bool,
+    strict: bool,
+    output_format: str,
+    reports: _findings.Reports,
+) -> None:
+    """Check that the cluster will accept and run what Argo CD would apply.
+
+    With ENV and --path, the path is judged as if it were applied to that environment.
+    """
+    from gitops_gen.workflows import validate
+    from gitops_gen.workflows.judging.subjects import Request
+
+    if namespace and not paths:
+        raise click.UsageError("-n needs --path: an environment's objects have their own namespaces.")
+    with _findings.progress() as progress:
+        verdict = validate.validate(Request(environments, paths, crds, namespace, version, allow_remote, progress))
+    _findings.finish(verdict, output_format, reports, strict=strict)

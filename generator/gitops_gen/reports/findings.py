@@ -1,0 +1,137 @@
+"""A verdict as text, JSON, JUnit or a GitLab Code Quality report."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from xml.etree import ElementTree
+
+from gitops_gen.model.findings import Finding, Unchecked, Verdict
+
+_NAMED = 3
+_REASONS = 6
+_COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(verdict: Verdict, *, colour: bool = False, strict: bool = False) -> str:
+    lines = []
+    for finding in verdict.findings:
+        severity = f"{_COLOURS[finding.severity]}{finding.severity}\x1b[0m" if colour else finding.severity
+        lines.append(f"{_plain(str(finding.origin))}: {severity}: {_describe(finding)} [{finding.rule}]")
+    lines += _not_checked(verdict.unchecked, everything=strict)
+    counts = Counter(finding.severity for finding in verdict.findings)
+    parts = [_count(counts["error"], "error"), _count(counts["warning"], "warning")]
+    parts += [f"{len(verdict.waived)} waived"] if verdict.waived else []
+    parts += (
+        [f"{len(verdict.unchecked)} not checked" + (", which --strict refuses" * strict)] if verdict.unchecked else []
+    )
+    start = f"{_count(verdict.objects, 'object')}: " if verdict.objects else ""
+    return "\n".join([*lines, f"{start}{', '.join(parts)}.", ""])
+
+
+def _not_checked(unchecked: list[Unchecked], *, everything: bool) -> list[str]:
+    """A line for each reason; reasons with the same remedy share one."""
+    groups: dict[str, list[Unchecked]] = {}
+    for each in unchecked:
+        groups.setdefault(each.reason if everything else each.reason.split(". ", 1)[-1], []).append(each)
+    lines = []
+    for group in groups.values():
+        names, reasons = list(dict.fromkeys(each.object for each in group)), {each.reason for each in group}
+        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+        cause, _, remedy = group[0].reason.rstrip(".").partition(". ")
+        reason = ". ".join(filter(None, (cause + (", and the like" if len(reasons) > 1 else ""), remedy)))
+        lines.append(_plain(f"Not checked: {', '.join(names[:_NAMED])}{more}: {reason}."))
+    if len(lines) > _REASONS and not everything:
+        lines[_REASONS - 1 :] = [f"Not checked for {len(lines) - _REASONS + 1} more reasons: see --format json."]
+    return lines
+
+
+def as_json(verdict: Verdict) -> str:
+    findings = [
+        {"rule": each.rule, "severity": each.severity, "message": each.message}
+        | {"file": each.origin.file, "line": each.origin.line, "object": each.object}
+        for each in verdict.findings
+    ]
+    unchecked = [{"object": each.object, "reason": each.reason} for each in verdict.unchecked]
+    return json.dumps({"findings": findings, "unchecked": unchecked}, indent=2) + "\n"
+
+
+def as_junit(verdict: Verdict, command: str, *, strict: bool = False) -> str:
+    """GitLab keeps only the first case of a name, and shows the text of a failure but not its message."""
+    suite, names = ElementTree.Element("testsuite", name=f"gitops-gen {command}"), Counter[str]()
+
+    def add(group: str, name: str, outcome: str | None, text: str = "", **more: str) -> None:
+        names[name] += 1
+        unique = _plain(name + (f" ({names[name]})" if names[name] > 1 else ""))
+        case = ElementTree.SubElement(suite, "testcase", more, classname=group, name=unique)
+        if outcome:
+            message = {} if outcome == "system-out" else {"message": _plain(text)}
+            ElementTree.SubElement(case, outcome, message).text = _plain(text)
+
+    for each in verdict.findings:
+        name, text = (
+            f"{each.rule}: {each.object or each.origin.file}",
+            f"{each.origin}: {each.severity}: {_describe(each)}",
+        )
+        add(
+            each.rule,
+            name,
+            "failure" if each.severity == "error" else "system-out",
+            text,
+            file=_plain(each.origin.file),
+        )
+    for unchecked in verdict.unchecked:
+        add("unchecked", f"not checked: {unchecked.object}", "failure" if strict else "skipped", unchecked.reason)
+    if not verdict.fails(strict=strict):
+        add(command, f"{command} found no errors", None)
+    suite.set("tests", str(len(suite)))
+    suite.set("failures", str(len(suite.findall("*/failure"))))
+    suite.set("skipped", str(len(suite.findall("*/skipped"))))
+    report = ElementTree.Element("testsuites")
+    report.append(suite)
+    ElementTree.indent(report)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(report, encoding="unicode")}\n'
+
+
+def as_code_quality(verdict: Verdict) -> str:
+    """A fingerprint has no line in it, so that GitLab knows a finding again when the file has moved around it."""
+    entries, seen = [], Counter[str]()
+    for each in verdict.findings:
+        identity = json.dumps([each.rule, each.origin.file, each.object, each.field])
+        seen[identity] += 1
+        entries.append(
+            {
+                "description": _describe(each),
+                "check_name": each.rule,
+                "fingerprint": hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest(),
+                "severity": "major" if each.severity == "error" else "minor",
+                "location": {"path": each.origin.file, "lines": {"begin": each.origin.line}},
+            }
+        )
+    return json.dumps(entries, indent=2) + "\n"
+
+
+def render(name: str, verdict: Verdict, command: str, *, strict: bool = False, colour: bool = False) -> str:
+    formats: dict[str, Callable[[], str]] = {
+        "text": lambda: as_text(verdict, colour=colour, strict=strict),
+        "json": lambda: as_json(verdict),
+        "junit": lambda: as_junit(verdict, command, strict=strict),
+        "codequality": lambda: as_code_quality(verdict),
+    }
+    return formats[name]()
+
+
+def _describe(finding: Finding) -> str:
+    where = f" (in {', '.join(finding.environments)})" if finding.environments else ""
+    return _plain(f"{finding.object}: {finding.message}{where}" if finding.object else finding.message + where)
+
+
+def _plain(text: str) -> str:
+    """Names and values are a stranger's text. They must not start a line, drive a terminal or break XML."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,50 @@
+"""One cause is one finding, however many environments or overlays show it."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+from gitops_gen.model.findings import Finding, Verdict
+
+
+def merge(verdicts: Iterable[Verdict]) -> Verdict:
+    """Errors first, then in the order of the files."""
+    merged = Verdict()
+    for verdict in verdicts:
+        merged.findings += verdict.findings
+        merged.unchecked += verdict.unchecked
+        merged.waived += verdict.waived
+        merged.objects += verdict.objects
+    return Verdict(_once(merged.findings), list(dict.fromkeys(merged.unchecked)), _once(merged.waived), merged.objects)
+
+
+def _once(findings: list[Finding]) -> list[Finding]:
+    by_cause: dict[Hashable, list[Finding]] = {}
+    for finding in dict.fromkeys(findings):
+        alike = by_cause.setdefault(_cause(finding), [])
+        # Within one build of one source, two findings are two faults, however alike they read.
+        index = next((index for index, each in enumerate(alike) if _is_repeat(each, finding)), None)
+        if index is None:
+            alike.append(finding)
+        else:
+            environments = tuple(dict.fromkeys(alike[index].environments + finding.environments))
+            alike[index] = replace(alike[index], environments=environments)
+    unique = [finding for alike in by_cause.values() for finding in alike]
+    return sorted(unique, key=lambda each: (each.severity != "error", each.origin, each.rule, each.object))
+
+
+def _is_repeat(first: Finding, other: Finding) -> bool:
+    if (first.object, first.message) == (other.object, other.message):
+        return True
+    if other.environments:
+        return other.environments[0] not in first.environments
+    return first.application != other.application
+
+
+def _cause(finding: Finding) -> Hashable:
+    """What is left without the names and numbers that differ from one environment to the next."""
+    kind, *names = finding.object.split("/")
+    message = finding.message
+    for name in sorted(filter(None, [*names, finding.application, *finding.environments]), key=len, reverse=True):
+        message = re.sub(rf"\b{re.escape(name)}\b", "", message)
+    return finding.rule, finding.severity, finding.origin, kind, finding.field, re.sub(r"[\d.]+", "", message)

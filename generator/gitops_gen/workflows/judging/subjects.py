@@ -1,0 +1,121 @@
+"""Builds what a command was asked to judge: environments, paths on their own, or paths in an environment."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from gitops_gen.build import cache as caching
+from gitops_gen.build import crds
+from gitops_gen.build.builder import DEFAULT_VERSION, Builder
+from gitops_gen.build.checkout import Checkout
+from gitops_gen.checks import running
+from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import InputError, UserError
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.built import Build
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+from gitops_gen.model.findings import Verdict
+from gitops_gen.model.site import Environment, Site
+from gitops_gen.workflows.judging import places, waivers
+from gitops_gen.workflows.judging.tracing import Tracer
+
+
+@dataclass
+class Request:
+    environments: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    crds: tuple[str, ...] = ()
+    """Folders."""
+    namespace: str | None = None
+    version: str | None = None
+    """Of Kubernetes, in place of an environment's own."""
+    allow_remote: bool = False
+    progress: Callable[[int, int], None] = lambda added, done: None
+
+
+@dataclass
+class Subject:
+    scope: Scope
+    checkout: Checkout
+    waivers: list[waivers.Written]
+    stale: list[str] = field(default_factory=list)
+    """Generated files that differ from what the input gives."""
+
+    def judge(self, command: str) -> Verdict:
+        """Traced and waived."""
+        verdict, env = running.run(self.scope, command), self.scope.environment
+        tracer = Tracer(self.checkout, self.scope.build, env if self.scope.build.environment else None, self.stale)
+        traced = [replace(tracer.trace(each), environments=(env.name,) if env else ()) for each in verdict.findings]
+        verdict.findings = list(waivers.misspelt(self.waivers)) if command == "validate" else []
+        for finding in traced:
+            waived = any(waiver.covers(finding) for waiver in self.waivers)
+            (verdict.waived if waived else verdict.findings).append(finding)
+        return verdict
+
+
+def load_site(start: Path) -> Site:
+    from gitops_gen.site import loading  # it imports every component, which a path on its own does not need
+
+    return loading.load(start)
+
+
+def of_paths(request: Request) -> Iterator[Subject]:
+    given, version = crds.read_folders(request.crds), request.version or DEFAULT_VERSION
+    for root, paths in places.by_repository(request.paths).items():
+        builder, site = _builder(root, request, given), None
+        with suppress(InputError):
+            site = load_site(root) if places.has_site(root) else None
+        repositories = [site.header.repo] if site else []
+        build = builder.paths(paths, version, namespace=request.namespace or "", repositories=repositories)
+        _require_something(build, paths)
+        scope = Scope(build, version, extra_crds=given + crds.fetched(caching.folder(root), [build]), fragment=True)
+        written = waivers.of_repository(builder.checkout) + (waivers.of_environment(site.base) if site else [])
+        yield Subject(scope, builder.checkout, written)
+
+
+def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]:
+    """The environments that were asked for or, with paths, those paths in each of them."""
+    given = crds.read_folders(request.crds)
+    builders = cache(lambda root: _builder(root, request, given))
+    own = builders(site.root)
+
+    @cache
+    def built(env: Environment) -> Build:
+        if env.host is not env:
+            built(env.host)  # its CRDs tell which kinds have a namespace
+        return own.environment(env.name, request.version or env.cluster.minor)
+
+    def subject(env: Environment, build: Build, builder: Builder) -> Subject:
+        neighbours = [env.host, *env.host.guests] if env.host is not env else [env]
+        surroundings = [each for each in map(built, neighbours) if each is not build]
+        extra = given + crds.fetched(caching.folder(site.root), [build], [build, *surroundings])
+        scope = Scope(build, request.version or env.cluster.minor, env, surroundings, extra)
+        return Subject(
+            scope, builder.checkout, waivers.of_environment(env) + waivers.of_repository(own.checkout), stale
+        )
+
+    for env in site.select(request.environments):
+        whole = built(env)
+        if not request.paths:
+            yield subject(env, whole, own)
+        for root, paths in places.by_repository(request.paths).items():
+            builder, version = builders(root), request.version or env.cluster.minor
+            builder.scopes = own.scopes
+            build = builder.paths(
+                paths, version, namespace=request.namespace or "default", repositories=[site.header.repo]
+            )
+            _require_something(build, paths)
+            yield subject(env, build, builder)
+
+
+def _builder(root: Path, request: Request, given: list[Manifest]) -> Builder:
+    return Builder(root, allow_remote=request.allow_remote, crds=given, progress=request.progress)
+
+
+def _require_something(build: Build, paths: list[str]) -> None:
+    """A mistyped path in a pipeline must not pass for ever."""
+    empty = not (build.resources or build.faults.findings or build.faults.unchecked)
+    if empty and not any(application.origin.file.endswith(KUSTOMIZATION_FILES) for application in build.applications):
+        raise UserError(f"There is no manifest or kustomization in {', '.join(paths)}. Name a path that has one.")

@@ -1,0 +1,59 @@
+"""Waivers let a finding pass, with a reason. They stand in site.yaml, or without one in `.gitops-gen.yaml`."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from gitops_gen.build.checkout import Checkout, refusal
+from gitops_gen.checks import rules
+from gitops_gen.checks.building import UNKNOWN_WAIVER
+from gitops_gen.errors import Origin, closest
+from gitops_gen.kube.objects import dig
+from gitops_gen.model import lines
+from gitops_gen.model.findings import Finding
+from gitops_gen.model.site import Environment, Waiver
+
+FILES = (".gitops-gen.yaml", ".gitops-gen.yml")
+
+
+class Written(NamedTuple):
+    waiver: Waiver
+    origin: Origin
+
+    def covers(self, finding: Finding) -> bool:
+        """A finding about no object is named by its file."""
+        pattern = self.waiver.object.replace("[", "[[]").replace("?", "[?]")
+        return self.waiver.rule == finding.rule and fnmatchcase(finding.object or finding.origin.file, pattern)
+
+
+def of_environment(env: Environment) -> list[Written]:
+    return [Written(waiver, env.locate(("waivers", index))) for index, waiver in enumerate(env.header.waivers)]
+
+
+def of_repository(checkout: Checkout) -> list[Written]:
+    found = []
+    for file in filter(checkout.is_file, FILES):
+        for data, start in checkout.documents(file):
+            if not (
+                isinstance(data, dict)
+                and set(data) == {"waivers"}
+                and isinstance(dig(data, "waivers", default=[]), list)
+            ):
+                raise refusal(start, 'this file holds only "waivers", a list. Correct it.')
+            for index, entry in enumerate(data["waivers"] or []):
+                origin = lines.locate(checkout.read(file), start, ("waivers", index))
+                try:
+                    found.append(Written(Waiver.model_validate(entry), origin))
+                except ValidationError:
+                    raise refusal(origin, 'a waiver has "rule", "object" and "reason". Give those three.') from None
+    return found
+
+
+def misspelt(waivers: Iterable[Written]) -> Iterable[Finding]:
+    for waiver, origin in waivers:
+        known = [rule.id for _, its_rules in rules.registered() for rule in its_rules]
+        if waiver.rule not in known:
+            remedy = f'Did you mean "{meant}"?' if (meant := closest(waiver.rule, known)) else UNKNOWN_WAIVER.fix
+            yield Finding(UNKNOWN_WAIVER.id, "warning", f'there is no rule "{waiver.rule}". {remedy}', origin)

@@ -1,0 +1,56 @@
+"""Will the cluster accept and run it?"""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from gitops_gen.checks.building import IDLE_PATCH, STALE_OUTPUT
+from gitops_gen.errors import Origin
+from gitops_gen.model.findings import Finding, Verdict
+from gitops_gen.model.site import Environment, Site
+from gitops_gen.workflows.judging import merging, subjects
+from gitops_gen.workflows.judging.subjects import Request
+
+
+def validate(request: Request) -> Verdict:
+    if request.paths and not request.environments:
+        return merging.merge(subject.judge("validate") for subject in subjects.of_paths(request))
+    site = subjects.load_site(Path.cwd())
+    stale = stale_files(site, request.environments)
+    verdicts = [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
+    _weigh_idle_patches(site, site.select(request.environments), verdicts)
+    return merging.merge([Verdict([_stale(stale)] if stale else []), *verdicts])
+
+
+def stale_files(site: Site, environments: tuple[str, ...]) -> list[str]:
+    from gitops_gen.render import tree, writing  # a path on its own does not need them
+
+    return writing.plan(site.root, tree.render(site, environments)).paths
+
+
+def _stale(paths: list[str]) -> Finding:
+    which = f"this file and {len(paths) - 1} more are" if len(paths) > 1 else "this file is"
+    message = f"{which} not what the input gives. {STALE_OUTPUT.fix}"
+    return Finding(STALE_OUTPUT.id, STALE_OUTPUT.severity, message, Origin(paths[0]))
+
+
+def _weigh_idle_patches(site: Site, judged: list[Environment], verdicts: list[Verdict]) -> None:
+    """A patch of the input may serve only some environments. It is an error if it serves none."""
+
+    def uses(environments: list[Environment]) -> Counter[Origin]:
+        return Counter(
+            env.locate(each.at) for env in environments for unit in env.units.values() for each in unit.patches
+        )
+
+    idle = Counter(each.origin for verdict in verdicts for each in verdict.findings if each.rule == IDLE_PATCH.id)
+    if not idle:
+        return
+    in_judged, in_all = uses(judged), uses(list(site.environments.values()))
+    for verdict in verdicts:
+        verdict.findings = [
+            replace(each, severity="error")
+            if each.rule == IDLE_PATCH.id and idle[each.origin] == in_all[each.origin]
+            else each
+            for each in verdict.findings
+            if each.rule != IDLE_PATCH.id or idle[each.origin] >= in_judged[each.origin]
+        ]
