@@ -51,7 +51,7 @@ def serve(command: Command, *, log: Path, env: Mapping[str, str] | None = None) 
         yield server
     finally:
         server.terminate()
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):  # a second Ctrl-C only hurries the end
             server.wait(5)
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)

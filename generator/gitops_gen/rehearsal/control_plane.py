@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gitops_gen.clients import loopback, process, tools
 from gitops_gen.clients.kubectl import Kubectl
+from gitops_gen.clients.kubernetes import Api
 from gitops_gen.clients.loopback import HOST
 from gitops_gen.kube import yaml
 from gitops_gen.rehearsal import credentials
@@ -22,6 +23,9 @@ class ControlPlane:
     url: str
     credentials: Credentials
     kubectl: Kubectl
+
+    def api(self) -> Api:
+        return Api(self.url, self.credentials.certificate, self.credentials.token)
 
 
 @contextmanager

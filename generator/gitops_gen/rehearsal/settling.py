@@ -1,0 +1,157 @@
+"""Waits until the controllers and the scheduler have done what they can, and says what they could not."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gitops_gen.clients.kubernetes import Api
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding, Unchecked, Verdict
+from gitops_gen.rehearsal import stand_ins, verdicts
+
+_WATCHED = {
+    "v1": ("Pod", "PersistentVolumeClaim", "ReplicationController"),
+    "apps/v1": ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"),
+    "batch/v1": ("Job",),
+}
+_QUIET_SECONDS, _MAX_SECONDS = 2.5, 180
+_UNBOUND_CLAIMS = "unbound immediate PersistentVolumeClaims"
+
+
+@dataclass
+class Outcome:
+    verdict: Verdict
+    placed: dict[str, list[str]]
+    """For each workload, the nodes of its pods."""
+
+
+def settle(api: Api, stored: list[tuple[Resource, Manifest]]) -> Outcome:
+    """An obstacle counts only once nothing has moved for a while, as many pass by themselves."""
+    watched = [(resource, _one_run(api, manifest)) for resource, manifest in stored]
+    watched = [pair for pair in watched if pair[1]["kind"] in _WATCHED.get(pair[1]["apiVersion"], ())]
+    started = moved = time.monotonic()
+    while True:
+        state, now = _State(api), time.monotonic()
+        if stand_ins.provision(api, state.claims) | stand_ins.run_pods(api, state.pods):
+            moved = now
+        obstacles = {resource: state.obstacles(resource, each) for resource, each in watched if not state.is_done(each)}
+        is_decided = all(obstacles.values()) and (not obstacles or now - moved > _QUIET_SECONDS)
+        if is_decided or now - started > _MAX_SECONDS:
+            break
+        time.sleep(0.1)
+    verdict = Verdict(
+        [finding for findings in obstacles.values() for finding in findings],
+        [Unchecked(str(each.id), "its pods had not settled in time") for each in obstacles if not obstacles[each]],
+    )
+    nodes = {
+        str(resource.id): [dig(pod, "spec", "nodeName") for pod in state.pods_of(each)] for resource, each in watched
+    }
+    return Outcome(verdict, {name: sorted(filter(None, found)) for name, found in nodes.items() if any(found)})
+
+
+def end_jobs(api: Api) -> None:
+    """Jobs run to their end, and so give their nodes back."""
+    for job in api.every("batch/v1", "Job"):
+        api.delete(job)
+    for pod in api.every("v1", "Pod"):
+        if dig(pod, "metadata", "ownerReferences", 0, "kind", default="Job") == "Job":
+            api.delete(pod)
+
+
+def _one_run(api: Api, stored: Manifest) -> Manifest:
+    """For a CronJob, a Job such as it would start."""
+    if objects.group_kind(stored) != ("batch", "CronJob") or stored["spec"].get("suspend"):
+        return stored
+    metadata = {"generateName": f"{stored['metadata']['name']}-", "namespace": stored["metadata"]["namespace"]}
+    return api.create({"apiVersion": "batch/v1", "kind": "Job", **stored["spec"]["jobTemplate"], "metadata": metadata})
+
+
+class _State:
+    """One look at the cluster."""
+
+    def __init__(self, api: Api) -> None:
+        listed = {kind: api.every(version, kind) for version, kinds in _WATCHED.items() for kind in kinds}
+        self.pods, self.claims = listed["Pod"], listed["PersistentVolumeClaim"]
+        self._by_uid = {_uid(each): each for found in listed.values() for each in found}
+        self._pods: dict[str, list[Manifest]] = {}
+        for pod in self.pods:
+            self._pods.setdefault(self._top(_uid(pod)), []).append(pod)
+        failures = sorted(
+            api.every("v1", "Event", "reason=FailedCreate"), key=lambda event: event["lastTimestamp"] or ""
+        )
+        self._refusals = {self._top(event["involvedObject"]["uid"]): event["message"] for event in failures}
+
+    def pods_of(self, stored: Manifest) -> list[Manifest]:
+        return self._pods.get(_uid(stored), [])
+
+    def is_done(self, stored: Manifest) -> bool:
+        live = self._by_uid.get(_uid(stored), stored)
+        kind, spec, status = live["kind"], live["spec"], live.get("status", {})
+        if kind == "PersistentVolumeClaim":
+            return status.get("phase") == "Bound"
+        running = sum(pod["status"]["phase"] == "Running" for pod in self.pods_of(live))
+        if kind in ("Pod", "Job"):
+            return bool(spec.get("suspend")) or running >= self._wanted(live)
+        if status.get("observedGeneration") != live["metadata"]["generation"]:
+            return False
+        updated = status.get("updatedNumberScheduled" if kind == "DaemonSet" else "updatedReplicas", 0)
+        strategy = spec.get("strategy") or spec.get("updateStrategy") or {}
+        is_rolled = updated >= self._wanted(live) or strategy.get("type", "OnDelete") == "OnDelete"
+        return bool(spec.get("paused")) or (is_rolled and running >= self._wanted(live))
+
+    def obstacles(self, resource: Resource, stored: Manifest) -> list[Finding]:
+        return list(dict.fromkeys(self._obstacles(resource, self._by_uid.get(_uid(stored), stored))))[:1]
+
+    def _obstacles(self, resource: Resource, live: Manifest) -> Iterator[Finding]:
+        if live["kind"] == "PersistentVolumeClaim":
+            spec = live["spec"]
+            cause = (
+                f'volume "{spec["volumeName"]}"'
+                if spec.get("volumeName")
+                else f'class "{spec.get("storageClassName")}"'
+            )
+            message = (
+                f"the claim did not bind: {cause} is missing, taken, or does not match it. Add it, or correct the name."
+            )
+            yield verdicts.finding(verdicts.CLAIM_NOT_BOUND, resource, message, ("spec",))
+            return
+        field, pods = (*POD_TEMPLATES[resource.id[:2]], "spec"), self.pods_of(live)
+        for pod in pods:
+            for condition in pod["status"].get("conditions", ()):
+                if (condition["type"], condition["status"]) == ("PodScheduled", "False"):
+                    words = condition["message"].partition(" preemption:")[0].partition(" no new claims")[0]
+                    if _UNBOUND_CLAIMS not in words or self._lacks_claims(pod):
+                        count = (
+                            f"{sum(not dig(each, 'spec', 'nodeName') for each in pods)} of {self._wanted(live)} pods"
+                        )
+                        yield verdicts.finding(
+                            verdicts.POD_NOT_PLACED, resource, f"{count} found no node: {words}", field
+                        )
+        if refusal := self._refusals.get(_uid(live)):
+            words = refusal.partition("is forbidden: ")[2] or refusal
+            yield verdicts.finding(
+                verdicts.POD_NOT_CREATED, resource, f"the API server refused its pods: {words}", field
+            )
+
+    def _lacks_claims(self, pod: Manifest) -> bool:
+        namespace = pod["metadata"]["namespace"]
+        return any(
+            each["status"]["phase"] != "Bound" for each in self.claims if each["metadata"]["namespace"] == namespace
+        )
+
+    def _wanted(self, live: Manifest) -> int:
+        spec = live["spec"]
+        if live["kind"] == "Job":
+            return int(min(spec["parallelism"], spec.get("completions", spec["parallelism"])))
+        return int(dig(live, "status", "desiredNumberScheduled", default=spec.get("replicas", 1)))
+
+    def _top(self, uid: str) -> str:
+        """The watched object that another belongs to."""
+        owner = dig(self._by_uid.get(uid), "metadata", "ownerReferences", 0, "uid")
+        return self._top(owner) if owner in self._by_uid else uid
+
+
+def _uid(manifest: Manifest) -> str:
+    return str(manifest["metadata"]["uid"])

@@ -1,0 +1,185 @@
+"""Applies a build in Argo CD's order: Applications by wave, and their objects by phase, wave and kind."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import groupby
+from uuid import uuid4
+
+from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind
+from gitops_gen.errors import UserError
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import argo
+from gitops_gen.model.built import Application, Build, Resource
+from gitops_gen.model.findings import Unchecked, Verdict
+from gitops_gen.rehearsal import verdicts
+
+_ADMISSION = "admissionregistration.k8s.io"
+# With no operator behind them, these would make the server call out and refuse what follows.
+_CALL_OPERATORS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService")
+_MAKE_PODS = ("Pod", "ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
+_PHASES = {"PreSync": -1, "PostSync": 1}
+_NOT_IN_A_SYNC = ("PreDelete", "PostDelete", "SyncFail")
+_QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
+
+
+@dataclass
+class Sync:
+    api: Api
+    verdict: Verdict = field(default_factory=Verdict)
+    stored: list[tuple[Resource, Manifest]] = field(default_factory=list)
+    """Each object that the server keeps, and what stands for it there."""
+    _waits: list[Callable[[], object]] = field(default_factory=list)
+    _custom_kinds: set[tuple[str, str]] = field(default_factory=set)
+    _has_new_policy: bool = False
+
+    def install(self, manifests: Iterable[Manifest]) -> None:
+        """Stores what is not under test: stand-ins and CRDs."""
+        for manifest in manifests:
+            with suppress(Refused):  # what needed it will say so
+                self._store(manifest)
+        self._wait()
+
+    def apply(self, build: Build) -> None:
+        queued = [(_order(owner, each), each) for owner in build.applications for each in owner.resources]
+        failed = []
+        for _, step in groupby(sorted(queued, key=lambda pair: pair[0]), key=lambda pair: pair[0]):
+            failed += [resource for _, resource in step if self._attempt(resource)]
+            self._wait()
+        for resource in failed:  # Argo CD retries, by when a namespace or a CRD may have come
+            if error := self._attempt(resource):
+                self._report(resource, error)
+        self._wait()
+
+    def prune(self, old: Build, new: Build) -> None:
+        """Deletes the workloads that are gone, so that their pods make room. Other leftovers do no harm here."""
+        kept = {resource.id for resource in new.resources}
+        for resource in old.resources:
+            is_protected = "Prune=false" in str(_annotation(resource.manifest, argo.SYNC_OPTIONS))
+            if resource.id.kind in _MAKE_PODS and resource.id not in kept and not is_protected:
+                with suppress(UnknownKind):
+                    self.api.delete(resource.manifest)
+
+    def _attempt(self, resource: Resource) -> UserError | None:
+        manifest, hook = resource.manifest, _annotation(resource.manifest, argo.HOOK)
+        try:
+            if not resource.id.name and dig(manifest, "metadata", "generateName"):
+                self.stored.append((resource, self.api.create(_admitted(manifest))))
+            elif resource.id.kind in _CALL_OPERATORS or hook in _NOT_IN_A_SYNC:
+                self.api.apply(manifest, dry_run=True)
+            else:
+                if hook and resource.id.kind in _MAKE_PODS:
+                    self.api.delete(manifest)
+                self.stored.append((resource, self._store(manifest)))
+        except (Refused, UnknownKind) as error:
+            return error
+        return None
+
+    def _store(self, manifest: Manifest) -> Manifest:
+        kind, name = manifest["kind"], dig(manifest, "metadata", "name")
+        if kind == "CustomResourceDefinition" and dig(manifest, "spec", "conversion"):
+            manifest = manifest | {"spec": manifest["spec"] | {"conversion": {"strategy": "None"}}}
+        stored = self.api.apply(_admitted(manifest))
+        # Each of these refuses pods, or lets bad ones by, until a controller has seen it.
+        if kind == "CustomResourceDefinition":
+            self._custom_kinds.add((stored["spec"]["group"], stored["spec"]["names"]["kind"]))
+            self._waits.append(lambda: self._is_served(stored))
+        elif kind == "Namespace":
+            self._waits.append(lambda: self.api.get(objects.make("v1", "ServiceAccount", "default", name)))
+        elif kind == "ResourceQuota" and dig(stored, "spec", "hard"):
+            self._waits.append(lambda: dig(self.api.get(stored), "status", "hard") == stored["spec"]["hard"])
+        self._has_new_policy |= kind.startswith("ValidatingAdmissionPolicy")
+        return stored
+
+    def _is_served(self, crd: Manifest) -> bool:
+        conditions = dig(self.api.get(crd), "status", "conditions", default=[])
+        states = {(each["type"], each["status"]) for each in conditions}
+        if ("Established", "True") not in states:
+            return ("NamesAccepted", "False") in states
+        with suppress(UnknownKind):
+            for version in (each["name"] for each in crd["spec"]["versions"] if each["served"]):
+                self.api.every(f"{crd['spec']['group']}/{version}", crd["spec"]["names"]["kind"])
+            return True
+        return False
+
+    def _wait(self) -> None:
+        if self._has_new_policy:
+            self._waits.append(_canary(self.api))
+        deadline = time.monotonic() + 120
+        for is_done in self._waits:
+            while not is_done():
+                if time.monotonic() > deadline:
+                    raise UserError("The control plane did not catch up in two minutes. Try on a less busy machine.")
+                time.sleep(0.05)
+        self._waits, self._has_new_policy = [], False
+
+    def _report(self, resource: Resource, error: UserError) -> None:
+        if isinstance(error, Refused):
+            # The server quotes what it refuses.
+            words = "its data is not valid" if resource.id.kind == "Secret" and error.code != 404 else error
+            message = f"the API server refused it: {words}"
+            self.verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, error.field))
+        elif self._lacks_crd(resource):
+            reason = "no CRD is at hand: run `gitops-gen fetch`, or give --crds"
+            self.verdict.unchecked.append(Unchecked(str(resource.id), reason))
+        else:
+            message = f"the API server refused it: {error}"
+            self.verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("apiVersion",)))
+
+    def _lacks_crd(self, resource: Resource) -> bool:
+        """As opposed to a mistyped kind or version."""
+        group = resource.id.group
+        if "." not in group or (group, resource.id.kind) in self._custom_kinds:
+            return False
+        return any(group == custom for custom, _ in self._custom_kinds) or not self.api.serves(group)
+
+
+def _annotation(manifest: Manifest | None, key: str) -> object:
+    return dig(manifest, "metadata", "annotations", key)
+
+
+def _wave(manifest: Manifest | None) -> int:
+    with suppress(ValueError):
+        return int(str(_annotation(manifest, argo.WAVE)))
+    return 0
+
+
+def _order(application: Application, resource: Resource) -> tuple[tuple[int, ...], int, int, int]:
+    ancestors, kind = [application], resource.id.kind
+    while ancestors[0].parent:
+        ancestors.insert(0, ancestors[0].parent)
+    # A review copy has no wave of its own, and comes whenever its merge request does.
+    waves = (application.sample, *(_wave(each.manifest) for each in ancestors))
+    if kind in ("Namespace", "CustomResourceDefinition"):  # Argo CD moves them ahead of the hooks that need them
+        return (waves, -2, 0, 0)
+    phase = min(_PHASES.get(each.strip(), 0) for each in str(_annotation(resource.manifest, argo.HOOK)).split(","))
+    return (waves, phase, _wave(resource.manifest), kind in _MAKE_PODS)
+
+
+def _admitted(manifest: Manifest) -> Manifest:
+    """A queued job as Kueue would release it."""
+    is_queued = dig(manifest, "metadata", "labels", _QUEUE_LABEL) and dig(manifest, "spec", "suspend")
+    return manifest | {"spec": manifest["spec"] | {"suspend": False}} if is_queued else manifest
+
+
+def _canary(api: Api) -> Callable[[], bool]:
+    """Policies take effect a moment after they are stored, and in order. So once one more does, they all do."""
+    name = f"canary-{uuid4().hex}"
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}
+    policy = {
+        "matchConstraints": {"resourceRules": [rule | {"resourceNames": [name]}]},
+        "validations": [{"expression": "false"}],
+    }
+    binding = {"policyName": name, "validationActions": ["Deny"]}
+    api.apply(objects.make(f"{_ADMISSION}/v1", "ValidatingAdmissionPolicy", name, spec=policy))
+    api.apply(objects.make(f"{_ADMISSION}/v1", "ValidatingAdmissionPolicyBinding", name, spec=binding))
+
+    def is_in_effect() -> bool:
+        try:
+            return not api.apply(objects.make("v1", "ConfigMap", name, "default"), dry_run=True)
+        except Refused:
+            return True
+
+    return is_in_effect
