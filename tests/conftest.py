@@ -5,6 +5,7 @@ import pytest
 
 from gitops_gen.rehearsal import control_plane
 from tests.support import gitlab as gitlab_server
+from tests.support import vault as vault_support
 from tests.support.cluster import Judge
 from tests.support.repository import Repository
 from tests.support.upstream import VARIABLE, Upstream
@@ -69,6 +70,21 @@ def gitlab(tmp_path_factory):
 def _outside_any_pipeline():
     """When the tests run on GitLab, its variables must not lead a command to the real server."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("CI_", "GITLAB_"))]:
+        for name in [name for name in os.environ if name.startswith(("CI_", "GITLAB_", "VAULT_"))]:
             patch.delenv(name)
         yield
+
+
+@pytest.fixture(scope="session")
+def vault_server(tmp_path_factory):
+    with vault_support.start(tmp_path_factory.mktemp("vault")) as server:
+        yield server
+
+
+@pytest.fixture
+def vault(vault_server, monkeypatch):
+    """An empty Vault, which commands reach with a root token."""
+    monkeypatch.setenv("VAULT_ADDR", vault_server.url)
+    monkeypatch.setenv("VAULT_TOKEN", vault_support.ROOT_TOKEN)
+    vault_server.empty()
+    return vault_server

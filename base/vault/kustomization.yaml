@@ -2,6 +2,8 @@
 ---
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: vault-secrets-operator
 resources:
 - namespace.yaml
+- serviceaccount-vault-reviewer.yaml
+- clusterrolebinding-vault-reviewer.yaml
+- secret-vault-reviewer.yaml

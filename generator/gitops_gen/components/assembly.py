@@ -11,6 +11,7 @@ from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.context import Context
+from gitops_gen.components.vault import separation
 from gitops_gen.errors import Origin, Problem
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity
@@ -31,7 +32,9 @@ def assemble(site: Site) -> None:
     for env in site.environments.values():
         _set_waves(env)
         _check_owners(env)
+        review.check_namespaces(env)
     _check_application_names(site)
+    separation.check(site)
     _check_patches(site)
 
 

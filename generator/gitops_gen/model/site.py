@@ -96,6 +96,16 @@ class SiteHeader(Settings):
         """The repository's page."""
         return re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/])", r"https://\1/", self.repo).removesuffix(".git")
 
+    @property
+    def gitlab(self) -> str:
+        """The web address of the repository's host."""
+        return "/".join(self.web_address.split("/")[:3])
+
+    @property
+    def project(self) -> str:
+        """The repository's path on its host, as in group/name."""
+        return self.web_address.removeprefix(self.gitlab).strip("/")
+
 
 class EnvironmentHeader(Shared):
     cluster: Cluster | None = None

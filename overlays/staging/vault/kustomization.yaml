@@ -2,6 +2,5 @@
 ---
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: vault-secrets-operator
 resources:
 - ../../../base/vault

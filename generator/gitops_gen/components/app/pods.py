@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from gitops_gen.components.app.settings import App, Container, Health, Workload
 from gitops_gen.components.app.volumes import Volumes
 from gitops_gen.components.context import Context
+from gitops_gen.components.vault import agent
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
 from gitops_gen.model import pools
@@ -22,6 +23,8 @@ class Supplies:
     """They come before the user's, which may replace them."""
     secret_files: dict[str, tuple[str, str]] = field(default_factory=dict)
     """A path, and the Secret and key that appear there."""
+    agent_files: dict[str, str] = field(default_factory=dict)
+    """A path, and the key that Vault's agent writes there."""
     annotations: dict[str, str] = field(default_factory=dict)
 
 
@@ -74,7 +77,11 @@ def template(ctx: Context, app: App, name: str, supplies: Supplies, volumes: Vol
         "labels": workload.labels | labels(ctx.name, name),
         "annotations": supplies.annotations | workload.annotations,
     }
-    return {"metadata": compact(metadata), "spec": compact(spec)}
+    pod = {"metadata": compact(metadata), "spec": compact(spec)}
+    if supplies.agent_files:
+        supplied = [name, *(sidecar for sidecar, settings in workload.sidecars.items() if not settings.image)]
+        agent.inject(ctx.env, ctx.name, pod, supplies.agent_files, supplied)
+    return pod
 
 
 def port_name(container: str, *, is_main: bool) -> str:

@@ -1,6 +1,7 @@
 """Review copies: an app that is built twice, as a sample and as a template, becomes an ApplicationSet."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import cast
 
 from gitops_gen.components import argocd
@@ -8,6 +9,7 @@ from gitops_gen.components.app import placeholders
 from gitops_gen.components.app.settings import App, MergeRequests
 from gitops_gen.components.context import Context
 from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Review, ReviewCopy
 
 NUMBER_ROOM = len(f"-{placeholders.LONGEST_COPY.mr}")
@@ -31,19 +33,26 @@ def attach(sample: Context, template: Context) -> None:
         unit.vault.namespace = namespaces
 
 
+def check_namespaces(env: Environment) -> None:
+    """Vault's role and the AppProject reach every namespace that starts as the copies' do."""
+    neighbours = [(other, unit) for other in (env.host, *env.host.guests) for unit in other.units.values()]
+    for unit in env.units.values():
+        for other, neighbour in neighbours if unit.review else ():
+            assert unit.review
+            if neighbour is not unit and fnmatchcase(neighbour.namespace, unit.review.namespaces):
+                theirs = neighbour.review.namespaces if neighbour.review else neighbour.namespace
+                clash = f'"{unit.review.namespaces}" also matches "{theirs}" of {other.application_name(neighbour)}'
+                env.refuse((*unit.at, "namespace"), f"the copies' namespace pattern {clash}. Start it differently.")
+
+
 def _generator(ctx: Context, requests: MergeRequests) -> Manifest:
     secret = f"Secret/{argocd.namespace_of(ctx.env)}/{requests.token_secret}"
     ctx.requires("a GitLab token with the scope read_api, under the key `token`, for review copies", secret)
     gitlab = {
-        "api": requests.api or _gitlab_of(ctx.env.site.header.repo),
+        "api": requests.api or ctx.env.site.header.gitlab,
         "project": requests.project,
         "tokenRef": {"secretName": requests.token_secret, "key": "token"},
         "labels": [requests.label],
         "pullRequestState": "opened",  # by default merged and closed ones count too
     }
     return {"pullRequest": {"gitlab": gitlab, "requeueAfterSeconds": 120}}
-
-
-def _gitlab_of(repository: str) -> str:
-    web = re.match(r"https?://[^/]+", repository)
-    return web[0] if web else "https://" + re.split(r"[:/]", repository.removeprefix("ssh://").split("@")[-1])[0]

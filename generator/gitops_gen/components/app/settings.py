@@ -61,6 +61,8 @@ class Secret(Settings):
     """Where it arrives as a file; by default it is a variable."""
     purpose: str = ""
     """What it is and where to get it, for the list of prerequisites."""
+    length: Annotated[int, Field(ge=16, le=4096)] = 64
+    """How many letters and digits a generated value has."""
 
 
 class Volume(SharedVolume):

@@ -1,18 +1,41 @@
 """Secrets from Vault, through the Vault Secrets Operator."""
 
+from collections.abc import Iterator
+
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
+from gitops_gen.components.vault import delivery, reviewer
 from gitops_gen.components.vault.settings import Vault
+from gitops_gen.model.site import Environment
 from gitops_gen.model.units import CRDS_AND_ROLES, Chart
 
 
 def build(settings: Vault, ctx: Context) -> None:
-    ctx.requires(f"Vault at {settings.address}, set up by `gitops-gen vault apply {ctx.env.name}`")
-    if not ctx.managed:
+    place = "in the cluster, unsealed and" if settings.server else f"at {settings.address},"
+    ctx.requires(f"Vault {place} set up by `gitops-gen vault apply {ctx.env.name}`")
+    if ctx.managed:
+        unit = ctx.unit(pod_security="baseline", needs=["vault-server", "vault-injector"])
+        # Argo CD applies the chart's CRDs itself, so the hook that would upgrade them only slows each sync.
+        ctx.install(unit, {"hooks": {"upgradeCRDs": {"enabled": False}}}, release="vso")
+    else:
         ctx.requires("the Vault Secrets Operator")
-        return
-    # Argo CD applies the chart's CRDs itself, so the hook that would upgrade them only slows each sync.
-    ctx.install(ctx.unit(pod_security="baseline"), {"hooks": {"upgradeCRDs": {"enabled": False}}}, release="vso")
+    if reviewer.is_written(ctx.env, settings):
+        # The operator's namespace is not ours to write in when the operator is not.
+        reviewer.add(unit if ctx.managed else ctx.unit(namespace=reviewer.NAME, pod_security="restricted"))
+    elif not settings.server:
+        mount = delivery.auth_mount_of(ctx.env, settings)
+        ctx.requires(f"Vault's auth mount {mount}, able to check this cluster's tokens")
+    if settings.server and settings.server.tls_secret and not settings.ca:
+        ctx.refuse(("server", "tlsSecret"), 'pods must trust this certificate. Name its authority in "ca".')
+    if settings.server and not ctx.env.is_admin:
+        ctx.refuse(("server",), "Vault in the cluster needs cluster-scoped objects. Give its address instead.")
+
+
+def _implies(settings: Vault, env: Environment) -> Iterator[str]:
+    if settings.server:
+        yield "vault-server"
+    if settings.injector:
+        yield "vault-injector"
 
 
 COMPONENT = Component(
@@ -21,4 +44,5 @@ COMPONENT = Component(
     build,
     namespace="vault-secrets-operator",
     chart=Chart("https://helm.releases.hashicorp.com", "vault-secrets-operator", "1.4.1", CRDS_AND_ROLES),
+    implies=_implies,
 )

@@ -18,7 +18,7 @@ API_VERSION = "secrets.hashicorp.com/v1beta1"
 
 def path_of(env: Environment, owner: str, part: str = "") -> SecretPath:
     """Where an app's or a component's secrets are. A `part` has a path of its own, so it can be granted alone."""
-    settings = env.component(Vault) or Vault.model_construct(address="")
+    settings = env.component(Vault) or Vault.model_construct()
     path = "/".join(filter(None, (settings.path.replace("{env}", env.name).replace("{app}", owner), part)))
     return SecretPath(mount_of(env, settings), path, env.name, owner)
 
@@ -29,6 +29,24 @@ def mount_of(env: Environment, settings: Vault) -> str:
 
 def auth_mount_of(env: Environment, settings: Vault) -> str:
     return settings.auth_mount.replace("{env}", env.host.name)
+
+
+def vault_namespace_of(env: Environment, settings: Vault) -> str | None:
+    return settings.vault_namespace and settings.vault_namespace.replace("{env}", env.host.name)
+
+
+def server_namespace(env: Environment) -> str:
+    return getattr(env.platform.get("vault-server"), "namespace", None) or "vault"
+
+
+def address_of(env: Environment, settings: Vault) -> str:
+    scheme = "https" if settings.server and settings.server.tls_secret else "http"
+    return settings.address or f"{scheme}://vault-active.{server_namespace(env)}.svc:8200"
+
+
+def role_prefix(env: Environment) -> str:
+    """No name holds an underscore, so a role's or a policy's name says whose it is."""
+    return f"{env.site.header.name}_{env.name}_"
 
 
 def deliver(
@@ -48,14 +66,8 @@ def deliver(
     It holds `keys` as they are or, with `templates`, only the keys that those Go templates make from them.
     `restarts` are the workloads to roll when a value changes.
     """
-    if not (settings := ctx.env.component(Vault)):
-        if not ctx.env.is_faulty(("platform", "vault")):
-            ctx.refuse(at, f'"{ctx.name}" keeps secrets in Vault. Add `vault: {{address: ...}}` to the platform.')
+    if not (path := grant(ctx, unit, keys, at, path)):
         return
-    path = path or path_of(ctx.env, ctx.name)
-    access = unit.vault or _log_in(ctx, unit, settings)
-    known = access.paths.setdefault(path, [])
-    known += [key for key in keys if key.name not in {other.name for other in known}]
     transformation = {
         "excludeRaw": True,
         "includes": None if templates else [f"^{re.escape(key.name)}$" for key in keys],
@@ -75,14 +87,31 @@ def deliver(
     unit.add(objects.make(API_VERSION, "VaultStaticSecret", name, unit.namespace, spec=compact(spec)), at)
 
 
+def grant(
+    ctx: Context, unit: Unit, keys: Sequence[SecretKey], at: FieldPath = (), path: SecretPath | None = None
+) -> SecretPath | None:
+    """Lets the unit's role read a path, by default its own. Returns None if the site has no Vault."""
+    if not (settings := ctx.env.component(Vault)):
+        if not ctx.env.is_faulty(("platform", "vault")):
+            ctx.refuse(at, f'"{ctx.name}" keeps secrets in Vault. Add `vault: {{address: ...}}` to the platform.')
+        return None
+    path = path or path_of(ctx.env, ctx.name)
+    known = (unit.vault or _log_in(ctx, unit, settings)).paths.setdefault(path, [])
+    known += [key for key in keys if key.name not in {other.name for other in known}]
+    return path
+
+
 def value(key: str) -> str:
     """A key's value, in a template."""
     return f'{{{{ get .Secrets "{key}" }}}}'
 
 
+def authority_secret(unit_name: str) -> str:
+    return f"{unit_name}-vault-ca"
+
+
 def _log_in(ctx: Context, unit: Unit, settings: Vault) -> VaultAccess:
-    # No name holds an underscore, so a role's name says whose it is.
-    role = "_".join((ctx.env.site.header.name, ctx.env.name, unit.name))
+    role = role_prefix(ctx.env) + unit.name
     is_app = unit.role == "app" and unit.name == ctx.name
     unit.vault = VaultAccess(role, unit.name if is_app else f"{unit.name}-vault", unit.namespace)
     unit.needs.add("vault")
@@ -90,7 +119,7 @@ def _log_in(ctx: Context, unit: Unit, settings: Vault) -> VaultAccess:
         account = objects.make("v1", "ServiceAccount", unit.vault.service_account, unit.namespace)
         unit.add(account | {"automountServiceAccountToken": False})
     connection = {
-        "address": settings.address,
+        "address": address_of(ctx.env, settings),
         "skipTLSVerify": False,
         "caCertSecretRef": _authority(ctx, unit, settings),
     }
@@ -98,11 +127,12 @@ def _log_in(ctx: Context, unit: Unit, settings: Vault) -> VaultAccess:
     login = {"role": role, "serviceAccount": unit.vault.service_account, "audiences": [settings.audience]}
     auth = {
         "vaultConnectionRef": unit.name,
+        "namespace": vault_namespace_of(ctx.env, settings),
         "method": "kubernetes",
         "mount": auth_mount_of(ctx.env, settings),
         "kubernetes": login,
     }
-    unit.add(objects.make(API_VERSION, "VaultAuth", unit.name, unit.namespace, spec=auth))
+    unit.add(objects.make(API_VERSION, "VaultAuth", unit.name, unit.namespace, spec=compact(auth)))
     return unit.vault
 
 
@@ -114,6 +144,6 @@ def _authority(ctx: Context, unit: Unit, settings: Vault) -> str | None:
     if b"PRIVATE KEY" in certificate or b"BEGIN CERTIFICATE" not in certificate:
         ctx.env.refuse(("platform", "vault", "ca"), "this file must hold certificates and no key. Name the CA's PEM.")
         return None
-    name, data = f"{unit.name}-vault-ca", {"ca.crt": base64.b64encode(certificate).decode()}
+    name, data = authority_secret(unit.name), {"ca.crt": base64.b64encode(certificate).decode()}
     unit.add(objects.make("v1", "Secret", name, unit.namespace, data=data), note="A public certificate.")
     return name

@@ -1,9 +1,12 @@
-from typing import Annotated
+from typing import Annotated, Self
+
+from pydantic import PositiveInt, model_validator
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.model.settings import Url, matching, must
+from gitops_gen.model.settings import ObjectName, Settings, Size, Url, matching, must
+from gitops_gen.model.site import Revision
 
-_SEGMENTS = r"(?!.*(^|/)\.\.?(/|$))([\w.-]|{placeholders})+(/([\w.-]|{placeholders})+)*"
+_SEGMENTS = r"(?!.*(^|/)\.\.?(/|$))([A-Za-z0-9_.-]|{placeholders})+(/([A-Za-z0-9_.-]|{placeholders})+)*"
 _REMEDY = "Use letters, digits, dashes and dots, with / between the parts."
 Mount = Annotated[str, matching(_SEGMENTS.format(placeholders=r"\{env\}"), "a Vault mount", _REMEDY)]
 PathPattern = Annotated[
@@ -13,18 +16,66 @@ PathPattern = Annotated[
 ]
 
 
+class GitLab(Settings):
+    """Lets this repository's jobs log in with an ID token."""
+
+    url: Url | None = None
+    """GitLab's address, which issues the tokens; by default the host of the site's repository."""
+    project_id: PositiveInt | None = None
+    """The project's id. With it, another project that takes over the path is refused."""
+    branch: Revision = "main"
+    """The protected branch whose jobs may write."""
+    auth_mount: Mount = "gitlab"
+    """The JWT auth mount."""
+    keys: str | None = None
+    """A PEM file with GitLab's public signing keys, if Vault cannot fetch them from GitLab."""
+    ca: str | None = None
+    """A PEM file with the authority that signed GitLab's certificate, if it is a private one."""
+
+
+class Server(Settings):
+    """Vault itself, in the cluster, on raft."""
+
+    replicas: PositiveInt = 3
+    """Each needs a node of its own."""
+    size: Size = "10Gi"
+    """Of each replica's volume."""
+    storage_class: ObjectName | None = None
+    tls_secret: ObjectName | None = None
+    """A TLS Secret in its namespace, with `ca.crt` too. Without one it speaks plain HTTP."""
+    seal: str = ""
+    """A `seal` block in HCL, for auto-unseal. It goes into Git, so keep credentials out of it."""
+
+
 class Vault(PlatformSettings):
     """Where secrets are kept, and how pods get them."""
 
-    address: Url
-    """Vault's address, as pods reach it."""
+    address: Url | None = None
+    """Vault's address, as pods reach it. With `server` it can be left out."""
+    server: Server | None = None
+    """Runs Vault in the cluster."""
+    injector: bool = False
+    """Installs the agent injector. It then writes apps' secret files, which never become Kubernetes Secrets."""
     mount: Mount = "secret"
     """The KV version 2 mount."""
     auth_mount: Mount = "kubernetes-{env}"
     """The Kubernetes auth mount. `{env}` is the environment that owns the cluster."""
     path: PathPattern = "{env}/{app}"
     """Where an app's or a component's secrets are, below the mount."""
-    audience: str = "vault"
-    """The audience of the tokens that pods log in with."""
+    shared_paths: bool = False
+    """Allows environments that all say so to have the same paths, and so the same secrets. Never review copies."""
+    vault_namespace: Mount | None = None
+    """The namespace in Vault Enterprise or OpenBao."""
+    audience: Annotated[str, matching(r"[^\s,]+", "an audience", "Write one word or address.")] = "vault"
+    """The audience of the tokens that pods and GitLab jobs log in with."""
     ca: str | None = None
     """A PEM file with the authority that signed Vault's certificate, if it is a private one."""
+    reviewer: bool = True
+    """Writes the ServiceAccount with which a Vault outside the cluster checks tokens."""
+    gitlab: GitLab | None = None
+
+    @model_validator(mode="after")
+    def _is_somewhere(self) -> Self:
+        if not (self.address or self.server):
+            raise ValueError('"address" is missing. Add it, or `server: {}` to run Vault in the cluster.')
+        return self

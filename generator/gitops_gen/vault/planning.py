@@ -1,0 +1,161 @@
+"""The steps from what Vault holds to what an environment needs.
+
+Each step stands alone and each plan starts from Vault, so the next run finishes one that was interrupted.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from gitops_gen.clients.vault import Stored, Vault
+from gitops_gen.errors import UserError
+from gitops_gen.vault import trust, values
+from gitops_gen.vault.layout import MARK, Layout
+
+POLICIES = "sys/policies/acl"
+Action = Literal["create", "update", "generate", "remove"]
+
+
+class Step(NamedTuple):
+    action: Action
+    what: str
+    run: Callable[[], object]
+    detail: str = ""
+
+
+@dataclass
+class Plan:
+    layout: Layout
+    vault: Vault
+    steps: list[Step] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What only a person can do."""
+
+    def add_all(self, cluster: trust.Cluster) -> None:
+        is_mounted = self.add_mount()
+        self.add_auth(cluster)
+        self.add_policies()
+        self.add_roles()
+        self.add_values(is_mounted)
+        self.add_removals()
+
+    def add_mount(self) -> bool:
+        """Returns whether the mount is there already."""
+        name = self.layout.mount
+        if not (mount := (self.vault.read("sys/mounts") or {}).get(f"{name}/")):
+            self._write("create", f"mount {name}", f"sys/mounts/{name}", {"type": "kv", "options": {"version": "2"}})
+        elif mount["type"] != "kv" or (mount["options"] or {}).get("version") != "2":
+            raise UserError(
+                f'Vault\'s mount "{name}" is not KV version 2. Set "mount" to one that is, or to a new one.'
+            )
+        return bool(mount)
+
+    def add_auth(self, cluster: trust.Cluster) -> None:
+        layout, mounts = self.layout, self.vault.read("sys/auth") or {}
+        site, host = f"gitops-gen {layout.env.site.header.name}", layout.env.host.name
+        pods = trust.of_kubernetes(layout, cluster)
+        hidden = {"token_reviewer_jwt": cluster.reviewer_token} if cluster.reviewer_token else {}
+        if not self._auth(mounts, layout.auth_mount, "kubernetes", f"{site}/{host}", pods, hidden, cluster.fingerprint):
+            command = f"gitops-gen vault apply {layout.env.name} --kubeconfig FILE"
+            self.notes.append(f"No pod can log in until auth/{layout.auth_mount} knows the cluster. Run `{command}`.")
+        self._auth(mounts, layout.gitlab_mount, "jwt", site, trust.of_gitlab(layout), {}, "")
+
+    def add_policies(self) -> None:
+        for name, text in self.layout.policies.items():
+            present = self.vault.read(f"{POLICIES}/{name}")
+            if not present or present["policy"].strip() != text.strip():
+                paths = _paths(text), _paths(present["policy"] if present else text)
+                changes = [f"+{path}" for path in paths[0] - paths[1]] + [f"-{path}" for path in paths[1] - paths[0]]
+                action: Action = "update" if present else "create"
+                self._write(action, f"policy {name}", f"{POLICIES}/{name}", {"policy": text}, " ".join(sorted(changes)))
+
+    def add_roles(self) -> None:
+        for path, fields in self.layout.roles.items():
+            if not (present := self.vault.read(path)):
+                self._write("create", f"role {path}", path, fields)
+            elif changed := _differences(present, fields):
+                self._write("update", f"role {path}", path, fields, ", ".join(changed))
+
+    def add_values(self, is_mounted: bool) -> None:
+        for path, keys in self.layout.secrets.items():
+            if not self.layout.generates(path):
+                self.notes.append(f"{path} is read here, and made by `gitops-gen vault apply {path.environment}`.")
+                continue
+            is_there = is_mounted or path.mount != self.layout.mount
+            stored = self.vault.stored(path.mount, path.path) if is_there else Stored("absent")
+            if stored.state == "deleted":
+                self.notes.append(values.deleted(path))
+                continue
+            missing = [key for name, key in keys.items() if name not in stored.keys]
+            if made := [key for key in missing if key.source == "generated"]:
+                run = partial(values.generate, self.vault, path, made)
+                self.steps.append(Step("generate", f"secret {path}", run, ", ".join(key.name for key in made)))
+            provided = (key for key in missing if key.source == "provided")
+            self.notes += [f"{path} lacks {key.name}. {values.remedy(self.layout, path, key)}" for key in provided]
+
+    def add_removals(self) -> None:
+        """Only what has both our name and our content. Roles go first, so that none is left without its policy."""
+        prefix = self.layout.prefix
+        for folder in self.layout.role_folders:
+            for name in self.vault.names(folder):
+                path = f"{folder}/{name}"
+                is_stale = name.startswith(prefix) and path not in self.layout.roles
+                if is_stale and (self.vault.read(path) or {}).get("token_policies") == [name]:
+                    self.steps.append(Step("remove", f"role {path}", partial(self.vault.delete, path)))
+        for name in self.vault.names(POLICIES):
+            path = f"{POLICIES}/{name}"
+            is_stale = name.startswith(prefix) and name not in self.layout.policies
+            if is_stale and (self.vault.read(path) or {}).get("policy", "").startswith(MARK):
+                self.steps.append(Step("remove", f"policy {name}", partial(self.vault.delete, path)))
+
+    def _auth(
+        self,
+        mounts: dict[str, Any],
+        name: str,
+        kind: str,
+        owner: str,
+        wanted: dict[str, Any] | None,
+        hidden: dict[str, str],
+        fingerprint: str,
+    ) -> bool:
+        """Returns whether the mount will be configured. Its description says whose it is."""
+        mount, path = mounts.get(f"{name}/"), f"auth/{name}/config"
+        if not mount:
+            self._write("create", f"auth mount {name}", f"sys/auth/{name}", {"type": kind, "description": owner})
+        elif mount["type"].replace("oidc", "jwt") != kind:
+            raise UserError(f'Vault\'s auth mount "{name}" is {mount["type"]}, not {kind}. Set another "authMount".')
+        present = self.vault.read(path) if mount else None
+        described_owner, _, known_fingerprint = (mount["description"] if mount else owner).partition(", reviewer ")
+        if wanted is None:
+            return bool(present)
+        changed = _differences(present or {}, wanted)
+        if present and described_owner != owner:
+            if changed:
+                self.notes.append(f"auth/{name} is not ours, so it stays as it is. It differs in {', '.join(changed)}.")
+            return True
+        if is_new_token := described_owner == owner and fingerprint != known_fingerprint:
+            changed.append("the reviewer's token")
+
+        def configure() -> None:
+            self.vault.write(path, wanted | hidden)
+            if is_new_token:
+                description = ", reviewer ".join(filter(None, (owner, fingerprint)))
+                self.vault.write(f"sys/auth/{name}/tune", {"description": description})
+
+        if changed:
+            detail = ", ".join(changed) if present else wanted.get("kubernetes_host") or wanted["bound_issuer"]
+            self.steps.append(Step("update" if present else "create", path, configure, detail))
+        return True
+
+    def _write(self, action: Action, what: str, path: str, fields: dict[str, Any], detail: str = "") -> None:
+        self.steps.append(Step(action, what, partial(self.vault.write, path, fields), detail))
+
+
+def _differences(present: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    """Vault leaves out, or gives null for, what is empty."""
+    return [name for name, value in wanted.items() if (present.get(name) or None) != (value or None)]
+
+
+def _paths(policy: str) -> set[str]:
+    return {line.split('"')[1] for line in policy.splitlines() if line.startswith('path "')}

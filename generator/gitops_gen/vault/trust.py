@@ -1,0 +1,96 @@
+"""How Vault comes to believe a token: the configuration of the two auth mounts."""
+
+import base64
+import hashlib
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gitops_gen.clients.kubectl import Kubectl
+from gitops_gen.components.vault import reviewer
+from gitops_gen.errors import UserError
+from gitops_gen.model import argo
+from gitops_gen.vault import session
+from gitops_gen.vault.layout import Layout
+
+_TOKEN_AND_CA = r"--output=jsonpath={.data.token} {.data.ca\.crt}"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """How Vault reaches the API server. What is empty is not known."""
+
+    host: str = ""
+    authority: str = ""
+    reviewer_token: str = field(default="", repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        """Vault never shows the reviewer's token, so this is how a later run knows whether it is the same."""
+        return hashlib.sha256(self.reviewer_token.encode()).hexdigest()[:12] if self.reviewer_token else ""
+
+
+def cluster(
+    layout: Layout, kubeconfig: Path | None, host: str | None, authority: Path | None, token: Path | None
+) -> Cluster:
+    """The options come before what the kubeconfig's cluster says."""
+    with tempfile.TemporaryDirectory(prefix="gitops-gen-") as cache:
+        found = _ask(layout, Kubectl(kubeconfig, Path(cache))) if kubeconfig else Cluster()
+    given = Cluster(
+        host or found.host or (token and layout.env.cluster.server) or "",
+        "".join(_pems(authority, "CERTIFICATE")) if authority else found.authority,
+        token.read_text(errors="replace").strip() if token else found.reviewer_token,
+    )
+    if (host or authority or token) and not (given.host and given.reviewer_token):
+        raise UserError("Vault needs both --kubernetes-host and a token in --reviewer-token-file. Or use --kubeconfig.")
+    return given
+
+
+def of_kubernetes(layout: Layout, cluster: Cluster) -> dict[str, Any] | None:
+    """None if we have not been told."""
+    if cluster.host:
+        known = {"kubernetes_host": cluster.host, "kubernetes_ca_cert": cluster.authority}
+        return known | {"disable_local_ca_jwt": True}
+    if layout.settings.server:
+        return {"kubernetes_host": argo.IN_CLUSTER, "disable_local_ca_jwt": False}
+    return None
+
+
+def of_gitlab(layout: Layout) -> dict[str, Any] | None:
+    """None unless the site asks, since Vault calls GitLab as soon as it is told of it."""
+    if not (gitlab := layout.settings.gitlab):
+        return None
+    issuer = (gitlab.url or layout.env.site.header.gitlab).rstrip("/")
+    keys = _pems(session.file_of(layout, gitlab.keys), "PUBLIC KEY|CERTIFICATE") if gitlab.keys else []
+    authority = _pems(session.file_of(layout, gitlab.ca), "CERTIFICATE") if gitlab.ca and not keys else []
+    return {
+        "bound_issuer": issuer,
+        "jwt_validation_pubkeys": [key.strip() for key in keys],
+        "oidc_discovery_url": "" if keys else issuer,
+        "oidc_discovery_ca_pem": "".join(authority),
+    }
+
+
+def _ask(layout: Layout, kubectl: Kubectl) -> Cluster:
+    if layout.settings.server:
+        return Cluster()
+    if not reviewer.is_written(layout.env, layout.settings):
+        raise UserError(f"{layout.env.name} has no reviewer of ours. Use --kubernetes-host and --reviewer-token-file.")
+    namespace = layout.env.host.units["vault"].namespace
+    text = kubectl.run("get", "secret", reviewer.NAME, f"--namespace={namespace}", "--ignore-not-found", _TOKEN_AND_CA)
+    token, _, authority = text.decode().partition(" ")
+    if not token:
+        steps = f"gitops-gen bootstrap {layout.env.host.name}"
+        raise UserError(f"The cluster has no token in the Secret {namespace}/{reviewer.NAME} yet. See `{steps}`.")
+    server = kubectl.run("config", "view", "--minify", "--output=jsonpath={.clusters[0].cluster.server}")
+    return Cluster(server.decode(), base64.b64decode(authority).decode(), base64.b64decode(token).decode())
+
+
+def _pems(file: Path, kinds: str) -> list[str]:
+    """Only blocks of these kinds, so that a private key beside them is never sent."""
+    text = file.read_text(errors="replace") if file.is_file() else ""
+    if blocks := re.findall(rf"-----BEGIN (?:{kinds})-----[^-]+-----END [A-Z ]+-----", text):
+        return [f"{block}\n" for block in blocks]
+    raise UserError(f"{file} holds no {kinds.lower().replace('|', ' or ')} in PEM. Name a file that does.")
