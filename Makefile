@@ -18,6 +18,7 @@ lint: .venv/installed
 
 tools: .venv/installed
 	$(BIN)/gitops-gen tools install --all
+	$(BIN)/python -m tests.support.runner
 
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py

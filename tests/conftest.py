@@ -5,6 +5,7 @@ import pytest
 
 from gitops_gen.rehearsal import control_plane
 from tests.support import gitlab as gitlab_server
+from tests.support import installation
 from tests.support import vault as vault_support
 from tests.support.cluster import Judge
 from tests.support.repository import Repository
@@ -88,3 +89,12 @@ def vault(vault_server, monkeypatch):
     monkeypatch.setenv("VAULT_TOKEN", vault_support.ROOT_TOKEN)
     vault_server.empty()
     return vault_server
+
+
+def source_repository(tmp_path_factory):
+    return installation.source_repository(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="session")
+def wheel(source_repository):
+    return installation.build_wheel(source_repository)

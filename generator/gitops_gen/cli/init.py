@@ -1,0 +1,43 @@
+from typing import BinaryIO
+
+import click
+
+
+def _complete_preset(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    from gitops_gen.workflows import init
+
+    return [preset for preset in init.PRESETS if preset.startswith(start)]
+
+
+@click.command("init")
+@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False), default=".")
+@click.option(
+    "--preset",
+    metavar="P",
+    default="minimal",
+    shell_complete=_complete_preset,
+    help="minimal (the default), oci-h100, gke-a3, dgx or apps-only.",
+)
+@click.option(
+    "--nodes",
+    metavar="FILE",
+    type=click.File("rb"),
+    help="Take the pools from `kubectl get nodes -o json`; - reads a pipe.",
+)
+@click.option("--name", metavar="NAME", help="The site's name; by default the folder's.")
+@click.option("--repo", metavar="URL", help="The repository as Argo CD clones it; by default the folder's origin.")
+def command(folder: str, preset: str, nodes: BinaryIO | None, name: str | None, repo: str | None) -> None:
+    """Start a repository from a preset, and render it. It overwrites nothing."""
+    from pathlib import Path
+
+    from gitops_gen.workflows import init
+    from gitops_gen.workflows.nodes import Nodes
+
+    found = Nodes.read(nodes.read()) if nodes else None
+    started = init.start(Path(folder), preset, name=name, repo=repo, nodes=found)
+    for path in started.kept:
+        click.echo(f"Kept your own {path}.")
+    for pool in found.unlabelled if found else ():
+        click.echo(f"No label tells the nodes of pool {pool} from the others. Give them the one in site.yaml.")
+    click.echo(f"Started {preset} in {folder}, and rendered {', '.join(started.environments)}.")
+    click.echo("Next, put your own addresses in place of example.org, and run `gitops-gen render`.")

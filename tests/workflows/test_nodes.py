@@ -1,0 +1,111 @@
+import itertools
+import json
+
+import pytest
+
+from gitops_gen.workflows.init import PRESETS
+
+TYPE = "node.kubernetes.io/instance-type"
+GPU_TAINT = {"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}
+NUMBERS = itertools.count()
+
+
+def node(labels=None, *, cpu="32", memory="131900000Ki", gpus=0, taints=(), kubelet="v1.33.2"):
+    name = f"node-{next(NUMBERS)}"
+    return {
+        "kind": "Node",
+        "metadata": {
+            "name": name,
+            "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux"} | (labels or {}),
+        },
+        "spec": {"taints": list(taints)},
+        "status": {
+            "capacity": {"cpu": cpu, "memory": memory} | ({"nvidia.com/gpu": str(gpus)} if gpus else {}),
+            "nodeInfo": {"kubeletVersion": kubelet},
+        },
+    }
+
+
+def h100(*more_taints):
+    return node({TYPE: "BM.GPU.H100.8"}, cpu="224", memory="2113000000Ki", gpus=8, taints=[GPU_TAINT, *more_taints])
+
+
+def start(repo, nodes, *options, encoding="utf-8"):
+    repo.write("nodes.json", json.dumps({"kind": "List", "items": nodes}).encode(encoding))
+    repo.run("init", "--nodes", "nodes.json", *options)
+    return repo.load().environments["prod"]
+
+
+def selected(pool, nodes):
+    return [each for each in nodes if pool.node_selector.items() <= each["metadata"]["labels"].items()]
+
+
+@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"apps-only"}))
+def test_known_machines_come_from_the_catalogue(repo, preset):
+    control_plane = node(taints=[{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}])
+    cordoned = h100(
+        {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule", "timeAdded": "2026-01-01T00:00:00Z"}
+    )
+    services = [node({"pool": "cpu"}, memory=memory) for memory in ("131900000Ki", "131800000Ki", "130000000Ki")]
+    prod = start(
+        repo, [control_plane, h100(), h100(), h100(), cordoned, *services], "--preset", preset, encoding="utf-16"
+    )
+    assert prod.cluster.version == "1.33"
+    assert {name: (pool.machine, pool.count, pool.memory) for name, pool in prod.pools.items()} == {
+        "h100": ("BM.GPU.H100.8", 4, "2Ti"),
+        "services": (None, 3, "123Gi"),
+    }
+    assert sum(project.gpus["h100"] for project in prod.projects.values()) == 32
+    assert "rdma" in prod.platform
+
+
+def test_an_unknown_machine_is_described_by_what_its_nodes_show(repo):
+    labels = {
+        "nvidia.com/gpu.product": "NVIDIA-A100-SXM4-80GB-SHARED",
+        "nvidia.com/gpu.count": "4",
+        "nvidia.com/gpu.memory": "81920",
+        "nvidia.com/gpu.replicas": "2",
+        "nvidia.com/gpu.deploy.driver": "pre-installed",
+    }
+    taint = {"key": "dedicated", "value": "no", "effect": "NoExecute"}
+    prod = start(repo, [node(labels, gpus=8, taints=[taint], kubelet="v1.34.1+rke2r1"), node({"role": "cpu"})])
+    pool = prod.pools["a100"]
+    assert (pool.gpus, pool.gpu_memory, pool.time_slicing, pool.driver.managed) == (4, 80, 2, False)
+    assert [each.model_dump() for each in pool.taints] == [taint]
+    assert prod.cluster.distribution == "rke2"
+
+
+def test_each_pool_selects_its_own_nodes_and_no_others(repo):
+    nodes = [
+        node({TYPE: "n1-standard-8", "cloud.google.com/gke-accelerator": "nvidia-tesla-t4"}, cpu="8", gpus=2),
+        node({TYPE: "n1-standard-8", "cloud.google.com/gke-nodepool": "system"}, cpu="8"),
+        node({"rack": "a", "size": "big"}, memory="1Ti"),
+        node({"rack": "a", "size": "small"}),
+        node({"rack": "b", "size": "big"}, cpu="64"),
+    ]
+    pools = start(repo, nodes).pools
+    assert pools["t4"].gpus == 2 and not pools["t4"].taints
+    assert sorted(str(selected(pool, nodes)) for pool in pools.values()) == sorted(str([each]) for each in nodes)
+
+
+def test_nodes_that_no_label_tells_apart_are_named(repo):
+    small, large = node(), node(cpu="64")
+    prod = start(repo, [small, large])
+    assert [pool.node_selector for pool in prod.pools.values()] == [{"pool": name} for name in prod.pools]
+    assert f"Give them this one: {large['metadata']['name']}" in repo.read("site.yaml")
+    assert "gpu-operator" not in prod.platform
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("NAME  STATUS\nnode-1  Ready", "not JSON"),
+        ("[1]", "kubectl get nodes"),
+        ('{"items": []}', "no node"),
+        ('{"items": [{"metadata": {"name": "a-pod"}}]}', "items.0.status.capacity.cpu"),
+        (json.dumps(node({TYPE: "n1-standard-8"}, gpus=3)), "n1-standard-8 does not take"),
+    ],
+)
+def test_other_input_is_refused_before_anything_is_written(repo, text, message):
+    assert message in repo.run("init", "--nodes", "-", input=text, exits=2).stderr
+    assert not list(repo.root.iterdir())
