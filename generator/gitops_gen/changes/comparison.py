@@ -1,0 +1,113 @@
+"""Two builds of one environment, compared object by object."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from gitops_gen.changes import effects, fields, judging, owned, protection
+from gitops_gen.changes.effects import Cluster, Effect
+from gitops_gen.changes.fields import Delta
+from gitops_gen.changes.owned import Key, Owned
+from gitops_gen.changes.redaction import Redactor
+from gitops_gen.changes.removal import Removals
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import Application, Build
+from gitops_gen.model.changes import Action, Change, Risk
+from gitops_gen.model.findings import Unchecked
+from gitops_gen.model.pools import Pool
+
+_HASH_SUFFIX = re.compile(r"-[245-9bcdfghkmt]{10}$")  # kustomize's alphabet
+
+
+class Pairing:
+    """Objects that only one side could build are left out of both: their absence proves nothing."""
+
+    def __init__(self, base: Build, head: Build, pools: Mapping[str, Pool], crds: Iterable[Manifest] = ()) -> None:
+        self.environment = head.environment or base.environment or ""
+        self.old, self.new = owned.index(base), owned.index(head)
+        self.cluster = Cluster.of(pools, [each.manifest for each in self.new.values()], crds)
+        self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
+        self.removals = Removals(self.old, self.new, head, self.cluster)
+        self.unchecked: list[Unchecked] = []
+        self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
+        self._renamed = _renamed_by_hash(self.old, self.new)
+
+    def changes(self) -> list[Change]:
+        found = {key: change for key, new in self.new.items() if (change := self._present(key, new))}
+        gone = self.old.keys() - self.new.keys() - set(self._renamed.values())
+        for key, old in self.old.items():
+            if key in gone and not _unseen(old, self._blind_head):
+                verdict = effects.verdict(self.removals.effects(key), "")
+                found[key] = self._change(old, "remove", verdict, [])
+                found[key].noise = verdict.risk == Risk.NONE and not judging.loss(old, self.cluster)
+        for key, verdict in self.removals.collateral(found):
+            action = found[key].action if key in found else "remove"
+            found[key] = self._change(self.old[key], action, verdict, [])
+        return list(found.values())
+
+    def _present(self, key: Key, new: Owned) -> Change | None:
+        old_key = self._renamed.get(key, key)
+        if not (old := self.old.get(old_key)):
+            if _unseen(new, self._blind_base):
+                return None
+            verdict = effects.verdict([*judging.creation(new, self.cluster), *self._charts(new)], judging.CREATED)
+            return self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
+        deltas = list(fields.between(old.manifest, new.manifest))
+        found = list(judging.update(old, new, deltas, self.cluster)) if deltas else []
+        if any(delta.path[0] == "charts" for delta in deltas):
+            found += self._charts(new, old)
+        if self.removals.changes_hands(old, new):
+            found += self.removals.handover(old_key, new)
+            deltas.append(Delta(("application",), old.application.name, new.application.name))
+        return self._change(new, "change", effects.verdict(found, "Applied in place."), deltas) if deltas else None
+
+    def _charts(self, new: Owned, old: Owned | None = None) -> Iterator[Effect]:
+        uses = [use for side in (old, new) if side and side.child for use in side.child.charts]
+        if missing := dict.fromkeys(f"{use.name} {use.version}" for use in uses if use.defaults is None):
+            reason = f"chart {' and '.join(missing)} is not fetched, so its objects were not compared."
+            self.unchecked.append(Unchecked(str(new.id), f"{reason} Run `gitops-gen fetch` on both revisions."))
+            if old:
+                yield Effect(Risk.RESTART, "The chart is not fetched, so assume that its pods roll.")
+
+    def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta]) -> Change:
+        application, reason = each.child or each.application, verdict.reason
+        # An Application's own spec is applied by its parent; only its charts wait for its sync.
+        waits = not each.child or any(delta.path[0] == "charts" for delta in deltas)
+        if action != "remove" and waits and application.manifest and protection.automation(application.manifest) is None:
+            reason += f" It waits until a person syncs {application.name}."
+        shown = [self.redactor.field(each.id.kind, delta) for delta in deltas]
+        noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
+        return Change(self.environment, application.name, str(each.id), action, verdict.risk, reason, shown, noise)
+
+
+def _body(manifest: Manifest) -> Manifest:
+    """What a reader wants to see of a new object. A CRD's schema would drown the rest."""
+    if manifest.get("kind") == "CustomResourceDefinition":
+        return {"spec": {key: dig(manifest, "spec", key) for key in ("group", "scope", "names")}}
+    metadata = {key: dig(manifest, "metadata", key) for key in ("labels", "annotations")}
+    return manifest | {"apiVersion": None, "kind": None, "metadata": metadata}
+
+
+def _blind_spots(build: Build) -> dict[str, Application]:
+    return {application.name: application for application in build.applications if not application.complete}
+
+
+def _unseen(each: Owned, blind: dict[str, Application]) -> bool:
+    """Whether the other side may hold this object, in a source that could not be built there."""
+    application: Application | None = each.application
+    while application and application.name not in blind:
+        application = application.parent
+    if not application:
+        return False
+    missing = {use.name for use in blind[application.name].charts if use.defaults is None}
+    return not missing or each.chart in missing
+
+
+def _renamed_by_hash(old: dict[Key, Owned], new: dict[Key, Owned]) -> dict[Key, Key]:
+    """For each generated ConfigMap or Secret whose hash changed, its key at the base."""
+
+    def stems(keys: Iterable[Key]) -> dict[Key, Key]:
+        generated = (key for key in keys if key.id[:2] in (("", "ConfigMap"), ("", "Secret")))
+        return {key._replace(id=key.id._replace(name=_HASH_SUFFIX.sub("", key.id.name))): key for key in generated}
+
+    gone = stems(key for key in old if key not in new)
+    return {key: gone[stem] for stem, key in stems(key for key in new if key not in old).items() if stem in gone}

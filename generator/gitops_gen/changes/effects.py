@@ -1,0 +1,98 @@
+"""What a rule is given and what it answers. Rules are keyed by group and kind, so they work on any repository."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gitops_gen.changes import fields
+from gitops_gen.changes.fields import Delta
+from gitops_gen.kube.objects import Identity, Manifest, dig, identity
+from gitops_gen.model.changes import Risk
+from gitops_gen.model.pools import Pool
+
+ANY_KIND = ("*", "*")
+
+
+class Effect(NamedTuple):
+    risk: Risk
+    reason: str
+    """Whole sentences."""
+    always_said: bool = False
+    """Otherwise a graver effect of the same change is said in its place."""
+
+
+@dataclass
+class Cluster:
+    """What is known of the place where a change lands."""
+
+    pools: Mapping[str, Pool] = field(default_factory=dict)
+    objects: dict[Identity, Manifest] = field(default_factory=dict)
+    crds: dict[tuple[str, str], Manifest] = field(default_factory=dict)
+    """By the group and kind that they define."""
+
+    @classmethod
+    def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest], crds: Iterable[Manifest] = ()) -> "Cluster":
+        definitions = [each for each in (*crds, *manifests) if each.get("kind") == "CustomResourceDefinition"]
+        kinds = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))): crd for crd in definitions}
+        return cls(pools, {identity(manifest): manifest for manifest in manifests}, kinds)
+
+
+@dataclass
+class Edit:
+    """What happens to one object. `before` is empty when it is created, and `after` when it is deleted."""
+
+    id: Identity
+    before: Manifest
+    after: Manifest
+    deltas: list[Delta]
+    cluster: Cluster
+
+    def values(self, dotted: str, default: Any = None) -> tuple[Any, Any]:
+        path = dotted.split(".")
+        return dig(self.before, *path, default=default), dig(self.after, *path, default=default)
+
+    def touches(self, *dotted: str) -> list[Delta]:
+        return [delta for delta in self.deltas if any(map(delta.under, dotted))]
+
+    def alters(self, dotted: str, default: Any = None) -> bool:
+        """Whether the server would see another value: to spell out its default is no change."""
+        return bool(self.touches(dotted)) and fields.differ(*self.values(dotted, default), tuple(dotted.split(".")))
+
+
+Rule = Callable[[Edit], Iterable[Effect]]
+
+
+class Rules:
+    """The rules for one thing that can happen to an object. A kind of `*` stands for all of its group."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[tuple[str, str], list[Rule]] = defaultdict(list)
+
+    def __call__(self, *kinds: tuple[str, str]) -> Callable[[Rule], Rule]:
+        def register(rule: Rule) -> Rule:
+            for kind in kinds:
+                self._by_kind[kind].append(rule)
+            return rule
+
+        return register
+
+    def effects(self, edit: Edit) -> Iterator[Effect]:
+        for kind in ((edit.id.group, edit.id.kind), (edit.id.group, "*"), ANY_KIND):
+            for rule in self._by_kind.get(kind, ()):
+                yield from rule(edit)
+
+
+created, updated, deleted = Rules(), Rules(), Rules()
+
+
+def verdict(effects: Iterable[Effect], otherwise: str) -> Effect:
+    """The gravest effects, as one."""
+    ranked = sorted(dict.fromkeys(effects), key=lambda effect: (-effect.risk, effect.always_said))
+    risk = ranked[0].risk if ranked else Risk.NONE
+    said = [effect.reason for effect in ranked if effect.risk == risk or effect.always_said]
+    return Effect(risk, " ".join(said) or otherwise)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,131 @@
+"""Two objects, compared field by field. Lists are matched by their keys and quantities by their value."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gitops_gen.kube import quantity
+from gitops_gen.kube.objects import dig
+
+Steps = tuple[str, ...]
+
+# The first of these that tells a list's entries apart is its key.
+_KEYS: tuple[tuple[str, ...], ...] = (
+    *(("mountPath",), ("name",), ("metadata.name",), ("containerPort",), ("port",), ("port", "protocol")),
+    *(("kind", "namespace", "name"), ("chart",), ("path",), ("host",), ("key",), ("topologyKey",), ("type",)),
+    *(("ip",), ("secretName",), ("alert",), ("repoURL",)),
+)
+_SETS = frozenset(
+    """accessModes add apiGroups apiVersions clusterResourceWhitelist destinations dnsNames drop egress finalizers from
+    hosts ignoreDifferences ingress jsonPointers matchExpressions namespaceResourceWhitelist nodeSelectorTerms
+    nonResourceURLs operations policyTypes ports required resourceNames resources rules scopes sourceRepos subjects
+    syncOptions to tolerations values verbs volumeLifecycleModes""".split()  # noqa: SIM905
+)
+_QUANTITY_MAPS = frozenset(("requests", "limits", "hard", "capacity", "min", "max", "default", "defaultRequest"))
+_QUANTITIES = frozenset(("sizeLimit", "nominalQuota", "borrowingLimit", "lendingLimit", "averageValue"))
+_EMPTY_MEANS_ABSENT = frozenset(("metadata", "labels", "annotations", "data", "resources", "nodeSelector", "status"))
+_BARE = re.compile(r"[\w-]+")
+
+
+class Item(str):
+    """The step from a list to one entry: the entry's key, or its position."""
+
+
+class Delta(NamedTuple):
+    """None stands for an absent value."""
+
+    path: Steps
+    before: Any
+    after: Any
+
+    def under(self, dotted: str) -> bool:
+        """Whether this field is the one named, lies below it or holds it. `*` stands for any one step."""
+        return all(wanted in ("*", step) for wanted, step in zip(dotted.split("."), self.path, strict=False))
+
+
+def between(before: Any, after: Any, path: Steps = ()) -> Iterator[Delta]:
+    if _both(before, after, dict):
+        old, new = before or {}, after or {}
+        for key in old | new:
+            yield from between(old.get(key), new.get(key), (*path, key))
+        # `emptyDir: {}` and `podSelector: {}` say something.
+        if not old and not new and before != after and not _EMPTY_MEANS_ABSENT.intersection(path[-1:]):
+            yield Delta(path, before, after)
+    elif _both(before, after, list):
+        yield from _lists(before or [], after or [], path)
+    elif not _same(before, after, path):
+        yield Delta(path, before, after)
+
+
+def differ(before: Any, after: Any, path: Steps = ()) -> bool:
+    return any(between(before, after, path))
+
+
+def text(path: Steps) -> str:
+    """As in `spec.containers[web].image` or `metadata.labels["app.kubernetes.io/name"]`."""
+    steps = (
+        f"[{step}]" if isinstance(step, Item) else f".{step}" if _BARE.fullmatch(step) else f"[{json.dumps(step)}]"
+        for step in path
+    )
+    return "".join(steps).removeprefix(".")
+
+
+def entries(*lists: list[Any]) -> list[dict[Item, Any]] | None:
+    """Each list by the key that suits them all, if one does."""
+    for key in _KEYS:
+        named = [{_name(entry, key): entry for entry in each} for each in lists]
+        if all("" not in names and len(names) == len(each) for names, each in zip(named, lists, strict=True)):
+            return named
+    return None
+
+
+def _name(entry: Any, key: tuple[str, ...]) -> Item:
+    parts = [dig(entry, *part.split(".")) for part in key]
+    return Item("/".join(str(part) for part in parts if isinstance(part, str | int)))
+
+
+def _both(before: Any, after: Any, kind: type) -> bool:
+    return {type(before), type(after)} - {type(None)} == {kind}
+
+
+def _lists(before: list[Any], after: list[Any], path: Steps) -> Iterator[Delta]:
+    if keyed := entries(before, after):
+        old, new = keyed
+        for name in old | new:
+            if name in old and name in new:
+                yield from between(old[name], new[name], (*path, name))
+            else:
+                yield Delta((*path, name), old.get(name), new.get(name))
+        if _order_matters(after, path) and [n for n in old if n in new] != [n for n in new if n in old]:
+            yield Delta(path, [str(name) for name in old], [str(name) for name in new])
+        return
+    if path and path[-1] in _SETS:
+        before, after = _unmatched(before, after, path), _unmatched(after, before, path)
+    if len(before) == len(after) and all(isinstance(entry, dict) for entry in (*before, *after)):
+        for position, pair in enumerate(zip(before, after, strict=True)):
+            step = Item("" if path and path[-1] in _SETS else position)
+            yield from between(*pair, (*path, step))
+    elif len(before) != len(after) or any(differ(*pair, (*path, Item())) for pair in zip(before, after, strict=True)):
+        yield Delta(path, before or None, after or None)
+
+
+def _unmatched(these: list[Any], others: list[Any], path: Steps) -> list[Any]:
+    at = (*path, Item())
+    return [entry for entry in these if entry not in others and all(differ(entry, other, at) for other in others)]
+
+
+def _order_matters(items: list[Any], path: Steps) -> bool:
+    """Init containers run in turn, and a variable can only refer to an earlier one."""
+    return path[-1:] == ("initContainers",) or (path[-1:] == ("env",) and "$(" in json.dumps(items))
+
+
+def _same(before: Any, after: Any, path: Steps) -> bool:
+    if before == after:
+        return isinstance(before, bool) == isinstance(after, bool)
+    if _QUANTITIES.intersection(path[-1:]) or _QUANTITY_MAPS.intersection(path[-2:-1]):
+        try:
+            return quantity.parse(str(before)) == quantity.parse(str(after))
+        except ValueError:
+            return False
+    return False

@@ -1,0 +1,75 @@
+"""The risk of what happens to one object: the rules of its kind, and how Argo CD applies it."""
+
+from collections.abc import Iterator
+
+from gitops_gen.changes import effects, fields, ignored, protection, rules  # noqa: F401 (it registers the rules)
+from gitops_gen.changes.effects import Cluster, Edit, Effect
+from gitops_gen.changes.fields import Delta
+from gitops_gen.changes.owned import Owned
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.changes import Risk
+
+_VERSION_LABELS = frozenset(("helm.sh/chart", "chart", "app.kubernetes.io/version", "controller-gen.kubebuilder.io/version"))
+_ONLY_LABELS = "Only version labels or descriptions change."
+_NEVER_APPLIED = "Never applied: the Application ignores the fields that change."
+CREATED = "Created."
+NOISE = (CREATED, _ONLY_LABELS)
+
+
+def creation(new: Owned, cluster: Cluster) -> list[Effect]:
+    return list(effects.created.effects(_edit(new, {}, new.manifest, cluster)))
+
+
+def loss(old: Owned, cluster: Cluster) -> list[Effect]:
+    """What follows if the object is deleted."""
+    return list(effects.deleted.effects(_edit(old, old.manifest, {}, cluster)))
+
+
+def update(old: Owned, new: Owned, deltas: list[Delta], cluster: Cluster) -> Iterator[Effect]:
+    edit = Edit(new.id, old.manifest, new.manifest, deltas, cluster)
+    if ignoring := ignored.rules(new):
+        heeded = _edit(new, ignored.without(old.manifest, ignoring), ignored.without(new.manifest, ignoring), cluster)
+        respected = protection.option(new, "RespectIgnoreDifferences") == "true"
+        if respected and not heeded.deltas:
+            yield Effect(Risk.NONE, _NEVER_APPLIED)
+            return
+        if skipped := [fields.text(delta.path) for delta in deltas if delta not in heeded.deltas]:
+            when = "never applied" if respected else "applied only when something else starts a sync"
+            yield Effect(Risk.NONE, f"The Application ignores {skipped[0]}, so that is {when}.", always_said=True)
+        edit = heeded if respected else edit
+    yield from _applied(old, new, edit)
+    if lifted := protection.guards(old) - protection.guards(new):
+        reason = f"It loses its protection from {' and '.join(sorted(lifted, reverse=True))}: a later removal deletes it."
+        yield Effect(Risk.NONE, reason, always_said=True)
+
+
+def is_noise(verdict: Effect, owned: Owned) -> bool:
+    """A chart's ignored fields are those that differ each time it is rendered."""
+    return verdict.reason.startswith(NOISE) or bool(owned.chart and verdict.reason.startswith(_NEVER_APPLIED))
+
+
+def _applied(old: Owned, new: Owned, edit: Edit) -> list[Effect]:
+    if new.is_hook and new.id.kind in ("Job", "Pod"):
+        return [Effect(Risk.RESTART, "This hook is recreated, and runs at the next sync.")]
+    found = list(effects.updated.effects(edit))
+    forced = protection.option(new, "Force") == "true"
+    refused = any(effect.risk == Risk.BLOCKED for effect in found)
+    if new.is_hook or (forced and (refused or protection.option(new, "Replace") == "true")):
+        cause = "As a hook" if new.is_hook else "With Force=true"
+        risk = Risk.RESTART if new.id.kind == "Job" else Risk.NONE
+        return [Effect(risk, f"{cause} it is deleted and created again.", always_said=True), *loss(old, edit.cluster)]
+    if new.id.name != old.id.name:
+        kept = [effect for effect in found if effect.risk != Risk.BLOCKED]
+        return [Effect(Risk.NONE, "Its content changes, and with it its name. Pods that use it roll."), *kept]
+    if not found and all(map(_is_label, edit.deltas)):
+        return [Effect(Risk.NONE, _ONLY_LABELS)]
+    return found
+
+
+def _is_label(delta: Delta) -> bool:
+    in_schema = "openAPIV3Schema" in delta.path and delta.path[-1] == "description"
+    return in_schema or (delta.path[0] == "metadata" and delta.path[-1] in _VERSION_LABELS)
+
+
+def _edit(owned: Owned, before: Manifest, after: Manifest, cluster: Cluster) -> Edit:
+    return Edit(owned.id, before, after, list(fields.between(before, after)), cluster)

@@ -1,0 +1,91 @@
+"""What becomes of objects that leave an Application, and of those that Kubernetes deletes along with them."""
+
+from collections.abc import Iterator, Mapping
+
+from gitops_gen.changes import effects, judging, protection
+from gitops_gen.changes.effects import Cluster, Effect
+from gitops_gen.changes.owned import Key, Owned
+from gitops_gen.changes.protection import Fate
+from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.model.built import Build
+from gitops_gen.model.changes import Change, Risk
+
+_ROOT_GOES = Fate(
+    True, "The root's folder is gone, so Argo CD stops syncing it; what is listed happens once its Applications are deleted."
+)
+
+
+class Removals:
+    def __init__(self, old: dict[Key, Owned], new: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
+        self._old, self._new, self._cluster = old, new, cluster
+        self._successors = {application.name: application for application in head.applications}
+        self._definitions = {each.child.name: each for each in old.values() if each.child}
+
+    def effects(self, key: Key) -> list[Effect]:
+        old = self._old[key]
+        fate = self._fate(old)
+        if old.id.group == "argoproj.io" and old.id.kind in ("Application", "ApplicationSet"):
+            stops = fate.deleted and protection.cascades(old.child.manifest if old.child else old.manifest)
+            outcome = "What it runs is deleted, unless protected." if stops else "What it runs no longer follows Git."
+            return [Effect(Risk.DISRUPTIVE, fate.reason if fate is _ROOT_GOES else f"{fate.reason} {outcome}")]
+        lost = effects.verdict(judging.loss(old, self._cluster) if fate.deleted else [], "")
+        return [Effect(lost.risk, f"{fate.reason} {lost.reason}".strip())]
+
+    def changes_hands(self, old: Owned, new: Owned) -> bool:
+        if not old.application.manifest or old.application.name == new.application.name:
+            return False
+        successor = self._successors.get(old.application.name)
+        return not successor or all(resource.id != old.id for resource in successor.resources)
+
+    def handover(self, key: Key, new: Owned) -> list[Effect]:
+        """Applications sync in no order, so the old owner may delete an object before the new one takes it."""
+        old = self._old[key]
+        move = f"It moves from {old.application.name} to {new.application.name}"
+        if not self._fate(old).deleted:
+            return [Effect(Risk.NONE, f"{move}, which takes it over in place.", always_said=True)]
+        lost = effects.verdict(judging.loss(old, self._cluster), "")
+        if old.child and protection.cascades(old.child.manifest):
+            lost = Effect(Risk.DISRUPTIVE, "What it runs would be deleted, unless protected.")
+        how = "may prune it first" if old.application.name in self._successors else "deletes it as it goes"
+        reason = f"{move}, but the old owner {how}, and it is then created anew. {lost.reason}"
+        return [Effect(lost.risk, reason.strip(), always_said=True)]
+
+    def collateral(self, changes: Mapping[Key, Change]) -> Iterator[tuple[Key, Effect]]:
+        """No annotation saves an object from the deletion of its Namespace or its CRD."""
+        lost = [key for key, change in changes.items() if change.risk == Risk.DESTRUCTIVE and key in self._old]
+        namespaces = {(key.cluster, key.id.name): key.id for key in lost if key.id[:2] == ("", "Namespace")}
+        kinds = {(key.cluster, *self._defined_by(key)): key.id for key in lost if key.id[:2] == protection.CRD}
+        for key, old in self._old.items():
+            cause = namespaces.get((key.cluster, key.id.namespace)) or kinds.get((key.cluster, *key.id[:2]))
+            if cause and (verdict := self._goes_with(cause, old, changes.get(key))):
+                yield key, verdict
+
+    def _goes_with(self, cause: Identity, old: Owned, change: Change | None) -> Effect | None:
+        lost = effects.verdict(judging.loss(old, self._cluster), "")
+        # A database that would keep its claims, or refuse to go, loses them with the namespace all the same.
+        if cause.kind == "Namespace" and (old.id.group == "kubedb.com" or dig(old.manifest, "spec", "volumeClaimTemplates")):
+            lost = Effect(Risk.DESTRUCTIVE, "The data on its volumes is lost.")
+        left_behind = change and change.action == "remove" and not self._fate(old).deleted
+        if not left_behind and lost.risk <= (change.risk if change else Risk.NONE):
+            return None
+        protected = ", although it is protected itself" if protection.guards(old) else ""
+        return Effect(lost.risk, f"It is deleted with {cause}{protected}. {lost.reason}".strip())
+
+    def _defined_by(self, crd: Key) -> tuple[str, str]:
+        spec = self._old[crd].manifest.get("spec")
+        return str(dig(spec, "group")), str(dig(spec, "names", "kind"))
+
+    def _fate(self, old: Owned) -> Fate:
+        """What the object's Application at the base does with it."""
+        owner = old.application
+        if successor := self._successors.get(owner.name) if owner.manifest else None:
+            return protection.pruning(old, successor)
+        if not owner.manifest:
+            return protection.pruning(old, owner)
+        if not owner.parent:
+            # Nothing deletes a root. Its children are judged as if it had pruned them, as that is the intent.
+            return _ROOT_GOES if old.child is owner else protection.pruning(old, owner)
+        definition = self._definitions.get(owner.name)
+        if not definition or any(each.id == definition.id for each in self._new.values()):
+            return protection.cascade(old, Fate(True, ""))  # its ApplicationSet no longer makes it
+        return protection.cascade(old, self._fate(definition))

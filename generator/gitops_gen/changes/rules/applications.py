@@ -1,0 +1,57 @@
+"""Argo CD's own objects. An Application is compared with `charts` added: each chart's version and values."""
+
+from collections.abc import Iterator
+
+from gitops_gen.changes import protection
+from gitops_gen.changes.effects import Edit, Effect, created, updated
+from gitops_gen.changes.rules import nodes
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.changes import Risk
+
+APPLICATION, APPLICATION_SET = ("argoproj.io", "Application"), ("argoproj.io", "ApplicationSet")
+
+_NODE_CHARTS = {
+    "gpu-operator": "The GPU operator restarts its pods on each node, and evicts GPU pods if the driver reloads.",
+    "network-operator": "The network operator restarts its pods on each node, which may drain it or drop RDMA links.",
+    "sriov-network-operator": "The SR-IOV operator configures each node again, which may drain or reboot it.",
+}
+_ONLY_METRICS = "dcgmExporter"
+
+
+@updated(APPLICATION, APPLICATION_SET)
+def _charts(edit: Edit) -> Iterator[Effect]:
+    for chart in dict.fromkeys(delta.path[1] for delta in edit.touches("charts.*") if delta.path[1:]):
+        old, new = (dig(side, "charts", chart, "version") for side in (edit.before, edit.after))
+        values = [delta.path[3:] for delta in edit.deltas if delta.path[:3] == ("charts", chart, "values")]
+        what = f"Chart {chart} moves from {old} to {new}." if old != new else f"The values of chart {chart} change."
+        if old is None or new is None:
+            what = f"Chart {chart} is {'added' if new else 'removed'}."
+        disturbing = _NODE_CHARTS.get(chart.removesuffix("-chart"))
+        if disturbing and (old != new or any(path[:1] != (_ONLY_METRICS,) for path in values)):
+            yield nodes.disturbance(edit, f"{what} {disturbing}")
+        elif old is not None and new is None:
+            yield Effect(Risk.DISRUPTIVE, what)
+        else:
+            yield Effect(Risk.NONE, what, always_said=True)
+
+
+@created(APPLICATION)
+def _new_operator(edit: Edit) -> Iterator[Effect]:
+    for chart in dig(edit.after, "charts", default={}):
+        if disturbing := _NODE_CHARTS.get(chart.removesuffix("-chart")):
+            yield nodes.disturbance(edit, f"Chart {chart} is added. {disturbing}")
+
+
+@updated(APPLICATION)
+def _policy(edit: Edit) -> Iterator[Effect]:
+    old, new = map(protection.automation, (edit.before, edit.after))
+    if old is None and new is not None:
+        reason = "It now syncs by itself, so changes that were waiting for a person are applied."
+        yield Effect(Risk.NONE, reason, always_said=True)
+    elif old is not None and new is None:
+        yield Effect(Risk.NONE, "From now on it waits for a person to sync it.", always_said=True)
+    if dig(new, "prune") and not dig(old, "prune"):
+        reason = "It now prunes, so unprotected objects that it left behind earlier are deleted."
+        yield Effect(Risk.NONE, reason, always_said=True)
+    if protection.cascades(edit.after) and not protection.cascades(edit.before):
+        yield Effect(Risk.NONE, "From now on, deleting it deletes its objects.", always_said=True)

@@ -1,0 +1,68 @@
+"""What `diff` and `drift` report. No secret value is left in any of it."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+from gitops_gen.model.findings import Unchecked
+
+Action = Literal["add", "change", "remove"]
+
+
+class Risk(IntEnum):
+    NONE = 0
+    RESTART = 1
+    DISRUPTIVE = 2
+    BLOCKED = 3
+    DESTRUCTIVE = 4
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True)
+class Field:
+    """One changed value. None stands for an absent one."""
+
+    path: str
+    before: Any = None
+    after: Any = None
+    diff: str = ""
+    """For text of several lines, a unified diff in place of the two values."""
+    manager: str = ""
+    """Who last set the live value."""
+
+
+@dataclass
+class Change:
+    environment: str
+    application: str
+    object: str
+    action: Action
+    risk: Risk
+    reason: str
+    fields: list[Field] = field(default_factory=list)
+    noise: bool = False
+    """Reports fold it with the others that have its reason."""
+    accepted: bool = False
+    link: str = ""
+    """The Application in the Argo CD UI."""
+
+
+@dataclass
+class Comparison:
+    command: Literal["diff", "drift"]
+    subject: str
+    """The base of a diff, or the environment whose drift this is."""
+    changes: list[Change] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    gap: str = ""
+    """Why the whole result cannot be relied on: stale output, or a cluster that refused to answer."""
+
+    def ranked(self) -> list[Change]:
+        """Riskiest first."""
+        return sorted(self.changes, key=lambda each: (-each.risk, each.noise, each.environment, each.object))
+
+    def reaching(self, risk: Risk) -> list[Change]:
+        """The changes that `--fail-on` stops."""
+        return [change for change in self.ranked() if change.risk >= risk and not change.accepted]
