@@ -12,26 +12,30 @@ from gitops_gen.changes.removal import Removals
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
-from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
 
 _HASH_SUFFIX = re.compile(r"-[245-9bcdfghkmt]{10}$")  # kustomize's alphabet
+_NO_CRD_RULES = ("argoproj.io", "networking.k8s.io", "rbac.authorization.k8s.io")
 
 
 class Pairing:
     """Objects that only one side could build are left out of both: their absence proves nothing."""
 
-    def __init__(self, base: Build, head: Build, pools: Mapping[str, Pool], crds: Iterable[Manifest] = ()) -> None:
-        self.environment = head.environment or base.environment or ""
+    def __init__(self, environment: str, base: Build, head: Build, pools: Mapping[str, Pool]) -> None:
+        self.environment = environment
         self.old, self.new = owned.index(base), owned.index(head)
-        self.cluster = Cluster.of(pools, [each.manifest for each in self.new.values()], crds)
+        self.cluster = Cluster.of(pools, [each.manifest for each in self.new.values()])
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
         self.removals = Removals(self.old, self.new, head, self.cluster)
-        self.unchecked: list[Unchecked] = []
         self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
         self._renamed = _renamed_by_hash(self.old, self.new)
+        self._known = {application.name for application in base.applications}
+        found = self._compare()
+        self.changes = list(found.values())
+        self.depends_on_others = any(_depends_on_others(key, change) for key, change in found.items())
+        """Objects that did not change could alter a verdict."""
 
-    def changes(self) -> list[Change]:
+    def _compare(self) -> dict[Key, Change]:
         found = {key: change for key, new in self.new.items() if (change := self._present(key, new))}
         gone = self.old.keys() - self.new.keys() - set(self._renamed.values())
         for key, old in self.old.items():
@@ -42,15 +46,17 @@ class Pairing:
         for key, verdict in self.removals.collateral(found):
             action = found[key].action if key in found else "remove"
             found[key] = self._change(self.old[key], action, verdict, [])
-        return list(found.values())
+        return found
 
     def _present(self, key: Key, new: Owned) -> Change | None:
         old_key = self._renamed.get(key, key)
         if not (old := self.old.get(old_key)):
             if _unseen(new, self._blind_base):
                 return None
-            verdict = effects.verdict([*judging.creation(new, self.cluster), *self._charts(new)], judging.CREATED)
-            return self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
+            verdict = effects.verdict(judging.creation(new, self.cluster), judging.CREATED)
+            change = self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
+            change.noise &= bool(new.chart) or new.application.name not in self._known or new.id.kind == "AppProject"
+            return change
         deltas = list(fields.between(old.manifest, new.manifest))
         found = list(judging.update(old, new, deltas, self.cluster)) if deltas else []
         if any(delta.path[0] == "charts" for delta in deltas):
@@ -60,13 +66,10 @@ class Pairing:
             deltas.append(Delta(("application",), old.application.name, new.application.name))
         return self._change(new, "change", effects.verdict(found, "Applied in place."), deltas) if deltas else None
 
-    def _charts(self, new: Owned, old: Owned | None = None) -> Iterator[Effect]:
+    def _charts(self, new: Owned, old: Owned) -> Iterator[Effect]:
         uses = [use for side in (old, new) if side and side.child for use in side.child.charts]
         if missing := dict.fromkeys(f"{use.name} {use.version}" for use in uses if use.defaults is None):
-            reason = f"chart {' and '.join(missing)} is not fetched, so its objects were not compared."
-            self.unchecked.append(Unchecked(str(new.id), f"{reason} Run `gitops-gen fetch` on both revisions."))
-            if old:
-                yield Effect(Risk.RESTART, "The chart is not fetched, so assume that its pods roll.")
+            yield Effect(Risk.RESTART, f"Assume that its pods roll: {' and '.join(missing)} could not be rendered.")
 
     def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta]) -> Change:
         application, reason = each.child or each.application, verdict.reason
@@ -77,6 +80,14 @@ class Pairing:
         shown = [self.redactor.field(each.id.kind, delta) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
         return Change(self.environment, application.name, str(each.id), action, verdict.risk, reason, shown, noise)
+
+
+def _depends_on_others(key: Key, change: Change) -> bool:
+    """Another Application may hold what is removed, a claim's StorageClass, or the CRD of a custom kind."""
+    if change.action != "change":
+        return change.action == "remove" and change.risk > Risk.NONE
+    custom = "." in key.id.group and key.id.group not in _NO_CRD_RULES
+    return custom or key.id.kind == "PersistentVolumeClaim" or change.risk == Risk.DESTRUCTIVE
 
 
 def _body(manifest: Manifest) -> Manifest:

@@ -32,8 +32,8 @@ class Cluster:
     """By the group and kind that they define."""
 
     @classmethod
-    def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest], crds: Iterable[Manifest] = ()) -> "Cluster":
-        definitions = [each for each in (*crds, *manifests) if each.get("kind") == "CustomResourceDefinition"]
+    def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "Cluster":
+        definitions = [each for each in manifests if each.get("kind") == "CustomResourceDefinition"]
         kinds = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))): crd for crd in definitions}
         return cls(pools, {identity(manifest): manifest for manifest in manifests}, kinds)
 

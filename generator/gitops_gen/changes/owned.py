@@ -52,12 +52,11 @@ def index(build: Build) -> dict[Key, Owned]:
 
 def definition(application: Application) -> Identity:
     """The object that makes an Application exist: itself, or its ApplicationSet."""
-    own = objects.identity(application.manifest or {})
-    held = [each.id for each in application.parent.resources] if application.parent else [own]
-    if named := [each for each in held if each._replace(namespace="") == own._replace(namespace="")]:
-        return next((each for each in named if each == own), named[0])
-    sets = [each for each in held if each.kind == "ApplicationSet" and own.name.startswith(each.name)]
-    return max(sets, key=lambda each: len(each.name), default=own)
+    held = application.parent.resources if application.parent else []
+    makers = [each.id for each in held if each.origin == application.origin and each.id.group == "argoproj.io"]
+    named = [each for each in makers if (each.kind, each.name) == ("Application", application.name)]
+    sets = [each for each in makers if each.kind == "ApplicationSet"]
+    return next(iter(named + sets), objects.identity(application.manifest or {}))
 
 
 def cluster_of(application: Application) -> str:
@@ -77,12 +76,16 @@ def comparable(manifest: Manifest, child: Application | None = None) -> Manifest
         return manifest
     manifest = copy.deepcopy(manifest)
     spec = dig(manifest, "spec", "template", "spec") or manifest.get("spec")
+    charts = {use.name: {"version": use.version, "values": use.values} for use in child.charts}
     for source in sources(spec):
         if source.get("chart"):
             source.pop("targetRevision", None)
         if isinstance(helm := source.get("helm"), dict):
+            if isinstance(parameters := helm.get("parameters"), list):
+                chart = charts.get(str(source.get("chart")), charts[child.charts[0].name])
+                chart["parameters"] = {str(dig(each, "name")): dig(each, "value") for each in parameters}
             source["helm"] = {key: value for key, value in helm.items() if key not in _HELM_VALUES} or None
-    return manifest | {"charts": {use.name: {"version": use.version, "values": use.values} for use in child.charts}}
+    return manifest | {"charts": charts}
 
 
 def sources(spec: object) -> list[Manifest]:

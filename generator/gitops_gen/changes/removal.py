@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from gitops_gen.changes import effects, judging, protection
+from gitops_gen.changes import effects, judging, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
@@ -19,7 +19,7 @@ class Removals:
     def __init__(self, old: dict[Key, Owned], new: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
         self._old, self._new, self._cluster = old, new, cluster
         self._successors = {application.name: application for application in head.applications}
-        self._definitions = {each.child.name: each for each in old.values() if each.child}
+        self._definitions = {each.id: each for each in old.values() if each.child}
 
     def effects(self, key: Key) -> list[Effect]:
         old = self._old[key]
@@ -85,7 +85,7 @@ class Removals:
         if not owner.parent:
             # Nothing deletes a root. Its children are judged as if it had pruned them, as that is the intent.
             return _ROOT_GOES if old.child is owner else protection.pruning(old, owner)
-        definition = self._definitions.get(owner.name)
+        definition = self._definitions.get(owned.definition(owner))
         if not definition or any(each.id == definition.id for each in self._new.values()):
             return protection.cascade(old, Fate(True, ""))  # its ApplicationSet no longer makes it
         return protection.cascade(old, self._fate(definition))

@@ -22,7 +22,7 @@ _ONLY_METRICS = "dcgmExporter"
 def _charts(edit: Edit) -> Iterator[Effect]:
     for chart in dict.fromkeys(delta.path[1] for delta in edit.touches("charts.*") if delta.path[1:]):
         old, new = (dig(side, "charts", chart, "version") for side in (edit.before, edit.after))
-        values = [delta.path[3:] for delta in edit.deltas if delta.path[:3] == ("charts", chart, "values")]
+        values = [delta.path[3:] for delta in edit.deltas if delta.path[:2] == ("charts", chart)]
         what = f"Chart {chart} moves from {old} to {new}." if old != new else f"The values of chart {chart} change."
         if old is None or new is None:
             what = f"Chart {chart} is {'added' if new else 'removed'}."

@@ -1,0 +1,46 @@
+import os
+from typing import Any
+
+import click
+
+from gitops_gen.cli import _changes, _options
+
+_RISKS = ("none", "restart", "disruptive", "blocked", "destructive")
+
+
+@click.command("diff")
+@_options.environments
+@click.option("--base", metavar="REF", required=True, help="The branch, tag or commit to compare the work tree with.")
+@click.option("--path", "paths", metavar="P", multiple=True, help="Compare only this kustomization, folder or file.")
+@click.option("--fail-on", type=click.Choice(_RISKS), help="Exit 1 for a change of this risk or a graver one.")
+@click.option("--accept", metavar="OBJECT", multiple=True, help="Let a deliberate change to this object through.")
+@_changes.options
+def command(
+    environments: tuple[str, ...],
+    base: str,
+    paths: tuple[str, ...],
+    fail_on: str | None,
+    accept: tuple[str, ...],
+    strict: bool,
+    **output: Any,
+) -> None:
+    """Show what a change does to the cluster, riskiest first."""
+    from pathlib import Path
+
+    from gitops_gen.changes import acceptance
+    from gitops_gen.model.changes import Risk
+    from gitops_gen.reports.changes.outline import printable
+    from gitops_gen.workflows import diff
+
+    result = diff.against(Path.cwd(), base, environments, paths)
+    described = acceptance.in_description(os.environ.get(acceptance.DESCRIPTION_VARIABLE, ""))
+    idle = acceptance.accept(result.changes, (*accept, *described))
+    _changes.report(result, **output)
+    for pattern in idle:
+        click.echo(printable(f"Nothing to accept: no change here is to {pattern}."), err=True)
+    if stopped := result.reaching(Risk[fail_on.upper()]) if fail_on else []:
+        name = printable(stopped[0].object)
+        remedy = f"If it is deliberate, pass `--accept {name}`, or put `accept: {name}` in the merge request's description."
+        click.echo(f"Failing on {len(stopped)} at or above {fail_on}. {remedy}", err=True)
+    if stopped or (fail_on and result.gap) or (strict and result.unchecked):
+        raise SystemExit(1)

@@ -1,0 +1,118 @@
+"""What every report for people says, in which order, and what it folds."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitops_gen.model.changes import Change, Comparison, Field, Risk
+
+_ACTIONS = {
+    "diff": {"add": "added", "change": "changed", "remove": "removed"},
+    "drift": {"add": "missing", "change": "changed", "remove": "leftover"},
+}
+# These could move a terminal's cursor, start a line, or reorder the text around them.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_LINE = 400
+CONTEXT = "\N{MIDDLE DOT}"
+
+
+@dataclass
+class Entry:
+    """A change, and every environment in which it is exactly the same."""
+
+    change: Change
+    action: str
+    environments: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"{self.change.risk} (accepted)" if self.change.accepted else str(self.change.risk)
+
+
+@dataclass
+class Fold:
+    """Harmless changes with one reason."""
+
+    environment: str
+    reason: str
+    changes: list[Change]
+
+    @property
+    def title(self) -> str:
+        kinds = Counter(change.object.partition("/")[0] for change in self.changes)
+        listed = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+        return f"{len(self.changes)} more in {self.changes[0].application} ({listed}): {self.reason}"
+
+
+def entries(comparison: Comparison, *, unfold: bool = False) -> list[Entry]:
+    found: dict[str, Entry] = {}
+    for change in comparison.ranked():
+        if unfold or not change.noise:
+            same = repr((change.object, change.action, change.reason, change.fields, change.accepted, change.link))
+            entry = found.setdefault(same, Entry(change, action(comparison, change)))
+            entry.environments += filter(None, [change.environment])
+    return list(found.values())
+
+
+def folds(comparison: Comparison) -> list[Fold]:
+    found: dict[tuple[str, str, str], list[Change]] = {}
+    for change in comparison.ranked():
+        if change.noise:
+            found.setdefault((change.environment, change.application, change.reason), []).append(change)
+    return [Fold(environment, reason, changes) for (environment, _, reason), changes in sorted(found.items())]
+
+
+def action(comparison: Comparison, change: Change) -> str:
+    return _ACTIONS[comparison.command][change.action]
+
+
+def title(comparison: Comparison) -> str:
+    return f"{'Changes since' if comparison.command == 'diff' else 'Drift in'} {comparison.subject}"
+
+
+def summary(comparison: Comparison) -> str:
+    """It says that nothing differs only if everything was compared."""
+    changes, unchecked = comparison.changes, len(comparison.unchecked)
+    tail = f" {unchecked} unchecked." if unchecked else ""
+    if not changes:
+        nothing = "No changes" if comparison.command == "diff" else "No drift"
+        return f"Nothing differs in what could be compared.{tail}" if unchecked else f"{nothing}."
+    risks = Counter(change.risk for change in changes)
+    words = {risk: "without risk" if risk == Risk.NONE else str(risk) for risk in risks}
+    counts = ", ".join(f"{risks[risk]} {words[risk]}" for risk in sorted(risks, reverse=True))
+    environments = sorted({change.environment for change in changes} - {""})
+    where = ", ".join(environments) if len(environments) < 5 else f"{len(environments)} environments"
+    accepted = sum(change.accepted for change in changes)
+    total = f"{len(changes)} change{'s' * (len(changes) > 1)}{f' in {where}' if where else ''}"
+    return f"{total}: {counts}.{f' {accepted} accepted.' if accepted else ''}{tail}"
+
+
+def lines(change: Change) -> Iterator[str]:
+    """The fields as a diff. Each line starts with a mark of ours, never with a manifest's text."""
+    for each in change.fields:
+        for line in _field_lines(each):
+            yield printable(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}... ({len(line)} characters)")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _field_lines(each: Field) -> Iterator[str]:
+    by = f"  (set by {each.manager})" if each.manager else ""
+    if each.diff:
+        yield f"# {each.path}{by}"
+        for line in each.diff.split("\n"):
+            yield f"{line[0].replace(' ', CONTEXT)} {line[1:]}" if line[0] in " +-" else line
+    if each.before is not None:
+        yield f"- {each.path}: {_value(each.before)}{by}"
+    if each.after is not None:
+        yield f"+ {each.path}: {_value(each.after)}{by if each.before is None else ''}"
+
+
+def _value(value: Any) -> str:
+    bare = isinstance(value, str) and re.fullmatch(r"(?!true$|false$|[-+.\d]+$)\S+", value)
+    return str(value) if bare else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,124 @@
+"""The work tree against an earlier revision: builds both, as little of them as will do, and compares."""
+
+import os
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
+from gitops_gen.changes.comparison import Pairing
+from gitops_gen.clients import git_revisions
+from gitops_gen.errors import InputError, Problem, UserError
+from gitops_gen.model.built import Build
+from gitops_gen.model.changes import Comparison
+from gitops_gen.model.findings import Unchecked
+from gitops_gen.model.pools import Pool
+from gitops_gen.model.site import Site
+from gitops_gen.render import tree, writing
+from gitops_gen.site import loading, reading
+
+Changed = Collection[str] | None  # None builds everything
+Make = Callable[[Builder, Changed], Build]
+
+
+def against(start: Path, base: str, environments: Sequence[str] = (), paths: Sequence[str] = ()) -> Comparison:
+    """With `paths`, only they are compared, and an environment lends them its pools."""
+    site = loading.load(start) if environments or not paths else None
+    root = site.root if site else git_revisions.top(start)
+    with tempfile.TemporaryDirectory(prefix="gitops-gen-") as folder:
+        old_root = Path(folder).resolve()
+        try:
+            export = git_revisions.export(root, base, old_root)
+        except OSError as error:
+            raise UserError(f"Could not copy {base} to a temporary folder: {error.strerror}.") from None
+        subject = base[:8] if export.commit.startswith(base) else f"{base} ({export.commit[:8]})"
+        result = Comparison("diff", subject)
+        result.unchecked += [Unchecked(link, "at the base this link leaves the repository.") for link in export.refused]
+        sides = _Sides(Builder(old_root), Builder(root), None if export.links_changed else export.changed, result)
+        if site and not paths:
+            _compare_site(sides, site, old_root, environments)
+        else:
+            _compare_paths(sides, [_relative(start / path, root, old_root) for path in paths], site, environments)
+    result.unchecked = list(dict.fromkeys(result.unchecked))
+    return result
+
+
+def note_stale_output(result: Comparison, site: Site, environments: Sequence[str]) -> None:
+    """Argo CD reads the generated files, so that is what was compared; the input may ask for more."""
+    if stale := writing.plan(site.root, tree.render(site, tuple(environments))).paths:
+        result.gap = "The generated files are stale, so this is not the whole change. Run `gitops-gen render`."
+        others = f" and {len(stale) - 1} more" if stale[1:] else ""
+        result.unchecked.append(Unchecked(f"{stale[0]}{others}", "stale. Run `gitops-gen render`."))
+
+
+@dataclass
+class _Sides:
+    old: Builder
+    new: Builder
+    changed: Changed
+    result: Comparison
+
+    def compare(self, make: Make, pools: Mapping[str, Pool], environment: str) -> None:
+        """First only what the changed files reach. All is built if the rest could alter the verdict."""
+        for changed in (self.changed, None):
+            base, head = make(self.old, changed), make(self.new, changed)
+            if errors := [each for each in head.faults.findings if each.severity == "error"]:
+                raise InputError(Problem(each.origin, each.message) for each in errors)
+            pairing = Pairing(environment, base, head, pools)
+            if not _needs_the_rest(base, head, pairing):
+                break
+        self.result.changes += pairing.changes
+        self.result.unchecked += _unbuilt(base, head)
+
+
+def _needs_the_rest(base: Build, head: Build, pairing: Pairing) -> bool:
+    old, new = ({each.name for each in side.applications if each.skipped} for side in (base, head))
+    return old != new or (bool(new) and pairing.depends_on_others)
+
+
+def _compare_site(sides: _Sides, site: Site, old_root: Path, names: Sequence[str]) -> None:
+    rendered = {file.parent.name for root in (old_root, site.root) for file in root.glob(root_file("*"))}
+    former = rendered - site.environments.keys()
+    current = [env.name for env in site.select([name for name in names if name not in former])]
+    if names and former.issuperset(names):
+        current = []
+    note_stale_output(sides.result, site, current if names else ())
+    for name in [*current, *sorted(former.intersection(names) if names else former)]:
+        env = site.environments.get(name)
+        version = env.cluster.minor if env else DEFAULT_VERSION
+        pools = env.host.pools if env else _former_pools(old_root, name)
+        sides.compare(lambda builder, changed: builder.environment(name, version, changed), pools, name)  # noqa: B023
+
+
+def _compare_paths(sides: _Sides, paths: list[str], site: Site | None, names: Sequence[str]) -> None:
+    for env in site.select(list(names)) if site else [None]:
+        version, pools = (env.cluster.minor, env.host.pools) if env else (DEFAULT_VERSION, {})
+        name = env.name if env else ""
+        sides.compare(lambda builder, changed: builder.paths(paths, version, changed), pools, name)  # noqa: B023
+
+
+def _relative(path: Path, root: Path, old_root: Path) -> str:
+    real = Path(os.path.realpath(path))
+    if not real.is_relative_to(root):
+        raise UserError(f"{path} is outside the repository. Give --path a file or folder in it.")
+    relative = real.relative_to(root).as_posix()
+    if not real.exists() and not (old_root / relative).exists():
+        raise UserError(f"{relative} exists neither in the work tree nor at the base. Correct --path.")
+    return relative
+
+
+def _former_pools(old_root: Path, name: str) -> Mapping[str, Pool]:
+    with suppress(UserError):  # the base may be written for another release of the tool
+        if reading.find(old_root, "site"):
+            return loading.load(old_root).environment(name).host.pools
+    return {}
+
+
+def _unbuilt(base: Build, head: Build) -> Iterable[Unchecked]:
+    for finding in base.faults.findings:
+        if finding.severity == "error":
+            reason = f"{finding.origin} does not build at the base, so its objects were not compared."
+            yield Unchecked(finding.application or finding.origin.file, reason)
+    yield from (*head.faults.unchecked, *base.faults.unchecked)
