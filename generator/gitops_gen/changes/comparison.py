@@ -21,12 +21,14 @@ _NO_CRD_RULES = ("argoproj.io", "networking.k8s.io", "rbac.authorization.k8s.io"
 class Pairing:
     """Objects that only one side could build are left out of both: their absence proves nothing."""
 
-    def __init__(self, environment: str, base: Build, head: Build, pools: Mapping[str, Pool]) -> None:
+    def __init__(
+        self, environment: str, base: Build, head: Build, pools: Mapping[str, Pool], crds: Iterable[Manifest] = ()
+    ) -> None:
         self.environment = environment
-        self.old, self.new = owned.index(base), owned.index(head)
-        self.cluster = Cluster.of(pools, [each.manifest for each in self.new.values()])
+        self.old, self.new = owned.paired(base, head)
+        self.cluster = Cluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
-        self.removals = Removals(self.old, self.new, head, self.cluster)
+        self.removals = Removals(self.old, head, self.cluster)
         self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
         self._renamed = _renamed_by_hash(self.old, self.new)
         self._known = {application.name for application in base.applications}
@@ -75,7 +77,12 @@ class Pairing:
         application, reason = each.child or each.application, verdict.reason
         # An Application's own spec is applied by its parent; only its charts wait for its sync.
         waits = not each.child or any(delta.path[0] == "charts" for delta in deltas)
-        if action != "remove" and waits and application.manifest and protection.automation(application.manifest) is None:
+        if (
+            action != "remove"
+            and waits
+            and application.manifest
+            and protection.automation(application.manifest) is None
+        ):
             reason += f" It waits until a person syncs {application.name}."
         shown = [self.redactor.field(each.id.kind, delta) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)

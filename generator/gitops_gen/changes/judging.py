@@ -9,7 +9,9 @@ from gitops_gen.changes.owned import Owned
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.changes import Risk
 
-_VERSION_LABELS = frozenset(("helm.sh/chart", "chart", "app.kubernetes.io/version", "controller-gen.kubebuilder.io/version"))
+_VERSION_LABELS = frozenset(
+    ("helm.sh/chart", "chart", "app.kubernetes.io/version", "controller-gen.kubebuilder.io/version")
+)
 _ONLY_LABELS = "Only version labels or descriptions change."
 _NEVER_APPLIED = "Never applied: the Application ignores the fields that change."
 CREATED = "Created."
@@ -39,7 +41,9 @@ def update(old: Owned, new: Owned, deltas: list[Delta], cluster: Cluster) -> Ite
         edit = heeded if respected else edit
     yield from _applied(old, new, edit)
     if lifted := protection.guards(old) - protection.guards(new):
-        reason = f"It loses its protection from {' and '.join(sorted(lifted, reverse=True))}: a later removal deletes it."
+        reason = (
+            f"It loses its protection from {' and '.join(sorted(lifted, reverse=True))}: a later removal deletes it."
+        )
         yield Effect(Risk.NONE, reason, always_said=True)
 
 

@@ -2,6 +2,9 @@
 
 import base64
 import copy
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,11 +14,18 @@ from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 
 _HELM_VALUES = ("values", "valuesObject", "parameters")
+_LIKENESSES: tuple[Callable[["Owned"], object], ...] = (
+    lambda each: (each.application.name, each.application.origin.file),
+    lambda each: each.application.name,
+    lambda each: each.manifest,
+)
 
 
 class Key(NamedTuple):
     cluster: str
     id: Identity
+    number: int = 0
+    """Tells namesakes apart."""
 
 
 @dataclass(eq=False)
@@ -35,25 +45,54 @@ class Owned:
         return self.annotation(argo.HOOK) not in ("", "Skip") or bool(self.annotation("helm.sh/hook"))
 
 
-def index(build: Build) -> dict[Key, Owned]:
-    """Of an object that several Applications hold, the first is kept."""
-    children = {definition(each): each for each in build.applications if each.manifest}
-    found: dict[Key, Owned] = {}
+def paired(base: Build, head: Build) -> tuple[dict[Key, Owned], dict[Key, Owned]]:
+    """The objects of both sides, so that one object has one key."""
+    before, after = grouped(base), grouped(head)
+    old, new = dict[Key, Owned](), dict[Key, Owned]()
+    for key in before | after:
+        for number, pair in enumerate(_matched(before.get(key, []), after.get(key, []))):
+            for side, each in zip((old, new), pair, strict=True):
+                if each:
+                    side[key._replace(number=number)] = each
+    return old, new
+
+
+def grouped(build: Build) -> dict[Key, list[Owned]]:
+    """Several Applications may hold one object, and the overlays under a path often hold namesakes."""
+    children = {(each.parent or each, definition(each)): each for each in build.applications if each.manifest}
+    found: dict[Key, list[Owned]] = defaultdict(list)
+    unlisted = dict.fromkeys(each for each in build.applications if each.manifest)
     for application in build.applications:
         for resource in application.resources:
-            child = children.pop(resource.id, None) if resource.id.group == "argoproj.io" else None
+            child = children.get((application, resource.id))
+            if child and (resource.id.kind == "Application" or child.sample):
+                unlisted.pop(child, None)
+            else:
+                child = None
             owned = Owned(resource.id, comparable(resource.manifest, child), application, resource.chart, child)
-            found.setdefault(Key(cluster_of(application), resource.id), owned)
-    for identity, root in children.items():
-        if root.manifest and not root.parent:
-            found.setdefault(Key("", identity), Owned(identity, comparable(root.manifest, root), root, child=root))
+            found[Key(cluster_of(application), resource.id)].append(owned)
+    for child in unlisted:  # a root that does not hold itself, or what an ApplicationSet makes
+        manifest = comparable(child.manifest or {}, child)
+        owned = Owned(objects.identity(manifest), manifest, child.parent or child, child=child)
+        found[Key("", owned.id)].append(owned)
     return found
+
+
+def _matched(before: list[Owned], after: list[Owned]) -> Iterator[tuple[Owned | None, Owned | None]]:
+    before, after = before.copy(), after.copy()
+    for likeness in _LIKENESSES:
+        for old in before.copy():
+            if new := next((new for new in after if likeness(new) == likeness(old)), None):
+                before.remove(old)
+                after.remove(new)
+                yield old, new
+    yield from itertools.zip_longest(before, after)
 
 
 def definition(application: Application) -> Identity:
     """The object that makes an Application exist: itself, or its ApplicationSet."""
-    held = application.parent.resources if application.parent else []
-    makers = [each.id for each in held if each.origin == application.origin and each.id.group == "argoproj.io"]
+    holder = application.parent or application
+    makers = [each.id for each in holder.resources if each.origin == application.origin]
     named = [each for each in makers if (each.kind, each.name) == ("Application", application.name)]
     sets = [each for each in makers if each.kind == "ApplicationSet"]
     return next(iter(named + sets), objects.identity(application.manifest or {}))

@@ -26,6 +26,9 @@ def automation(application: Manifest | None) -> Any:
 
 
 def cascades(application: Manifest | None) -> bool:
+    """Whether deleting an Application, or an ApplicationSet, deletes what it syncs."""
+    if dig(application, "kind") == "ApplicationSet":
+        return not dig(application, "spec", "syncPolicy", "preserveResourcesOnDeletion")
     return argo.FINALIZER in str(dig(application, "metadata", "finalizers"))
 
 
@@ -64,12 +67,12 @@ def pruning(owned: Owned, successor: Application) -> Fate:
     return Fate(True, "It is pruned.")
 
 
-def cascade(owned: Owned, application: Fate) -> Fate:
+def cascade(owned: Owned, application: Fate, *, finalized: bool) -> Fate:
     """The fate of an object whose Application leaves Git, and meets this fate."""
     owner = owned.application
     if not application.deleted:
         return Fate(False, f"Left behind with its Application, {owner.name}.")
-    if owner.manifest and not cascades(owner.manifest):
+    if not finalized:
         return Fate(False, f"Left behind: {owner.name} has no finalizer, so its objects outlive it.")
     if "cascade deletion" in guards(owned):
         return Fate(False, "Left behind: it is protected from cascade deletion.")

@@ -41,7 +41,9 @@ class Redactor:
 
     def field(self, kind: str, delta: Delta, manager: str = "") -> Field:
         path, before, after = delta
-        if LAST_APPLIED in path or (kind == "Secret" and path[0] not in ("apiVersion", "metadata", "type", "immutable")):
+        if LAST_APPLIED in path or (
+            kind == "Secret" and path[0] not in ("apiVersion", "metadata", "type", "immutable")
+        ):
             old, new = (None if value is None else HIDDEN for value in (before, after))
             return Field(fields.text(path), old, new, manager=manager)
         texts = [value or "" for value in (before, after) if isinstance(value, str | None)]
@@ -74,7 +76,9 @@ class Redactor:
             return {key: self._value(each, (*path, *named, key)) for key, each in value.items()}
         if isinstance(value, list):
             flags = ["", *(each if isinstance(each, str) and each.startswith("-") else "" for each in value)]
-            return [self._value(each, (*path, flag) if flag else path) for flag, each in zip(flags, value, strict=False)]
+            return [
+                self._value(each, (*path, flag) if flag else path) for flag, each in zip(flags, value, strict=False)
+            ]
         if value is None or isinstance(value, bool):
             return value
         if _is_secret(path):

@@ -11,21 +11,24 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.changes import Change, Risk
 
 _ROOT_GOES = Fate(
-    True, "The root's folder is gone, so Argo CD stops syncing it; what is listed happens once its Applications are deleted."
+    True,
+    "The root's folder is gone, so Argo CD stops syncing it; what is listed happens once its Applications are deleted.",
 )
 
 
 class Removals:
-    def __init__(self, old: dict[Key, Owned], new: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
-        self._old, self._new, self._cluster = old, new, cluster
+    def __init__(self, old: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
+        self._old, self._cluster = old, cluster
         self._successors = {application.name: application for application in head.applications}
-        self._definitions = {each.id: each for each in old.values() if each.child}
+        self._definitions = {each.id: each for each in old.values() if each.id.group == "argoproj.io"}
 
     def effects(self, key: Key) -> list[Effect]:
         old = self._old[key]
         fate = self._fate(old)
+        if old.id[:2] == protection.CRD and old.id in self._cluster.objects and old.application.manifest:
+            return [Effect(Risk.NONE, "It stays, as another Application holds it too.")]
         if old.id.group == "argoproj.io" and old.id.kind in ("Application", "ApplicationSet"):
-            stops = fate.deleted and protection.cascades(old.child.manifest if old.child else old.manifest)
+            stops = fate.deleted and self._cascades(old)
             outcome = "What it runs is deleted, unless protected." if stops else "What it runs no longer follows Git."
             return [Effect(Risk.DISRUPTIVE, fate.reason if fate is _ROOT_GOES else f"{fate.reason} {outcome}")]
         lost = effects.verdict(judging.loss(old, self._cluster) if fate.deleted else [], "")
@@ -44,7 +47,7 @@ class Removals:
         if not self._fate(old).deleted:
             return [Effect(Risk.NONE, f"{move}, which takes it over in place.", always_said=True)]
         lost = effects.verdict(judging.loss(old, self._cluster), "")
-        if old.child and protection.cascades(old.child.manifest):
+        if self._cascades(old):
             lost = Effect(Risk.DISRUPTIVE, "What it runs would be deleted, unless protected.")
         how = "may prune it first" if old.application.name in self._successors else "deletes it as it goes"
         reason = f"{move}, but the old owner {how}, and it is then created anew. {lost.reason}"
@@ -63,13 +66,19 @@ class Removals:
     def _goes_with(self, cause: Identity, old: Owned, change: Change | None) -> Effect | None:
         lost = effects.verdict(judging.loss(old, self._cluster), "")
         # A database that would keep its claims, or refuse to go, loses them with the namespace all the same.
-        if cause.kind == "Namespace" and (old.id.group == "kubedb.com" or dig(old.manifest, "spec", "volumeClaimTemplates")):
+        if cause.kind == "Namespace" and (
+            old.id.group == "kubedb.com" or dig(old.manifest, "spec", "volumeClaimTemplates")
+        ):
             lost = Effect(Risk.DESTRUCTIVE, "The data on its volumes is lost.")
         left_behind = change and change.action == "remove" and not self._fate(old).deleted
         if not left_behind and lost.risk <= (change.risk if change else Risk.NONE):
             return None
         protected = ", although it is protected itself" if protection.guards(old) else ""
         return Effect(lost.risk, f"It is deleted with {cause}{protected}. {lost.reason}".strip())
+
+    def _cascades(self, old: Owned) -> bool:
+        maker = self._definitions.get(owned.definition(old.child)) if old.child else None
+        return any(protection.cascades(each.manifest) for each in (old, maker) if each)
 
     def _defined_by(self, crd: Key) -> tuple[str, str]:
         spec = self._old[crd].manifest.get("spec")
@@ -85,7 +94,12 @@ class Removals:
         if not owner.parent:
             # Nothing deletes a root. Its children are judged as if it had pruned them, as that is the intent.
             return _ROOT_GOES if old.child is owner else protection.pruning(old, owner)
-        definition = self._definitions.get(owned.definition(owner))
-        if not definition or any(each.id == definition.id for each in self._new.values()):
-            return protection.cascade(old, Fate(True, ""))  # its ApplicationSet no longer makes it
-        return protection.cascade(old, self._fate(definition))
+        made_by = owned.definition(owner)
+        if not (definition := self._definitions.get(made_by)):
+            return protection.pruning(old, owner)
+        if made_by.kind == "Application":
+            return protection.cascade(old, self._fate(definition), finalized=protection.cascades(owner.manifest))
+        # An ApplicationSet deletes the Applications that it no longer makes, and gives each the finalizer.
+        fate = Fate(True, "") if made_by in self._cluster.objects else self._fate(definition)
+        finalized = protection.cascades(definition.manifest) or protection.cascades(owner.manifest)
+        return protection.cascade(old, fate, finalized=finalized)

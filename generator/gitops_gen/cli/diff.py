@@ -40,7 +40,9 @@ def command(
         click.echo(printable(f"Nothing to accept: no change here is to {pattern}."), err=True)
     if stopped := result.reaching(Risk[fail_on.upper()]) if fail_on else []:
         name = printable(stopped[0].object)
-        remedy = f"If it is deliberate, pass `--accept {name}`, or put `accept: {name}` in the merge request's description."
+        remedy = (
+            f"If it is deliberate, pass `--accept {name}`, or put `accept: {name}` in the merge request's description."
+        )
         click.echo(f"Failing on {len(stopped)} at or above {fail_on}. {remedy}", err=True)
     if stopped or (fail_on and result.gap) or (strict and result.unchecked):
         raise SystemExit(1)

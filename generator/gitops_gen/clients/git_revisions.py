@@ -56,7 +56,9 @@ def _open(start: Path) -> git.Repo:
     try:
         return git.Repo(start, search_parent_directories=True)
     except git.InvalidGitRepositoryError:
-        raise UserError("This folder is not in a Git repository, so it has no base. Run `git init` and commit.") from None
+        raise UserError(
+            "This folder is not in a Git repository, so it has no base. Run `git init` and commit."
+        ) from None
 
 
 def _resolve(repo: git.Repo, ref: str) -> str:

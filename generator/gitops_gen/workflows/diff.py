@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gitops_gen.build import cache, crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
 from gitops_gen.clients import git_revisions
 from gitops_gen.errors import InputError, Problem, UserError
-from gitops_gen.model.built import Build
+from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
@@ -61,21 +62,30 @@ class _Sides:
     result: Comparison
 
     def compare(self, make: Make, pools: Mapping[str, Pool], environment: str) -> None:
-        """First only what the changed files reach. All is built if the rest could alter the verdict."""
-        for changed in (self.changed, None):
-            base, head = make(self.old, changed), make(self.new, changed)
-            if errors := [each for each in head.faults.findings if each.severity == "error"]:
-                raise InputError(Problem(each.origin, each.message) for each in errors)
-            pairing = Pairing(environment, base, head, pools)
-            if not _needs_the_rest(base, head, pairing):
-                break
+        base, head = make(self.old, self.changed), make(self.new, self.changed)
+        if _skipped(base) != _skipped(head):
+            base, head = make(self.old, None), make(self.new, None)
+        if errors := [each for each in head.faults.findings if each.severity == "error"]:
+            raise InputError(Problem(each.origin, each.message) for each in errors)
+        pairing = Pairing(environment, base, head, pools)
+        if pairing.depends_on_others:
+            if _skipped(head):  # what no changed file reaches is the same on both sides, so it is built once
+                rest = {_label(each): each.resources for each in make(self.new, None).applications}
+                for each in (*base.applications, *head.applications):
+                    each.resources = rest.get(_label(each), []) if each.skipped else each.resources
+            pairing = Pairing(
+                environment, base, head, pools, crds.fetched(cache.folder(self.new.checkout.root), [head])
+            )
         self.result.changes += pairing.changes
         self.result.unchecked += _unbuilt(base, head)
 
 
-def _needs_the_rest(base: Build, head: Build, pairing: Pairing) -> bool:
-    old, new = ({each.name for each in side.applications if each.skipped} for side in (base, head))
-    return old != new or (bool(new) and pairing.depends_on_others)
+def _skipped(build: Build) -> set[tuple[str, str]]:
+    return {_label(each) for each in build.applications if each.skipped}
+
+
+def _label(application: Application) -> tuple[str, str]:
+    return application.name, application.origin.file
 
 
 def _compare_site(sides: _Sides, site: Site, old_root: Path, names: Sequence[str]) -> None:

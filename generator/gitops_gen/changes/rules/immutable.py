@@ -102,7 +102,9 @@ def _claim_templates(edit: Edit) -> Iterator[Effect]:
 def _job(edit: Edit) -> Iterator[Effect]:
     waiting = dig(edit.before, "spec", "suspend") is True
     free = [f"spec.template.{field}" for field in _WAITING_JOB_MAY_CHANGE] if waiting else []
-    if any(not defaults.spelt_out(delta) and not any(map(delta.under, free)) for delta in edit.touches("spec.template")):
+    if any(
+        not defaults.spelt_out(delta) and not any(map(delta.under, free)) for delta in edit.touches("spec.template")
+    ):
         remedy = "Give it a new name, or make it a hook, which is recreated."
         yield Effect(Risk.BLOCKED, f"The API server will refuse it: a Job's spec.template is immutable. {remedy}")
     completions, parallelism = edit.values("spec.completions")[1], edit.values("spec.parallelism", 1)[1]

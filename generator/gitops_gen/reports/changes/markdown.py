@@ -19,7 +19,7 @@ _CUT = "\n\n_Cut to fit. The HTML and JSON reports have the rest._\n"
 
 def render(comparison: Comparison, *, max_bytes: int) -> str:
     """Cut between blocks, so never inside a fence. What matters most comes first."""
-    kept, room = [], max_bytes - len(_CUT)
+    kept, room = list[str](), max_bytes - len(_CUT)
     for block in _blocks(comparison):
         room -= len(block.encode()) + 1
         if room < 0:

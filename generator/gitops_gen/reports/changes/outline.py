@@ -94,7 +94,9 @@ def lines(change: Change) -> Iterator[str]:
     """The fields as a diff. Each line starts with a mark of ours, never with a manifest's text."""
     for each in change.fields:
         for line in _field_lines(each):
-            yield printable(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}... ({len(line)} characters)")
+            yield printable(
+                line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}... ({len(line)} characters)"
+            )
 
 
 def printable(text: str) -> str:

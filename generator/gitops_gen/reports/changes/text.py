@@ -23,7 +23,8 @@ def _lines(comparison: Comparison, unfold: bool) -> Iterator[str]:
     for entry in outline.entries(comparison, unfold=unfold):
         change, where = entry.change, ", ".join(entry.environments) or entry.change.application
         yield ""
-        yield f"{_paint(entry.label, _RISKS[change.risk])}  {_paint(change.object, _BOLD)} {entry.action} in {printable(where)}"
+        risk, name = _paint(entry.label, _RISKS[change.risk]), _paint(change.object, _BOLD)
+        yield f"{risk}  {name} {entry.action} in {printable(where)}"
         yield from (f"  {printable(text)}" for text in (change.reason, change.link) if text)
         lines = list(outline.lines(change))
         yield from (f"    {_paint(line, _MARKS.get(line[0], _DIM))}" for line in (lines if unfold else lines[:_LINES]))
