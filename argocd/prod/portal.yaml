@@ -27,8 +27,8 @@ metadata:
     gitops-gen/environment: prod
     gitops-gen/role: app
   annotations:
-    argocd.argoproj.io/sync-wave: "1"
-    argocd.argoproj.io/compare-options: ServerSideDiff=true
+    argocd.argoproj.io/sync-wave: "3"
+    argocd.argoproj.io/compare-options: "ServerSideDiff=true,IncludeMutationWebhook=true"
     link.argocd.argoproj.io/source: https://gitlab.example.org/hpc/gitops/-/tree/HEAD/overlays/prod/portal
   finalizers:
   - resources-finalizer.argocd.argoproj.io

@@ -26,6 +26,8 @@ metadata:
     gitops-gen/site: taurus
     gitops-gen/environment: review
     gitops-gen/role: app
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
 spec:
   goTemplate: true
   goTemplateOptions:
@@ -50,7 +52,7 @@ spec:
         gitops-gen/environment: review
         gitops-gen/role: app
       annotations:
-        argocd.argoproj.io/compare-options: ServerSideDiff=true
+        argocd.argoproj.io/compare-options: "ServerSideDiff=true,IncludeMutationWebhook=true"
         link.argocd.argoproj.io/source: https://gitlab.example.org/hpc/gitops/-/tree/HEAD/overlays/review/portal
       finalizers:
       - resources-finalizer.argocd.argoproj.io
@@ -66,6 +68,20 @@ spec:
           - "registry.example.org/hpc/portal:{{.head_sha}}"
           patches:
           - target:
+              group: apps
+              kind: Deployment
+              name: portal-web
+            patch: |
+              - op: test
+                path: /spec/template/spec/containers/0/name
+                value: web
+              - op: test
+                path: /spec/template/spec/containers/0/env/9/name
+                value: S3_PREFIX
+              - op: replace
+                path: /spec/template/spec/containers/0/env/9/value
+                value: "mr-{{.number}}/"
+          - target:
               group: networking\.k8s\.io
               kind: Ingress
               name: portal-web
@@ -77,6 +93,107 @@ spec:
               - op: replace
                 path: /spec/rules/0/host
                 value: "portal-{{.number}}.review.example.org"
+          - target:
+              group: apps
+              kind: Deployment
+              name: portal-worker
+            patch: |
+              - op: test
+                path: /spec/template/spec/containers/0/name
+                value: worker
+              - op: test
+                path: /spec/template/spec/containers/0/env/9/name
+                value: S3_PREFIX
+              - op: replace
+                path: /spec/template/spec/containers/0/env/9/value
+                value: "mr-{{.number}}/"
+          - target:
+              group: batch
+              kind: Job
+              name: portal-migrate
+            patch: |
+              - op: test
+                path: /spec/template/spec/containers/0/name
+                value: migrate
+              - op: test
+                path: /spec/template/spec/containers/0/env/9/name
+                value: S3_PREFIX
+              - op: replace
+                path: /spec/template/spec/containers/0/env/9/value
+                value: "mr-{{.number}}/"
+          - target:
+              group: rbac\.authorization\.k8s\.io
+              kind: RoleBinding
+              name: portal-db-restore
+            patch: |
+              - op: test
+                path: /subjects/0/name
+                value: portal-db-restore
+              - op: replace
+                path: /subjects/0/namespace
+                value: "portal-review-{{.number}}"
+          - target:
+              group: batch
+              kind: Job
+              name: portal-db-restore
+            patch: |
+              - op: test
+                path: /spec/template/spec/containers/0/name
+                value: restore
+              - op: test
+                path: /spec/template/spec/containers/0/env/2/name
+                value: MANIFEST
+              - op: replace
+                path: /spec/template/spec/containers/0/env/2/value
+                value: |
+                  apiVersion: core.kubestash.com/v1alpha1
+                  kind: RestoreSession
+                  metadata:
+                    name: portal-db
+                    namespace: "portal-review-{{.number}}"
+                  spec:
+                    target:
+                      apiGroup: kubedb.com
+                      kind: MariaDB
+                      name: portal-db
+                      namespace: "portal-review-{{.number}}"
+                    dataSource:
+                      namespace: portal-staging
+                      repository: portal-db
+                      snapshot: latest
+                      encryptionSecret:
+                        name: portal-db-restore-key
+                        namespace: "portal-review-{{.number}}"
+                    addon:
+                      name: mariadb-addon
+                      tasks:
+                      - name: logical-backup-restore
+                      containerRuntimeSettings:
+                        resources:
+                          requests:
+                            cpu: 500m
+                            memory: 1Gi
+                          limits:
+                            cpu: 500m
+                            memory: 1Gi
+                        securityContext:
+                          runAsNonRoot: true
+                          allowPrivilegeEscalation: false
+                          capabilities:
+                            drop:
+                            - ALL
+                          seccompProfile:
+                            type: RuntimeDefault
+                      jobTemplate:
+                        spec:
+                          securityContext:
+                            runAsNonRoot: true
+                            runAsUser: 65534
+                            runAsGroup: 65534
+                            fsGroup: 65534
+                            seccompProfile:
+                              type: RuntimeDefault
+              # end
       destination:
         server: https://kubernetes.default.svc
         namespace: "portal-review-{{.number}}"

@@ -46,6 +46,42 @@ spec:
                 secretKeyRef:
                   name: portal-secrets
                   key: LDAP_PASSWORD
+            - name: DATABASE_HOST
+              value: portal-db
+            - name: DATABASE_PORT
+              value: "3306"
+            - name: DATABASE_NAME
+              value: portal
+            - name: DATABASE_USER
+              value: portal
+            - name: DATABASE_PASSWORD
+              valueFrom:
+                secretKeyRef:
+                  name: portal-db-user
+                  key: password
+            - name: DATABASE_URL
+              valueFrom:
+                secretKeyRef:
+                  name: portal-db-user
+                  key: url
+            - name: S3_BUCKET
+              value: portal-base
+            - name: S3_PREFIX
+              value: ""
+            - name: AWS_ENDPOINT_URL
+              value: http://minio.minio.svc
+            - name: AWS_REGION
+              value: us-east-1
+            - name: AWS_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef:
+                  name: portal-bucket
+                  key: AWS_ACCESS_KEY_ID
+            - name: AWS_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: portal-bucket
+                  key: AWS_SECRET_ACCESS_KEY
             - name: RAILS_ENV
               value: production
             resources:

@@ -15,7 +15,22 @@ resources:
 - vaultconnection-portal.yaml
 - vaultauth-portal.yaml
 - vaultstaticsecret-portal-secrets.yaml
+- vaultstaticsecret-portal-db-auth.yaml
+- vaultstaticsecret-portal-db-user.yaml
+- mariadb-portal-db.yaml
+- job-portal-db-setup.yaml
+- limitrange-portal-db.yaml
+- vaultstaticsecret-portal-db-backups.yaml
+- backupstorage-portal-db.yaml
+- retentionpolicy-portal-db.yaml
+- vaultstaticsecret-portal-db-backup-key.yaml
+- backupconfiguration-portal-db.yaml
+- vaultstaticsecret-portal-bucket.yaml
 configMapGenerator:
 - name: portal-files
   files:
   - files/portal-files/ldap.yml
+- name: portal-db-scripts
+  files:
+  - files/portal-db-scripts/database.sh
+  - files/portal-db-scripts/engine.sh

@@ -8,9 +8,9 @@ from typing import Any
 from gitops_gen.components.component import Component, Customisable
 from gitops_gen.errors import suggest
 from gitops_gen.kube import yaml
-from gitops_gen.kube.objects import FieldPath
+from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model import files
-from gitops_gen.model.pools import Pool
+from gitops_gen.model.pools import Pool, placement
 from gitops_gen.model.settings import PodSecurity
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Prerequisite, ReviewCopy, Role, Unit
@@ -93,6 +93,13 @@ class Context:
         """The named pools. Those that do not exist are refused and left out."""
         pools = self.env.pools
         return {name: pools[name] for name in names if self.knows(name, pools, at, "pool", ("pools",))}
+
+    def placement(self, pool: str | None, at: FieldPath) -> Manifest:
+        """The fields of a pod's spec that keep it on the named pool, if one is named."""
+        found = self.pools([pool] if pool else [], at)
+        if any(each.scheduler != "kubernetes" for each in found.values()):
+            self.refuse(at, f'the nodes of "{pool}" belong to Slurm. Name another pool.')
+        return placement(found.values())
 
     def requires(self, description: str, object: str | None = None) -> None:
         """Lists something that the site must bring."""

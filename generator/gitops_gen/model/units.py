@@ -115,6 +115,8 @@ class Unit:
     manual: bool = False
     never_prune: bool = False
     """Removing it, or any object of it, would drain nodes or stop Argo CD, so only a person may."""
+    is_mutated: bool = False
+    """A webhook extends lists that its objects set, which Argo CD must allow for when it compares."""
     ignore_differences: list[Manifest] = field(default_factory=list)
     cluster_kinds: set[str] = field(default_factory=set)
     other_namespaces: set[str] = field(default_factory=set)

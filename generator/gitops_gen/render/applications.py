@@ -47,9 +47,10 @@ def root(env: Environment) -> list[Manifest]:
 
 
 def _application(env: Environment, unit: Unit) -> Manifest:
-    annotations = argo.wave(unit.wave) | _DIFF | _link(env, _overlay(env, unit))
+    annotations = argo.wave(unit.wave) | _diff(unit) | _link(env, _overlay(env, unit))
     if unit.never_prune:
-        annotations |= argo.protection() | {argo.COMPARE_OPTIONS: "ServerSideDiff=true,IgnoreExtraneous"}
+        compared = f"{annotations[argo.COMPARE_OPTIONS]},IgnoreExtraneous"
+        annotations |= argo.protection() | {argo.COMPARE_OPTIONS: compared}
     name, labels = env.application_name(unit), _labels(env, unit.role)
     made = objects.make(
         argo.API_VERSION, "Application", name, argocd.namespace_of(env), labels=labels, annotations=annotations
@@ -75,7 +76,7 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     metadata = {
         "name": f"{name}-{TEMPLATE_COPY.mr}",
         "labels": labels,
-        "annotations": _DIFF | _link(env, _overlay(env, unit)),
+        "annotations": _diff(unit) | _link(env, _overlay(env, unit)),
         "finalizers": [argo.FINALIZER],
     }
     body = {
@@ -112,6 +113,10 @@ def _spec(env: Environment, unit: Unit) -> Manifest:
         "ignoreDifferences": unit.ignore_differences,
     }
     return compact(spec)
+
+
+def _diff(unit: Unit) -> dict[str, str]:
+    return {argo.COMPARE_OPTIONS: "ServerSideDiff=true,IncludeMutationWebhook=true"} if unit.is_mutated else _DIFF
 
 
 def _overlay(env: Environment, unit: Unit) -> str:

@@ -20,6 +20,62 @@ patches:
       path: /metadata/labels/gitops-gen~1environment
       value: prod
 - target:
+    group: apps
+    kind: Deployment
+    name: portal-web
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: web
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-prod
+- target:
+    group: apps
+    kind: Deployment
+    name: portal-worker
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: worker
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-prod
+- target:
+    group: batch
+    kind: Job
+    name: portal-migrate
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: migrate
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-prod
+- target:
+    group: batch
+    kind: CronJob
+    name: portal-usage-report
+  patch: |
+    - op: test
+      path: /spec/jobTemplate/spec/template/spec/containers/0/name
+      value: usage-report
+    - op: test
+      path: /spec/jobTemplate/spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/jobTemplate/spec/template/spec/containers/0/env/8/value
+      value: portal-prod
+- target:
     group: secrets\.hashicorp\.com
     kind: VaultAuth
     name: portal
@@ -38,3 +94,80 @@ patches:
     - op: replace
       path: /spec/path
       value: prod/portal
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-auth
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: prod/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: prod/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-backups
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: prod/portal/buckets/backups
+- target:
+    group: storage\.kubestash\.com
+    kind: BackupStorage
+    name: portal-db
+  patch: |
+    - op: replace
+      path: /spec/storage/s3/bucket
+      value: portal-prod-backups
+    - op: replace
+      path: /spec/storage/s3/prefix
+      value: portal-prod
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-backup-key
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: prod/portal/backup
+- target:
+    group: core\.kubestash\.com
+    kind: BackupConfiguration
+    name: portal-db
+  patch: |
+    - op: replace
+      path: /spec/target/namespace
+      value: portal-prod
+    - op: test
+      path: /spec/backends/0/name
+      value: bucket
+    - op: replace
+      path: /spec/backends/0/storageRef/namespace
+      value: portal-prod
+    - op: replace
+      path: /spec/backends/0/retentionPolicy/namespace
+      value: portal-prod
+    - op: test
+      path: /spec/sessions/0/name
+      value: dump
+    - op: test
+      path: /spec/sessions/0/repositories/0/name
+      value: portal-db
+    - op: replace
+      path: /spec/sessions/0/repositories/0/encryptionSecret/namespace
+      value: portal-prod
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: prod/portal/bucket

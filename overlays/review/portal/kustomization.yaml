@@ -6,6 +6,11 @@ namespace: portal-review-0
 resources:
 - ../../../base/portal
 - ingress-portal-web.yaml
+- vaultstaticsecret-portal-db-restore-key.yaml
+- serviceaccount-portal-db-restore.yaml
+- role-portal-db-restore.yaml
+- rolebinding-portal-db-restore.yaml
+- job-portal-db-restore.yaml
 images:
 - name: registry.example.org/hpc/portal
   newTag: "0000000000000000000000000000000000000000"
@@ -21,6 +26,66 @@ patches:
       value: review
     - op: remove
       path: /metadata/annotations
+- target:
+    group: apps
+    kind: Deployment
+    name: portal-web
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: web
+    - op: test
+      path: /spec/template/spec/containers/0/env/9/name
+      value: S3_PREFIX
+    - op: replace
+      path: /spec/template/spec/containers/0/env/9/value
+      value: mr-0/
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-review
+- target:
+    group: apps
+    kind: Deployment
+    name: portal-worker
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: worker
+    - op: test
+      path: /spec/template/spec/containers/0/env/9/name
+      value: S3_PREFIX
+    - op: replace
+      path: /spec/template/spec/containers/0/env/9/value
+      value: mr-0/
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-review
+- target:
+    group: batch
+    kind: Job
+    name: portal-migrate
+  patch: |
+    - op: test
+      path: /spec/template/spec/containers/0/name
+      value: migrate
+    - op: test
+      path: /spec/template/spec/containers/0/env/9/name
+      value: S3_PREFIX
+    - op: replace
+      path: /spec/template/spec/containers/0/env/9/value
+      value: mr-0/
+    - op: test
+      path: /spec/template/spec/containers/0/env/8/name
+      value: S3_BUCKET
+    - op: replace
+      path: /spec/template/spec/containers/0/env/8/value
+      value: portal-review
 - target:
     group: secrets\.hashicorp\.com
     kind: VaultAuth
@@ -41,6 +106,45 @@ patches:
       path: /spec/path
       value: review/portal
 - target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-auth
+  patch: |
+    - op: remove
+      path: /metadata/annotations
+    - op: replace
+      path: /spec/path
+      value: review/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/database
+- target:
+    group: kubedb\.com
+    kind: MariaDB
+    name: portal-db
+  patch: |
+    - op: remove
+      path: /metadata/annotations
+    - op: replace
+      path: /spec/storage/resources/requests/storage
+      value: 10Gi
+    - op: replace
+      path: /spec/deletionPolicy
+      value: Delete
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/bucket
+- target:
     group: policy
     kind: PodDisruptionBudget
     name: portal-web
@@ -60,3 +164,60 @@ patches:
     kind: CronJob
     metadata:
       name: portal-usage-report
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-backups
+  patch: |
+    "$patch": delete
+    apiVersion: secrets.hashicorp.com/v1beta1
+    kind: VaultStaticSecret
+    metadata:
+      name: portal-db-backups
+- target:
+    group: storage\.kubestash\.com
+    kind: BackupStorage
+    name: portal-db
+  patch: |
+    "$patch": delete
+    apiVersion: storage.kubestash.com/v1alpha1
+    kind: BackupStorage
+    metadata:
+      name: portal-db
+- target:
+    group: storage\.kubestash\.com
+    kind: RetentionPolicy
+    name: portal-db
+  patch: |
+    "$patch": delete
+    apiVersion: storage.kubestash.com/v1alpha1
+    kind: RetentionPolicy
+    metadata:
+      name: portal-db
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-backup-key
+  patch: |
+    "$patch": delete
+    apiVersion: secrets.hashicorp.com/v1beta1
+    kind: VaultStaticSecret
+    metadata:
+      name: portal-db-backup-key
+- target:
+    group: core\.kubestash\.com
+    kind: BackupConfiguration
+    name: portal-db
+  patch: |
+    "$patch": delete
+    apiVersion: core.kubestash.com/v1alpha1
+    kind: BackupConfiguration
+    metadata:
+      name: portal-db
+configMapGenerator:
+- name: portal-db-scripts
+  behavior: replace
+  files:
+  - files/portal-db-scripts/database.sh
+  - files/portal-db-scripts/engine.sh
+  - files/portal-db-scripts/restore.sh

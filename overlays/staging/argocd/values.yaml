@@ -44,6 +44,31 @@ configs:
         return { status = "Degraded", message = status.health.message }
       end
       return { status = "Progressing", message = status.health.message }
+    resource.customizations.health.kubedb.com_MariaDB: |
+      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+      local phase = (obj.status or {}).phase
+      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+    resource.customizations.health.kubedb.com_MongoDB: |
+      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+      local phase = (obj.status or {}).phase
+      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+    resource.customizations.health.kubedb.com_MySQL: |
+      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+      local phase = (obj.status or {}).phase
+      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+    resource.customizations.health.kubedb.com_Postgres: |
+      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+      local phase = (obj.status or {}).phase
+      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+    resource.customizations.health.kubedb.com_Redis: |
+      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+      local phase = (obj.status or {}).phase
+      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
     resource.customizations.health.mellanox.com_IPoIBNetwork: |
       -- Holds later waves until the Network Operator has acted on it.
       local status = obj.status or {}

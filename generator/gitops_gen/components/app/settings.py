@@ -6,6 +6,8 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.custom import ChartSource
+from gitops_gen.components.kubedb.settings import Database
+from gitops_gen.components.minio.settings import Bucket
 from gitops_gen.components.storage.settings import SharedVolume
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.settings import (
@@ -169,6 +171,10 @@ class App(Customisable):
     files: dict[MountPath, str] = {}
     """Where a file appears in all workloads, and the file in the app's folder. A change restarts the pods."""
     secrets: dict[VariableName, Secret] = {}
+    database: Database | None = None
+    """Its workloads get DATABASE_URL, and DATABASE_HOST, _PORT, _NAME, _USER and _PASSWORD."""
+    bucket: Bucket | None = None
+    """Its workloads get S3_BUCKET, S3_PREFIX, AWS_ENDPOINT_URL, AWS_REGION and the two AWS keys."""
     workloads: dict[Name, Workload] = {}
     pull_secrets: list[ObjectName] = []
     """Secrets for the registry. They come from Vault, unless they are listed under `provided`."""

@@ -9,7 +9,9 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
+from gitops_gen.model import argo
 from gitops_gen.model.secrets import SecretKey, SecretPath, VaultAccess
+from gitops_gen.model.settings import OnRemove
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 
@@ -60,11 +62,12 @@ def deliver(
     templates: Mapping[str, str] = {},
     restarts: Iterable[Manifest] = (),
     secret_type: str | None = None,
+    on_remove: OnRemove = "delete",
 ) -> None:
     """Has the operator keep the Secret `name` in the unit's namespace.
 
     It holds `keys` as they are or, with `templates`, only the keys that those Go templates make from them.
-    `restarts` are the workloads to roll when a value changes.
+    `restarts` are the workloads to roll when a value changes. `on_remove` keeps a Secret that kept data needs.
     """
     if not (path := grant(ctx, unit, keys, at, path)):
         return
@@ -84,7 +87,10 @@ def deliver(
         "destination": compact(destination),
         "rolloutRestartTargets": [{"kind": each["kind"], "name": each["metadata"]["name"]} for each in restarts],
     }
-    unit.add(objects.make(API_VERSION, "VaultStaticSecret", name, unit.namespace, spec=compact(spec)), at)
+    marks = argo.protection(on_remove)
+    unit.add(
+        objects.make(API_VERSION, "VaultStaticSecret", name, unit.namespace, annotations=marks, spec=compact(spec)), at
+    )
 
 
 def grant(

@@ -1,0 +1,77 @@
+"""An app's database, and what its environments may restore from each other."""
+
+from dataclasses import replace
+from typing import cast
+
+from gitops_gen.components.app import placeholders
+from gitops_gen.components.app.pods import Supplies, secret_variable, variable
+from gitops_gen.components.app.settings import App
+from gitops_gen.components.context import Context
+from gitops_gen.components.kubedb import databases
+from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import argo
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Unit
+
+# As `<app>-<workload>`, these would be objects that the database brings.
+_TAKEN = ("db", "db-pods", "db-standby", "db-setup", "db-restore")
+
+
+def supply(ctx: Context, unit: Unit, app: App, supplies: Supplies) -> None:
+    if not app.database:
+        return
+    db = Instance(ctx, unit, app.database)
+    texts = {"HOST": db.name, "PORT": str(db.engine.port), "NAME": db.schema, "USER": db.user}
+    ours = [variable(f"DATABASE_{key}", text) for key, text in texts.items()]
+    ours += [secret_variable(f"DATABASE_{key.upper()}", db.user_secret, key) for key in ("password", "url")]
+    ours += [secret_variable("REDIS_URL", db.user_secret, "url")] if db.is_redis else []
+    supplies.variables += [each for each in ours if each["name"] not in app.secrets]
+
+
+def add(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
+    if not app.database:
+        return
+    for name in sorted(app.workloads.keys() & _TAKEN):
+        ctx.refuse(("workloads", name), f'the name "{ctx.name}-{name}" is taken by the database. Rename this workload.')
+    if app.chart and app.database.restore_from:
+        ctx.refuse(("database", "restoreFrom"), "a chart's pods would start before the restore. Restore by hand.")
+    source = ctx.env.site.environments.get(app.database.restore_from or "")
+    databases.add_database(
+        Instance(ctx, unit, app.database),
+        restarts=workloads,
+        source_namespace=_namespace_in(ctx, source) if source and ctx.name in source.apps else None,
+        readers=_readers(ctx, unit, app),
+    )
+
+
+def _app_in(ctx: Context, env: Environment) -> App:
+    return cast(App, env.apps[ctx.name])
+
+
+def _namespace_in(ctx: Context, env: Environment) -> str:
+    there = replace(ctx, env=env, copy=None)
+    return placeholders.fill(there, placeholders.namespace_pattern(there, _app_in(ctx, env)), None)
+
+
+def _readers(ctx: Context, unit: Unit, app: App) -> Manifest | None:
+    """Selects this namespace and those that restore from it; None if none does."""
+    others = [
+        env
+        for env in ctx.env.site.environments.values()
+        if env.name != ctx.env.name and ctx.name in env.apps
+        if (database := _app_in(ctx, env).database) and database.restore_from == ctx.env.name
+    ]
+    if not others:
+        return None
+    if not any(_app_in(ctx, env).merge_requests for env in others):
+        wanted = {"kubernetes.io/metadata.name": [unit.namespace, *(_namespace_in(ctx, env) for env in others)]}
+    else:
+        # Nobody knows the names of future copies. A namespace that apps share has the label of only one of them.
+        wanted = {argo.ENVIRONMENT_LABEL: [ctx.env.name, *(env.name for env in others)]}
+        if "{app}" in placeholders.namespace_pattern(ctx, app):
+            wanted[argo.APP_LABEL] = [ctx.name]
+        if not ctx.env.is_admin:
+            labels = f"{argo.APP_LABEL} and {argo.ENVIRONMENT_LABEL}"
+            ctx.requires(f"the labels {labels} on {unit.namespace} and the namespaces that restore from it")
+    return {"matchExpressions": [{"key": key, "operator": "In", "values": values} for key, values in wanted.items()]}

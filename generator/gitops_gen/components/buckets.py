@@ -1,0 +1,93 @@
+"""How any unit gets a bucket: from the site's MinIO, which makes it, or from an S3 endpoint that has it."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from gitops_gen.components import s3
+from gitops_gen.components.context import Context
+from gitops_gen.components.minio import provisioning
+from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Bucket, Minio, is_bucket_name
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import FieldPath, Manifest
+from gitops_gen.model.secrets import SecretKey
+from gitops_gen.model.settings import OnRemove
+from gitops_gen.model.units import Unit
+
+CA_KEY = "ca.crt"
+CREDENTIALS = {key: delivery.value(key) for key in (ACCESS_KEY, SECRET_KEY)}
+_DAYS_FOR_COPIES = 30
+
+
+class Location(NamedTuple):
+    endpoint: str
+    region: str
+    bucket: str
+    prefix: str
+    """Empty, or a folder with a slash at its end."""
+    ca: str
+    """The endpoint's private authority, as PEM; empty if it has none."""
+
+
+def locate(ctx: Context, bucket: Bucket, part: str = "bucket") -> Location:
+    """An owner's buckets differ in their `part`."""
+    name = bucket.name or "-".join((ctx.name, ctx.env.name, *([] if part == "bucket" else [part])))
+    prefix = f"mr-{ctx.copy.mr}/" if ctx.copy else ""
+    if store := ctx.env.component(s3.S3):
+        if store.bucket and not bucket.name:
+            name, prefix = store.bucket, f"{name}/{prefix}"
+        return Location(store.endpoint.rstrip("/"), store.region, name, prefix, s3.authority(ctx, store))
+    return Location(provisioning.endpoint(ctx.env), provisioning.REGION, name, prefix, "")
+
+
+def add_bucket(
+    ctx: Context,
+    unit: Unit,
+    bucket: Bucket,
+    at: FieldPath,
+    secret: str,
+    *,
+    part: str = "bucket",
+    templates: Mapping[str, str] = CREDENTIALS,
+    more_keys: Sequence[SecretKey] = (),
+    restarts: Iterable[Manifest] = (),
+    on_remove: OnRemove = "delete",
+) -> Location:
+    """Puts the bucket's credentials in the Secret `secret`, from a Vault path that holds nothing else.
+
+    `templates` make the Secret's keys from those in Vault, which are the two of `CREDENTIALS` and `more_keys`.
+    """
+    location = locate(ctx, bucket, part)
+    path = delivery.path_of(ctx.env, ctx.name, part if part == "bucket" else f"buckets/{part}")
+    if not is_bucket_name(location.bucket):
+        ctx.refuse(at, f'"{location.bucket}" is not a valid bucket name. Use 3 to 63 characters; "name" sets it.')
+    if ctx.env.component(s3.S3):
+        keys = s3.ask_for(ctx, location.bucket, bucket.expire_days)
+    elif ctx.env.component(Minio):
+        keys = provisioning.KEYS
+        days = bucket.expire_days or (_DAYS_FOR_COPIES if ctx.copy else None)
+        unit.needs.add(provisioning.add_unit(ctx, part, location.bucket, days, path, at).name)
+    else:
+        if not any(ctx.env.is_faulty(("platform", store)) for store in ("minio", "s3")):
+            ctx.refuse(at, f'"{ctx.name}" needs an object store. Add "s3" or "minio" to the platform.')
+        return location
+    delivery.deliver(
+        ctx,
+        unit,
+        secret,
+        [*keys, *more_keys],
+        at,
+        path=path,
+        templates=templates,
+        restarts=restarts,
+        on_remove=on_remove,
+    )
+    return location
+
+
+def add_authority(unit: Unit, name: str, location: Location, at: FieldPath, key: str = CA_KEY) -> None:
+    """A Secret with the endpoint's private authority, if it has one."""
+    if location.ca:
+        data = {key: base64.b64encode(location.ca.encode()).decode()}
+        unit.add(objects.make("v1", "Secret", name, unit.namespace, data=data), at, note="A public certificate.")

@@ -1,0 +1,147 @@
+"""Scheduled backups of a database, by KubeStash or by Stash."""
+
+from gitops_gen.components import buckets, jobs
+from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.kubedb.settings import Backup
+from gitops_gen.components.minio.settings import Bucket
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import argo
+from gitops_gen.model.secrets import SecretKey
+from gitops_gen.model.site import Environment
+
+KUBESTASH, STASH = "core.kubestash.com/v1alpha1", "stash.appscode.com/v1beta1"
+_STORAGE = "storage.kubestash.com/v1alpha1"
+_KEY = SecretKey("RESTIC_PASSWORD", "generated")
+_RESOURCES = jobs.exactly("500m", "1Gi")
+# After the restore: a dump of the empty database would become the latest backup.
+_SCHEDULE_WAVE = argo.wave(2)
+
+
+def add(db: Instance, readers: Manifest | None) -> None:
+    if not (backup := db.settings.backup):
+        return
+    if db.ctx.copy:
+        db.refuse("backup", "review copies have no backups. Write `backup: {enabled: false}` in this environment.")
+    elif db.operator.backups == "none":
+        db.refuse("backup", 'kubedb has `backups: none`. Choose an operator there, or remove "backup".')
+    else:
+        usage = {"allowedNamespaces": {"from": "Selector", "selector": readers} if readers else {"from": "Same"}}
+        (_add_kubestash if db.operator.backups == "kubestash" else _add_stash)(db, backup, usage)
+
+
+def add_key(db: Instance, name: str, env: Environment, setting: str) -> Manifest:
+    """Delivers the key of the owner's backups in `env`, and returns a reference to it.
+
+    It is alone at its path, so that one who may restore cannot write to the bucket.
+    """
+    path = delivery.path_of(env, db.ctx.name, "backup")
+    on_remove = db.on_remove if setting == "backup" else "delete"
+    delivery.deliver(db.ctx, db.unit, name, [_KEY], (*db.at, setting), path=path, on_remove=on_remove)
+    return {"name": name, "namespace": db.unit.namespace}
+
+
+def kubestash_job(db: Instance, task: str, params: dict[str, str]) -> Manifest:
+    """The fields that a backup and a restore have in common."""
+    return {
+        "name": f"{db.settings.engine}-addon",
+        "tasks": [compact({"name": task, "params": params})],
+        "containerRuntimeSettings": _runtime(db)["container"],
+        "jobTemplate": {"spec": {"securityContext": jobs.pod_security(db.ctx.env)}},
+    }
+
+
+def kubestash_target(db: Instance) -> Manifest:
+    return {"apiGroup": "kubedb.com", "kind": db.engine.kind, "name": db.name, "namespace": db.unit.namespace}
+
+
+def stash_job(db: Instance, params: dict[str, str]) -> Manifest:
+    """The task's name is left to KubeDB's catalog."""
+    task = compact({"params": [{"name": name, "value": value} for name, value in params.items()]})
+    target = {"ref": {"apiVersion": "appcatalog.appscode.com/v1alpha1", "kind": "AppBinding", "name": db.name}}
+    return compact({"task": task, "target": target, "runtimeSettings": _runtime(db)})
+
+
+def parameters(db: Instance, patterns: dict[str, str]) -> dict[str, str]:
+    return {key: pattern.format(name=db.schema) for key, pattern in patterns.items()}
+
+
+def _add_kubestash(db: Instance, backup: Backup, usage: Manifest) -> None:
+    at, here = (*db.at, "backup"), {"name": db.name, "namespace": db.unit.namespace}
+    secret, s3 = _add_bucket(db, backup, [])
+    storage = {
+        "storage": {"provider": "s3", "s3": s3 | {"secretName": secret}},
+        "usagePolicy": usage,
+        "deletionPolicy": "Delete",
+        "runtimeSettings": _runtime(db),
+    }
+    note = "Here, Delete leaves the backups in the bucket."
+    db.unit.add(_make(db, _STORAGE, "BackupStorage", storage, argo.protection(db.on_remove)), at, note=note)
+    retention = {"successfulSnapshots": {"last": backup.keep_last}, "failedSnapshots": {"last": 2}}
+    db.unit.add(_make(db, _STORAGE, "RetentionPolicy", retention, {}), (*at, "keepLast"))
+    trigger = {
+        "securityContext": jobs.pod_security(db.ctx.env),
+        "containerSecurityContext": jobs.UNPRIVILEGED,
+        "resources": jobs.exactly("100m", "128Mi"),
+    }
+    key = add_key(db, f"{db.name}-backup-key", db.ctx.env, "backup")
+    session = {
+        "name": "dump",
+        "scheduler": {"schedule": backup.schedule, "jobTemplate": {"backoffLimit": 1, "template": {"spec": trigger}}},
+        "repositories": [{"name": db.name, "backend": "bucket", "directory": f"/{db.name}", "encryptionSecret": key}],
+        "addon": kubestash_job(db, "logical-backup", parameters(db, db.engine.kubestash_dump)),
+    }
+    spec = {
+        "target": kubestash_target(db),
+        "backends": [{"name": "bucket", "storageRef": here, "retentionPolicy": here}],
+        "sessions": [session],
+    }
+    db.unit.add(_make(db, KUBESTASH, "BackupConfiguration", spec, _SCHEDULE_WAVE), at)
+
+
+def _add_stash(db: Instance, backup: Backup, usage: Manifest) -> None:
+    """Stash wants the key and the bucket's login in one Secret, which has one Vault path."""
+    at = (*db.at, "backup")
+    secret, s3 = _add_bucket(db, backup, [_KEY])
+    repository = {"backend": {"s3": s3, "storageSecretName": secret}, "usagePolicy": usage}
+    db.unit.add(_make(db, "stash.appscode.com/v1alpha1", "Repository", repository, argo.protection(db.on_remove)), at)
+    spec = {
+        "schedule": backup.schedule,
+        "repository": {"name": db.name},
+        "retentionPolicy": {"name": "keep-last", "keepLast": backup.keep_last, "prune": True},
+        **stash_job(db, parameters(db, db.engine.stash_dump)),
+    }
+    db.unit.add(_make(db, STASH, "BackupConfiguration", spec, _SCHEDULE_WAVE), at)
+
+
+def _add_bucket(db: Instance, backup: Backup, more_keys: list[SecretKey]) -> tuple[str, Manifest]:
+    """Returns the name of the Secret, and the place as both operators take it."""
+    bucket, secret = Bucket(name=backup.bucket), f"{db.name}-backups"
+    place = buckets.locate(db.ctx, bucket, "backups")
+    templates = buckets.CREDENTIALS | {key.name: delivery.value(key.name) for key in more_keys}
+    buckets.add_bucket(
+        db.ctx,
+        db.unit,
+        bucket,
+        (*db.at, "backup"),
+        secret,
+        part="backups",
+        templates=templates | ({"CA_CERT_DATA": place.ca} if place.ca else {}),
+        more_keys=more_keys,
+        on_remove=db.on_remove,
+    )
+    # KubeStash refuses two storages with one bucket and prefix, and a named bucket may serve several databases.
+    prefix = place.prefix.rstrip("/") or f"{db.ctx.name}-{db.ctx.env.name}"
+    return secret, {"endpoint": place.endpoint, "region": place.region, "bucket": place.bucket, "prefix": prefix}
+
+
+def _runtime(db: Instance) -> Manifest:
+    return {
+        "pod": {"securityContext": jobs.pod_security(db.ctx.env)},
+        "container": {"resources": _RESOURCES, "securityContext": jobs.UNPRIVILEGED},
+    }
+
+
+def _make(db: Instance, api_version: str, kind: str, spec: Manifest, marks: dict[str, str]) -> Manifest:
+    return objects.make(api_version, kind, db.name, db.unit.namespace, annotations=marks, spec=spec)

@@ -1,0 +1,127 @@
+"""How any unit gets a database, with a schema and a user of its own."""
+
+import uuid
+from collections.abc import Iterable
+
+from gitops_gen.components import jobs
+from gitops_gen.components.kubedb import backups, restores, rules, scripting
+from gitops_gen.components.kubedb.instance import REPLICA_SET, Instance
+from gitops_gen.components.kubedb.settings import KubeDb
+from gitops_gen.components.storage import claims
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import argo
+from gitops_gen.model.secrets import SecretKey
+
+_HELPER_RESOURCES = jobs.exactly("200m", "256Mi")
+
+
+def add_database(
+    db: Instance,
+    *,
+    restarts: Iterable[Manifest] = (),
+    source_namespace: str | None = None,
+    readers: Manifest | None = None,
+) -> None:
+    """The database is ready after wave 0 of its unit, and restored after wave 1.
+
+    `source_namespace` is the owner's namespace in the environment of `restoreFrom`. `readers` selects the namespaces
+    that may restore this database's backups, its own among them.
+    """
+    ctx, unit = db.ctx, db.unit
+    if not ctx.env.component(KubeDb):
+        if not ctx.env.is_faulty(("platform", "kubedb")):
+            ctx.refuse(db.at, f'"{ctx.name}" has a database. Add `kubedb: {{}}` to the platform.')
+        return
+    rules.check(db)
+    unit.needs.add("kubedb")
+    unit.is_mutated = True
+    _add_passwords(db, restarts)
+    traces = {"version": "version", "replicas": "replicas", "storage": "size", "podTemplate": "resources"}
+    unit.add(_database(db), db.at, fields={("spec", field): (*db.at, key) for field, key in traces.items()})
+    setup = [scripting.step(db, "set-up")]
+    job = jobs.hook(ctx.env, unit, f"{db.name}-setup", setup, scripts=scripting.add_scripts(db), wave=0, minutes=20)
+    unit.add(job, db.at, note="Waits for the database, then makes the schema and its user.")
+    if db.settings.backup or db.settings.restore_from:
+        _add_default_resources(db)
+    backups.add(db, readers)
+    restores.add(db, source_namespace or unit.namespace)
+
+
+def _add_passwords(db: Instance, restarts: Iterable[Manifest]) -> None:
+    """The superuser's is in Vault too: with one of the operator's making, a rebuilt cluster could not log in."""
+    path = delivery.path_of(db.ctx.env, db.ctx.name, "database")
+    root = SecretKey("SUPERUSER_PASSWORD", "generated")
+    own = root if db.is_redis else SecretKey("PASSWORD", "generated")
+    delivery.deliver(
+        db.ctx,
+        db.unit,
+        db.superuser_secret,
+        [root],
+        db.at,
+        path=path,
+        templates={"username": db.engine.superuser, "password": delivery.value(root.name)},
+        secret_type="kubernetes.io/basic-auth",
+        on_remove=db.on_remove,
+    )
+    templates = {"password": delivery.value(own.name), "url": db.url(f'{{{{ get .Secrets "{own.name}" | urlquery }}}}')}
+    delivery.deliver(db.ctx, db.unit, db.user_secret, [own], db.at, path=path, templates=templates, restarts=restarts)
+
+
+def _database(db: Instance) -> Manifest:
+    settings = db.settings
+    spec = {
+        "version": settings.version,
+        **_topology(db),
+        "authSecret": {"kind": "Secret", "name": db.superuser_secret, "externallyManaged": True},
+        "storageType": "Durable",
+        "storage": claims.block_claim(db.ctx, db.unit, settings.size, settings.storage_class),
+        "deletionPolicy": "Halt" if db.on_remove == "keep" else "Delete",
+        "podTemplate": {"spec": _pod(db)},
+    }
+    marks = argo.protection(db.on_remove)
+    return objects.make("kubedb.com/v1", db.engine.kind, db.name, db.unit.namespace, annotations=marks, spec=spec)
+
+
+def _topology(db: Instance) -> Manifest:
+    replicas = db.settings.replicas
+    if not db.is_replicated:
+        return {"replicas": 1}
+    match db.settings.engine:
+        case "postgres":
+            # The operator gives an even number an arbiter, whose own defaults have no CPU limit.
+            requests = _HELPER_RESOURCES["requests"] | {"storage": "2Gi"}
+            arbiter = None if replicas % 2 else {"resources": _HELPER_RESOURCES | {"requests": requests}}
+            return compact({"replicas": replicas, "standbyMode": "Hot", "arbiter": arbiter})
+        case "mysql":
+            group = {"name": str(uuid.uuid5(uuid.NAMESPACE_DNS, db.name))}
+            return {"replicas": replicas, "topology": {"mode": "GroupReplication", "group": group}}
+        case "mariadb":
+            return {"replicas": replicas, "topology": {"mode": "GaleraCluster"}}
+        case "mongodb":
+            return {"replicas": replicas, "replicaSet": {"name": REPLICA_SET}}
+        case "redis":
+            return {"mode": "Cluster", "cluster": {"shards": db.settings.shards or 3, "replicas": replicas}}
+
+
+def _pod(db: Instance) -> Manifest:
+    """Names every container that the operator makes, since its defaults have no CPU limit."""
+
+    def container(name: str, resources: Manifest) -> Manifest:
+        return {"name": name, "resources": resources, "securityContext": jobs.UNPRIVILEGED}
+
+    engine = db.engine
+    sidecars = [container(engine.coordinator, _HELPER_RESOURCES)] if engine.coordinator and db.is_replicated else []
+    return {
+        "initContainers": [container(engine.init_container, _HELPER_RESOURCES)],
+        "containers": [container(db.settings.engine, db.settings.resources.complete(engine.resources)), *sidecars],
+        **db.ctx.placement(db.settings.pool, (*db.at, "pool")),
+    }
+
+
+def _add_default_resources(db: Instance) -> None:
+    amounts = _HELPER_RESOURCES["limits"]
+    spec = {"limits": [{"type": "Container", "default": amounts, "defaultRequest": amounts}]}
+    note = "For any helper pod of the backup operator that takes no resources from our objects."
+    db.unit.add(objects.make("v1", "LimitRange", db.name, db.unit.namespace, spec=spec), db.at, note=note)

@@ -1,0 +1,19 @@
+export REDISCLI_AUTH="$SUPERUSER_PASSWORD"
+
+ask() {
+  redis-cli -e -h "$HOST" -p "$PORT" "$@"
+}
+
+answers() {
+  ask PING
+}
+
+# Redis has one user and no schemas.
+set_up() {
+  :
+}
+
+# KubeDB's health check keeps a key of its own.
+count_contents() {
+  ask EVAL "return redis.call('DBSIZE') - redis.call('EXISTS', 'kubedb_health_checker')" 0
+}

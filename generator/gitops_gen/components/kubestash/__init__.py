@@ -1,0 +1,36 @@
+"""KubeStash, which backs up KubeDB's databases. The objects for one database are in `kubedb`."""
+
+from gitops_gen.components import appscode
+from gitops_gen.components.component import Component, PlatformSettings
+from gitops_gen.components.context import Context
+from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart
+
+
+class KubeStash(PlatformSettings):
+    """KubeStash. It comes with `kubedb`."""
+
+
+def build(settings: KubeStash, ctx: Context) -> None:
+    if not ctx.managed:
+        ctx.requires("KubeStash")
+        return
+    values = {
+        "global": appscode.for_distribution(ctx),
+        "kubestash-operator": {"apiserver": appscode.STABLE_CERTIFICATES},
+    }
+    unit = appscode.install(ctx, "KubeStash", values, needs=["cert-manager"])
+    appscode.disown(unit, *appscode.CERT_MANAGER_CRDS)
+
+
+COMPONENT = Component(
+    "kubestash",
+    KubeStash,
+    build,
+    chart=Chart(
+        appscode.REPOSITORY,
+        "kubestash",
+        "v2026.7.10",
+        (*CRDS_AND_ROLES, *WEBHOOKS, "addons.kubestash.com/Addon", "addons.kubestash.com/Function"),
+    ),
+    implies=lambda settings, env: ["cert-manager"] * (settings.managed and env.is_admin),
+)
