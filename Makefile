@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint tools reference
+.PHONY: demo test coverage lint tools reference
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -9,6 +9,9 @@ demo: .venv/installed
 test: lint tools
 	$(BIN)/gitops-gen render --check
 	$(BIN)/pytest -n auto $(PYTEST_OPTIONS)
+
+coverage: PYTEST_OPTIONS += --cov=generator --cov-report=term --cov-report=xml:reports/coverage.xml --junitxml=reports/tests.xml
+coverage: test
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -91,6 +91,7 @@ def vault(vault_server, monkeypatch):
     return vault_server
 
 
+@pytest.fixture(scope="session")
 def source_repository(tmp_path_factory):
     return installation.source_repository(tmp_path_factory.mktemp("source"))
 

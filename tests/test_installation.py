@@ -17,8 +17,8 @@ def files_in(folder):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_starts_renders_validates_and_diffs(source, wheel, source_repository, repo, tmp_path):
     programs = installation.environment(tmp_path, *(["hatchling"] if source == "git" else []))
-    address = wheel.as_uri() if source == "wheel" else f"git+{source_repository.as_uri()}"
-    installation.run([programs / "python", "-m", "pip", "install", f"gitops-gen[tools] @ {address}"], repo.root)
+    address = wheel if source == "wheel" else f"git+{source_repository.as_uri()}"
+    installation.run([programs / "python", "-m", "pip", "install", address], repo.root)
     assert files_in(next(tmp_path.glob("lib/*/site-packages/gitops_gen"))) == files_in(STARTER.parents[1])
 
     def run(*arguments):

@@ -2,7 +2,10 @@
 
 import os
 
+import pytest
+
 from gitops_gen.clients import process, tools
+from tests.support import installation
 
 RUNNER = tools.Package("gitlab-ci-local", "4.75.1", ("gitlab-ci-local",))
 
@@ -13,6 +16,18 @@ def search_path(*first):
         *(package.prefix / "bin" for package in (RUNNER, tools.PACKAGES["node"], tools.PACKAGES["rsync"])),
     ]
     return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+
+
+def run(repo, programs, variables, *arguments, exits=0):
+    """Runs the committed pipeline, each job in a copy of its own. Images are ignored: Python comes from `programs`."""
+    if not RUNNER.installed:
+        pytest.skip("gitlab-ci-local is missing; run `make tools`")
+    variables = variables | installation.OFFLINE | {"GITOPS_GEN_TOOLS": RUNNER.prefix.parent}
+    options = ["--force-shell-executor", "--shell-isolation", "--no-color", f"--home={repo.root}"]
+    for name, value in variables.items():
+        options += [f"--variable={name}={value}", f"--ignore-predefined-vars={name}"]
+    command = [RUNNER.prefix / "bin" / RUNNER.name, *arguments, *options]
+    return installation.run(command, repo.root, exits, PATH=search_path(programs))
 
 
 def install():

@@ -16,7 +16,7 @@ from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
-from gitops_gen.model.site import Site
+from gitops_gen.model.site import Environment, Site
 from gitops_gen.render import tree, writing
 from gitops_gen.site import loading, reading
 
@@ -44,6 +44,14 @@ def against(start: Path, base: str, environments: Sequence[str] = (), paths: Seq
             _compare_paths(sides, [_relative(start / path, root, old_root) for path in paths], site, environments)
     result.unchecked = list(dict.fromkeys(result.unchecked))
     return result
+
+
+def between(old_root: Path, new_root: Path, env: Environment, subject: str) -> Comparison:
+    """One environment as two folders have it rendered. `subject` names the older."""
+    sides = _Sides(Builder(old_root), Builder(new_root), None, Comparison("diff", subject))
+    sides.compare(lambda builder, _: builder.environment(env.name, env.cluster.minor), env.host.pools, env.name)
+    sides.result.unchecked = list(dict.fromkeys(sides.result.unchecked))
+    return sides.result
 
 
 def note_stale_output(result: Comparison, site: Site, environments: Sequence[str]) -> None:

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from gitops_gen.components.gpu_operator import COMPONENT as GPU_OPERATOR
+
+SITE = """
+platform:
+  gpu-operator: {}
+environments:
+  prod: &cluster
+    cluster: {version: "1.34"}
+    pools: {h100: {machine: BM.GPU.H100.8, count: 2}}
+  staging: *cluster
+  review: {runsOn: staging}
+"""
+CHART, DRIVER = GPU_OPERATOR.chart.version, GPU_OPERATOR.pins["driver"]
+OLD_CHART, OLD_DRIVER = "v25.3.0", "570.124.06"
+
+
+@pytest.fixture
+def site(repo):
+    """As an earlier release of the tool left it."""
+    repo.site(SITE).run("render")
+    repo.write("site.lock", repo.read("site.lock").replace(CHART, OLD_CHART).replace(DRIVER, OLD_DRIVER)).run("render")
+    return repo
+
+
+def pins(repo, env):
+    found = repo.load().lock.environments[env]["gpu-operator"]
+    return found["chart"], found["driver"]
+
+
+def changes(repo, *arguments):
+    return json.loads(repo.run(*arguments, "--format", "json").stdout)["changes"]
+
+
+def test_upgrading_staging_leaves_the_diff_of_production_empty(site):
+    site.commit()
+    shown = changes(site, "upgrade", "staging")
+    assert (pins(site, "staging"), pins(site, "prod")) == ((CHART, DRIVER), (OLD_CHART, OLD_DRIVER))
+    assert "disruptive" in {change["risk"] for change in shown}
+    assert shown == changes(site, "diff", "--base", "HEAD")
+    assert changes(site, "diff", "prod", "--base", "HEAD") == []
+    site.run("render", "--check")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("gpu-operator --pin driver", (OLD_CHART, DRIVER)),
+        ("gpu-operator --pin driver --to 550.90.07", (OLD_CHART, "550.90.07")),
+        ("gpu-operator --to 99.0.1", ("v99.0.1", OLD_DRIVER)),
+        ("argocd", (OLD_CHART, OLD_DRIVER)),
+        ("--dry-run", (OLD_CHART, OLD_DRIVER)),
+    ],
+)
+def test_only_what_is_named_moves(site, arguments, expected):
+    site.run("upgrade", "staging", *arguments.split())
+    assert pins(site, "staging") == expected
+    site.run("render", "--check")
+
+
+def test_production_takes_what_staging_has_tried_and_is_never_moved_down_by_default(site):
+    site.run("upgrade", "staging", "gpu-operator", "--to", "v99.0.1")
+    site.run("upgrade", "prod", "--from", "staging")
+    assert pins(site, "prod") == ("v99.0.1", OLD_DRIVER)
+    site.run("upgrade", "prod")
+    assert pins(site, "prod") == ("v99.0.1", DRIVER)
+
+
+def test_a_version_in_the_input_holds_its_pin(site):
+    site.edit("site.yaml", "gpu-operator: {}", f"gpu-operator: {{version: {OLD_CHART}}}")
+    assert "held back by the version in site.yaml" in site.run("upgrade", "prod").output
+    assert pins(site, "prod") == (OLD_CHART, DRIVER)
+    assert "Change or remove" in site.run("upgrade", "prod", "gpu-operator", "--to", "v26.0.0", exits=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("cluster", "arguments", "message"),
+    [
+        ("1.30", "prod", "needs Kubernetes 1.33 or newer, and prod runs 1.30"),
+        ("1.30", "prod gpu-operator --to 99.0.0", "needs Kubernetes 1.33"),
+        ("1.40", "prod", "supports Kubernetes up to"),
+        ("1.34", "review", "Upgrade staging"),
+        ("1.34", "prod gpu-opertor", 'Did you mean "gpu-operator"?'),
+        ("1.34", "prod gpu-operator --to latest", "not an exact version"),
+        ("1.34", "prod gpu-operator --pin kernel", "one of: "),
+        ("1.34", "prod --to 1.0.0", "need a COMPONENT"),
+    ],
+)
+def test_a_refusal_moves_nothing(site, cluster, arguments, message):
+    lock = site.edit("site.yaml", "1.34", cluster).read("site.lock")
+    assert message in site.run("upgrade", *arguments.split(), exits=2).stderr
+    assert site.read("site.lock") == lock
