@@ -11,3 +11,4 @@ resources:
 - networkpolicy-project.yaml
 - persistentvolumeclaim-scratch.yaml
 - persistentvolumeclaim-home.yaml
+- service-jobs.yaml

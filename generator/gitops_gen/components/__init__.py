@@ -12,7 +12,7 @@ from typing import Any
 from gitops_gen.components.component import Component
 from gitops_gen.model.site import Environment
 
-_NOT_NAMED_IN_PLATFORM = ("app", "custom", "project")
+_NOT_NAMED_IN_PLATFORM = ("app", "custom", "job", "project")
 
 
 @cache

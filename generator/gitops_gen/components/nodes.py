@@ -1,9 +1,12 @@
 """What a node of a pool looks like once the configured operators have run."""
 
+import math
+
 from gitops_gen.components.gpu_operator import sharing
 from gitops_gen.components.gpu_operator.settings import GpuOperator
 from gitops_gen.components.rdma import networks
 from gitops_gen.components.tcpx.settings import networks_of
+from gitops_gen.model.pools import Pool
 from gitops_gen.model.site import Environment
 
 GKE_NETWORKS = "networking.gke.io.networks"
@@ -37,3 +40,33 @@ def allocatable(env: Environment, pool_name: str) -> dict[str, str]:
     for name in networks_of(env, pool_name):
         counts |= {f"{GKE_NETWORKS}/{name}": 1, f"{GKE_NETWORKS}/{name}.IP": 1}
     return {"cpu": pool.cpu, "memory": pool.memory, "pods": "110"} | {name: str(n) for name, n in counts.items()}
+
+
+def for_jobs(env: Environment) -> dict[str, Pool]:
+    """The pools on which Kubernetes places jobs. Slurm does not know what Kubernetes uses, nor the reverse."""
+    return {name: pool for name, pool in env.pools.items() if pool.scheduler == "kubernetes"}
+
+
+def gpus(env: Environment, pool_name: str) -> int:
+    """The GPUs, or slices of GPUs, that one node advertises."""
+    return sum(sharing.advertised(env, env.pools[pool_name]).values())
+
+
+def gpus_allotted(env: Environment, pool_name: str) -> int:
+    """The sum of the projects' shares."""
+    return sum(getattr(project, "gpus", {}).get(pool_name, 0) for project in env.projects.values())
+
+
+def gpus_to_share(env: Environment, pool_name: str) -> int:
+    """All of the pool's. A pool that autoscales is taken to grow to the sum of the shares."""
+    count = env.pools[pool_name].count
+    return gpus_allotted(env, pool_name) if count is None else count * gpus(env, pool_name)
+
+
+def devices_for(env: Environment, pool_name: str, share: int) -> dict[str, int]:
+    """The GPU and RDMA resources that go with this many of the pool's GPUs."""
+    pool = env.pools[pool_name]
+    counts = sharing.advertised(env, pool)
+    if counts and (network := networks.of_pool(env, pool_name)):
+        counts |= network.capacity(pool)
+    return {name: math.ceil(count * share / gpus(env, pool_name)) for name, count in counts.items()}

@@ -169,7 +169,7 @@ DGX-H100:
   gpus: 8
   gpuType: h100
   gpuMemory: 80
-  nodeSelector: {nvidia.com/gpu.machine: DGXH100}
+  nodeSelector: {node.kubernetes.io/instance-type: DGX-H100}  # no cloud sets it: label the nodes
   fabric: infiniband
   nics:
     device: "1021"

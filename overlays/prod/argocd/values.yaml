@@ -69,6 +69,26 @@ configs:
       local phase = (obj.status or {}).phase
       local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
       return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+    resource.customizations.health.kueue.x-k8s.io_ClusterQueue: |
+      -- A queue that is not active admits nothing, and says so nowhere else.
+      for _, condition in ipairs((obj.status or {}).conditions or {}) do
+        if condition.type == "Active" and condition.status == "True" then
+          return { status = "Healthy" }
+        elseif condition.type == "Active" then
+          return { status = condition.reason == "Stopped" and "Suspended" or "Progressing", message = condition.message }
+        end
+      end
+      return { status = "Progressing", message = "Waiting for Kueue" }
+    resource.customizations.health.kueue.x-k8s.io_LocalQueue: |
+      -- A queue that is not active admits nothing, and says so nowhere else.
+      for _, condition in ipairs((obj.status or {}).conditions or {}) do
+        if condition.type == "Active" and condition.status == "True" then
+          return { status = "Healthy" }
+        elseif condition.type == "Active" then
+          return { status = condition.reason == "Stopped" and "Suspended" or "Progressing", message = condition.message }
+        end
+      end
+      return { status = "Progressing", message = "Waiting for Kueue" }
     resource.customizations.health.mellanox.com_IPoIBNetwork: |
       -- Holds later waves until the Network Operator has acted on it.
       local status = obj.status or {}

@@ -7,3 +7,24 @@ resources:
 - ../../../base/speech
 - persistentvolume-speech.scratch.yaml
 - persistentvolume-speech.home.yaml
+- networkattachmentdefinition-oci-rdma-sriov.yaml
+patches:
+- target:
+    kind: Namespace
+  patch: |
+    - op: replace
+      path: /metadata/labels/pod-security.kubernetes.io~1enforce
+      value: privileged
+    - op: replace
+      path: /metadata/labels/pod-security.kubernetes.io~1warn
+      value: privileged
+    - op: add
+      path: /metadata/labels/gitops-gen~1fabric-access
+      value: ipc-lock
+- target:
+    kind: ResourceQuota
+    name: quota
+  patch: |
+    - op: add
+      path: /spec/hard/requests.nvidia.com~1sriov_rdma_vf
+      value: "64"

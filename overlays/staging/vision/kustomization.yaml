@@ -7,7 +7,20 @@ resources:
 - ../../../base/vision
 - persistentvolume-vision.scratch.yaml
 - persistentvolume-vision.home.yaml
+- networkattachmentdefinition-oci-rdma-sriov.yaml
 patches:
+- target:
+    kind: Namespace
+  patch: |
+    - op: replace
+      path: /metadata/labels/pod-security.kubernetes.io~1enforce
+      value: privileged
+    - op: replace
+      path: /metadata/labels/pod-security.kubernetes.io~1warn
+      value: privileged
+    - op: add
+      path: /metadata/labels/gitops-gen~1fabric-access
+      value: ipc-lock
 - target:
     kind: ResourceQuota
     name: quota
@@ -15,3 +28,6 @@ patches:
     - op: replace
       path: /spec/hard/requests.nvidia.com~1gpu
       value: "16"
+    - op: add
+      path: /spec/hard/requests.nvidia.com~1sriov_rdma_vf
+      value: "32"

@@ -1,53 +1,74 @@
 """A research group's namespace: who may work there, with how much, and with which files."""
 
+from dataclasses import replace
+
+from gitops_gen.components import fabrics
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
+from gitops_gen.components.job import pods
+from gitops_gen.components.project import access, queues, quota
 from gitops_gen.components.project.settings import NetworkPolicy, Project
+from gitops_gen.components.rdma import attachments, networks
 from gitops_gen.components.storage import claims
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
-from gitops_gen.model.pools import GPU
 from gitops_gen.model.units import Unit
-
-_RBAC = "rbac.authorization.k8s.io"
 
 
 def build(settings: Project, ctx: Context) -> None:
-    unit = ctx.unit(pod_security=settings.pod_security or "baseline", needs=["policies"])
-    _add_access(unit, settings)
-    _add_limits(ctx, unit, settings)
+    if ctx.namespace == "default" or ctx.namespace.startswith("kube-"):
+        ctx.refuse(("namespace",), f'"{ctx.namespace}" belongs to Kubernetes. Give the project a namespace of its own.')
+    unit = ctx.unit(pod_security=access.pod_security(ctx.env, settings), needs=["policies"])
+    access.add_members(ctx, unit, settings)
+    quota.add(ctx, unit, settings)
+    queues.add(ctx, unit, settings)
     if settings.network_policy:
         unit.add(_network_policy(unit, settings.network_policy), ("networkPolicy",))
+    _add_volumes(ctx, unit, settings)
+    _add_fabric(ctx, unit, settings)
+    _add_topology(ctx, unit, settings)
+    note = "Lets the pods of any job find each other, so that no job needs a Service of its own."
+    unit.add(pods.service(unit.namespace), note=note)
+
+
+def _add_volumes(ctx: Context, unit: Unit, settings: Project) -> None:
+    taken = {pods.SHARED_MEMORY: "shared memory"}
     for name, use in settings.volumes.items():
-        claims.share(ctx, unit, name, use, ("volumes", name))
+        if mount := claims.share(ctx, unit, name, use, ("volumes", name)):
+            other = taken.setdefault(mount.path.rstrip("/"), name)
+            if other != name:
+                ctx.refuse(("volumes", name), f"jobs mount {other} at {mount.path} too. Give it another mountPath.")
 
 
-def _add_access(unit: Unit, settings: Project) -> None:
-    subjects = [{"apiGroup": _RBAC, "kind": "Group", "name": name} for name in settings.groups]
-    subjects += [{"apiGroup": _RBAC, "kind": "User", "name": name} for name in settings.users]
-    for name in dict.fromkeys(settings.service_accounts):
-        unit.add(objects.make("v1", "ServiceAccount", name, unit.namespace), ("serviceAccounts",))
-        subjects.append({"kind": "ServiceAccount", "name": name, "namespace": unit.namespace})
-    if subjects:
-        role = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": "edit"}
-        binding = objects.make(f"{_RBAC}/v1", "RoleBinding", "members", unit.namespace, roleRef=role, subjects=subjects)
-        unit.add(binding, ("groups",))
+def _add_fabric(ctx: Context, unit: Unit, settings: Project) -> None:
+    if not (level := access.fabric_access(ctx.env, settings)):
+        return
+    unit.namespace_labels[fabrics.ACCESS_LABEL] = level
+    usable = quota.ceilings(ctx.env, settings)
+    for network in networks.of(ctx.env):
+        if network.pools.keys() & usable:
+            for attachment in attachments.for_namespace(network, unit.namespace):
+                unit.needs.add("rdma")
+                unit.add(attachment, ("gpus",), note="Lets pods here name the network without a namespace.")
 
 
-def _add_limits(ctx: Context, unit: Unit, settings: Project) -> None:
-    for name, wanted in settings.gpus.items():
-        for pool in ctx.pools([name], ("gpus", name)).values():
-            capacity = pool.gpus * (wanted if pool.count is None else pool.count)
-            if wanted > capacity and not ctx.env.is_faulty(("pools", name)):
-                message = f'{wanted} GPUs is more than pool "{name}" has in {ctx.env.name}. Ask for at most {capacity}.'
-                ctx.refuse(("gpus", name), message)
-    hard = {f"requests.{GPU}": str(sum(settings.gpus.values())), **settings.quota}
-    quota = objects.make("v1", "ResourceQuota", "quota", unit.namespace, spec={"hard": hard})
-    unit.add(quota, ("gpus",), note="Only the key with `requests.` limits GPUs.")
-    amounts = {"cpu": settings.defaults.cpu, "memory": settings.defaults.memory}
-    limits = [{"type": "Container", "default": amounts, "defaultRequest": amounts}]
-    unit.add(objects.make("v1", "LimitRange", "defaults", unit.namespace, spec={"limits": limits}), ("defaults",))
+def _add_topology(ctx: Context, unit: Unit, settings: Project) -> None:
+    files = {}
+    for name in quota.ceilings(ctx.env, settings):
+        if path := ctx.env.pools[name].topology_file:
+            files[pods.topology_key(ctx.env, name)] = _topology(ctx, name, path)
+    if files:
+        unit.add(objects.make("v1", "ConfigMap", pods.TOPOLOGY, unit.namespace, data=files), ("gpus",))
+
+
+def _topology(ctx: Context, pool_name: str, path: str) -> str:
+    of_pool = replace(ctx, section="pools", name=pool_name)
+    try:
+        return (of_pool.read(path, ("topologyFile",)) or b"").decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        of_pool.refuse(("topologyFile",), f'"{path}" is not UTF-8, which NCCL needs. Save it as that.')
+        return ""
 
 
 def _network_policy(unit: Unit, settings: NetworkPolicy) -> Manifest:

@@ -36,7 +36,9 @@ class Project(Customisable):
     namespace: Name | None = None
     """By default the project's name."""
     gpus: dict[str, NonNegativeInt] = {}
-    """How many GPUs of each pool it may use at once."""
+    """How many GPUs, or slices of GPUs, of each pool it may use at once. With `kueue` this is its assured share."""
+    max_gpus: dict[str, NonNegativeInt] = {}
+    """With `kueue`: how many it may hold while others leave theirs idle. By default all of each pool in `gpus`."""
     groups: list[str] = []
     """Groups whose members may work in it."""
     users: list[str] = []

@@ -3,7 +3,7 @@
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.tcpx import daemons
-from gitops_gen.components.tcpx.settings import GpuNetwork, Tcpx, networks_of
+from gitops_gen.components.tcpx.settings import PINS, GpuNetwork, Tcpx, networks_of
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
@@ -47,4 +47,4 @@ def _network(name: str, network: GpuNetwork) -> list[Manifest]:
     ]
 
 
-COMPONENT = Component("tcpx", Tcpx, build, namespace="kube-system", pins={"plugin": "v3.1.9", "daemon": "v2.0.12"})
+COMPONENT = Component("tcpx", Tcpx, build, namespace="kube-system", pins=PINS)

@@ -31,7 +31,6 @@ def installer(namespace: str, on: Collection[Pool], version: str) -> Manifest:
         ],
     }
     pod = {
-        "hostPID": True,
         "initContainers": [install],
         "containers": [{"name": "pause", "image": _PAUSE, "resources": Resources().complete()}],
         "volumes": [
@@ -58,7 +57,12 @@ def device_injector(namespace: str, on: Collection[Pool]) -> Manifest:
 
 def _daemon_set(name: str, namespace: str, on: Collection[Pool], pod: Manifest) -> Manifest:
     labels = {"app.kubernetes.io/name": name}
-    common = {"priorityClassName": "system-node-critical", "hostNetwork": True, "automountServiceAccountToken": False}
+    common = {
+        "priorityClassName": "system-node-critical",
+        "hostNetwork": True,
+        "hostPID": True,
+        "automountServiceAccountToken": False,
+    }
     template = {"metadata": {"labels": labels}, "spec": common | pools.placement(on) | pod}
     spec = {"selector": {"matchLabels": labels}, "template": template}
     return objects.make("apps/v1", "DaemonSet", name, namespace, labels=labels, spec=spec)

@@ -7,6 +7,7 @@ from gitops_gen.model.settings import Name, Settings, matching
 from gitops_gen.model.site import Environment
 
 Tag = Annotated[str, matching(r"\w[\w.-]*", "an image tag", "Write it as in v3.1.9.")]
+PINS = {"plugin": "v3.1.9", "daemon": "v2.0.12"}
 
 
 class GpuNetwork(Settings):
@@ -42,3 +43,9 @@ def networks_of(env: Environment, pool_name: str) -> dict[str, GpuNetwork]:
     return tcpx.networks or {
         name: GpuNetwork.model_construct(vpc=vpc, subnet=f"{vpc}-subnet") for name, vpc in vpcs.items()
     }
+
+
+def daemon_version(env: Environment) -> str:
+    """What the component pins. Other components need it too, and may be built first."""
+    locked = env.site.lock.environments.get(env.host.name, {}).get("tcpx", {})
+    return (env.component(Tcpx) or Tcpx()).daemon_version or locked.get("daemon", PINS["daemon"])

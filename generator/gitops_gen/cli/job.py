@@ -1,0 +1,42 @@
+from typing import Any
+
+import click
+
+from gitops_gen.cli import _options
+
+_COUNT = click.IntRange(0, 100_000)
+
+
+@click.command("job")
+@click.argument("name")
+@click.argument("arguments", metavar="[-- COMMAND...]", nargs=-1)
+@_options.environment_option("--env", "environment", required=True, help="The environment.")
+@click.option("--project", required=True, metavar="NAME", help="The project that it runs in.")
+@click.option("--image", metavar="IMAGE", help="The image. Only --nccl-test has a default.")
+@click.option(
+    "--nodes", type=click.IntRange(1, 100_000), metavar="N", help="How many nodes.  [default: 1; 2 with --nccl-test]"
+)
+@click.option("--pool", metavar="NAME", help="Needed if the project has GPUs in several.")
+@click.option("--gpus", type=_COUNT, metavar="N", help="GPUs on each node.  [default: all; 1 if interactive or sliced]")
+@click.option("--mig", metavar="PROFILE", help="The size of MIG slice, as in 2g.20gb.  [default: the smallest]")
+@click.option("--cpu", metavar="QUANTITY", help="CPUs of each pod.  [default: in proportion to its GPUs]")
+@click.option("--memory", metavar="QUANTITY", help="Memory of each pod.  [default: in proportion to its GPUs]")
+@click.option("--cpu-only", is_flag=True, help="No GPUs, on nodes that can mount the project's volumes.")
+@click.option("--interactive", is_flag=True, help="A pod to work in, for 8 hours unless --hours is given.")
+@click.option("--nccl-test", is_flag=True, help="Run the NCCL all-reduce test in place of a command.")
+@click.option("--min-bandwidth", type=click.IntRange(1), metavar="GB/S", help="The NCCL test fails below this.")
+@click.option("--kind", type=click.Choice(["job", "trainjob"], case_sensitive=False), default="job", show_default=True)
+@click.option("--var", "variables", multiple=True, metavar="NAME=VALUE", help="A variable; it wins over the machine's.")
+@click.option("--priority", metavar="NAME", help="One of Kueue's priorities.")
+@click.option("--hours", type=click.FloatRange(0.01, 100_000), metavar="N", help="End it after this long.")
+@click.option("--pull-secret", metavar="NAME", help="A Secret of the project, for a private image.")
+@click.option("--no-fabric", is_flag=True, help="Join the nodes over the ordinary network.")
+def command(environment: str, **options: Any) -> None:
+    """Print a job that fits the site, for `kubectl apply -f -`."""
+    from gitops_gen.kube import yaml
+    from gitops_gen.workflows import job
+
+    manifest, notes = job.make(_options.load_site().environment(environment), job.Options(**options))
+    click.echo(yaml.dump(manifest), nl=False)
+    for note in notes:
+        click.echo(note, err=True)

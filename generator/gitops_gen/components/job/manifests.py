@@ -1,0 +1,157 @@
+"""A researcher's request as one object: a Job, a TrainJob or a Pod."""
+
+from gitops_gen.components import kubeflow_trainer
+from gitops_gen.components.job import plans, pods, sizes
+from gitops_gen.components.job.plans import Plan, Request
+from gitops_gen.components.kubeflow_trainer import NODE, KubeflowTrainer
+from gitops_gen.components.kueue import flavors
+from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.components.project import queues
+from gitops_gen.errors import UserError, suggest
+from gitops_gen.kube import names, objects
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model.site import Environment
+
+NAME_LABEL = "gitops-gen/job"
+_PORT = "29500"
+_DAY = 24 * 3600
+_SESSION = 8 * 3600
+_RANK = {"fieldRef": {"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
+
+
+def make(env: Environment, request: Request) -> tuple[Manifest, list[str]]:
+    """The object, and notes for the researcher. Raises UserError if it could never run."""
+    _check_name(request)
+    plan = plans.make(env, request)
+    api, kind, build = {
+        "job": ("batch/v1", "Job", _job),
+        "trainjob": (kubeflow_trainer.API, "TrainJob", _train_job),
+        "interactive": ("v1", "Pod", _session),
+    }[request.kind]
+    labels = {NAME_LABEL: request.name} | _queue(env, request)
+    spec = compact(build(env, request, plan))
+    return objects.make(api, kind, request.name, plan.namespace, labels=labels, spec=spec), plan.notes
+
+
+def _check_name(request: Request) -> None:
+    last = request.nodes - 1
+    room = 63 - len({"job": f"-{last}", "trainjob": f"-{NODE}-0-{last}-abcde", "interactive": ""}[request.kind])
+    if not (names.is_dns_label(request.name) and request.name[0].isalpha() and len(request.name) <= room):
+        remedy = f"Use at most {room} lower-case letters, digits and dashes, starting with a letter."
+        raise UserError(f'"{request.name}" cannot name a job and its pods. {remedy}')
+
+
+def _queue(env: Environment, request: Request) -> dict[str, str]:
+    kueue = env.component(Kueue)
+    if not kueue or not flavors.pools(env):
+        if request.priority:
+            raise UserError(f"priorities come with the component kueue, which {env.name} lacks. Leave out --priority.")
+        return {}
+    if request.priority and request.priority not in kueue.priorities:
+        raise UserError(f'unknown priority "{request.priority}". {suggest(request.priority, kueue.priorities)}')
+    return compact({"kueue.x-k8s.io/queue-name": queues.LOCAL_QUEUE, "kueue.x-k8s.io/priority-class": request.priority})
+
+
+def _job(env: Environment, request: Request, plan: Plan) -> Manifest:
+    template = _template(env, request, plan, {"env": _rendezvous(request, plan)})
+    labels = {NAME_LABEL: request.name}
+    if request.nodes > 1:
+        labels |= pods.MEMBER
+        template["spec"]["subdomain"] = pods.SERVICE
+        if not plan.fabric:
+            template["spec"]["affinity"] = _one_on_each_node(request)
+    return {
+        "completionMode": "Indexed",
+        "completions": request.nodes,
+        "parallelism": request.nodes,
+        # One rank that starts again alone would wait for the others for ever.
+        "backoffLimit": 0,
+        "activeDeadlineSeconds": request.seconds,
+        "ttlSecondsAfterFinished": _DAY,
+        "template": {"metadata": {"labels": labels, **template.get("metadata", {})}, "spec": template["spec"]},
+    }
+
+
+def _session(env: Environment, request: Request, plan: Plan) -> Manifest:
+    if request.nodes > 1:
+        raise UserError("an interactive pod runs on one node. Leave out --nodes.")
+    seconds = request.seconds or _SESSION
+    verb = f"attach -it -n {plan.namespace} {request.name}"
+    if not request.command:
+        verb = f"exec -it -n {plan.namespace} {request.name} -- bash"
+    plan.notes.append(f"Enter it with `kubectl {verb}`. It ends after {seconds / 3600:g} hours.")
+    waiting = {} if request.command else {"command": ["sleep", str(seconds)]}
+    template = _template(env, request, plan, {**waiting, "stdin": True, "tty": True})
+    return {"activeDeadlineSeconds": seconds, **template["spec"]}
+
+
+def _template(env: Environment, request: Request, plan: Plan, more: Manifest) -> Manifest:
+    container = {"name": "main", "image": request.image, "command": _command(request), **more}
+    container["env"] = [*more.get("env", ()), *pods.variables(request.variables)]
+    template = pods.template(env, plan.pool, container, plan.size, fabric=plan.fabric, mounts=plan.mounts)
+    pod, own = _project_fields(env, request, plan)
+    template["spec"]["containers"][0] |= own
+    return template | {"spec": template["spec"] | pod}
+
+
+def _train_job(env: Environment, request: Request, plan: Plan) -> Manifest:
+    """Trainer sets the ranks and makes the Service, and the pool's runtime brings the fabric."""
+    if not env.component(KubeflowTrainer):
+        raise UserError(f"{env.name} lacks the component kubeflow-trainer. Add it, or leave out --kind.")
+    if not plan.pool or not plan.gpus or request.mig:
+        raise UserError("the runtimes are for GPUs, and for a pool's smallest MIG slice. Leave out --kind.")
+    if reserved := [name for name in request.variables if name in _torchrun(request, plan) or name == "PET_NODE_RANK"]:
+        raise UserError(f"Trainer sets {reserved[0]} itself. Leave it out.")
+    amounts = {name: sizes.text(name, amount) for name, amount in plan.size.items()}
+    amounts |= {name: str(count) for name, count in (plan.fabric.resources if plan.fabric else {}).items()}
+    trainer = {
+        "image": request.image,
+        "command": _command(request),
+        "env": pods.variables(request.variables),
+        "numNodes": request.nodes,
+        "numProcPerNode": plan.gpus,
+        "resourcesPerNode": {"requests": amounts, "limits": dict(amounts)},
+    }
+    (volumes, mounts), (pod, own) = pods.storage(plan.mounts), _project_fields(env, request, plan)
+    spread = _one_on_each_node(request) if request.nodes > 1 and not plan.fabric else None
+    containers = [compact({"name": NODE, "volumeMounts": mounts, **own})]
+    template = {
+        "metadata": {"labels": {NAME_LABEL: request.name}},
+        "spec": compact({"affinity": spread, "containers": containers, "volumes": volumes, **pod}),
+    }
+    patch = {"template": {"spec": {"replicatedJobs": [{"name": NODE, "template": {"spec": {"template": template}}}]}}}
+    return {
+        "runtimeRef": {"name": kubeflow_trainer.runtime_name(env, plan.pool, on_fabric=bool(plan.fabric))},
+        "activeDeadlineSeconds": request.seconds,
+        "trainer": compact(trainer),
+        "runtimePatches": [{"manager": "gitops-gen/job", "trainingRuntimeSpec": patch}],
+    }
+
+
+def _project_fields(env: Environment, request: Request, plan: Plan) -> tuple[Manifest, Manifest]:
+    """For the pod and for its container."""
+    pod, container = pods.restriction(env) if plan.project.pod_security == "restricted" else (None, None)
+    secrets = [{"name": request.pull_secret}] if request.pull_secret else None
+    return compact({"securityContext": pod, "imagePullSecrets": secrets}), compact({"securityContext": container})
+
+
+def _command(request: Request) -> list[str]:
+    return list(map(pods.literal, request.command))
+
+
+def _torchrun(request: Request, plan: Plan) -> dict[str, str]:
+    """torchrun reads each of its options from a variable with this prefix."""
+    first = f"{request.name}-0.{pods.SERVICE}" if request.nodes > 1 else "localhost"
+    values = {"NNODES": request.nodes, "NPROC_PER_NODE": plan.gpus or 1, "MASTER_ADDR": first, "MASTER_PORT": _PORT}
+    return {f"PET_{name}": str(value) for name, value in values.items()}
+
+
+def _rendezvous(request: Request, plan: Plan) -> list[Manifest]:
+    """Also without the prefix, for other launchers."""
+    prefixed = [*pods.variables(_torchrun(request, plan)), {"name": "PET_NODE_RANK", "valueFrom": _RANK}]
+    return [*(each | {"name": each["name"].removeprefix("PET_")} for each in prefixed), *prefixed]
+
+
+def _one_on_each_node(request: Request) -> Manifest:
+    term = {"labelSelector": {"matchLabels": {NAME_LABEL: request.name}}, "topologyKey": "kubernetes.io/hostname"}
+    return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}

@@ -1,0 +1,175 @@
+"""Decides where a job runs and what each pod gets, or says why it never could."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, cast
+
+from gitops_gen.components import fabrics, nodes
+from gitops_gen.components.fabrics import Fabric
+from gitops_gen.components.job import sizes
+from gitops_gen.components.job.sizes import Size
+from gitops_gen.components.project import access, quota
+from gitops_gen.components.project.settings import Project
+from gitops_gen.components.storage import claims
+from gitops_gen.components.storage.claims import Mount
+from gitops_gen.errors import UserError, suggest
+from gitops_gen.kube import quantity
+from gitops_gen.model.site import Environment
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `job`."""
+
+    name: str
+    project: str
+    image: str
+    command: tuple[str, ...] = ()
+    kind: Literal["job", "trainjob", "interactive"] = "job"
+    nodes: int = 1
+    pool: str | None = None
+    gpus: int | None = None
+    """For each pod. None is a whole node, or one slice where GPUs are sliced."""
+    mig: str | None = None
+    cpu: Fraction | None = None
+    memory: Fraction | None = None
+    fabric: bool = True
+    variables: dict[str, str] = field(default_factory=dict)
+    priority: str | None = None
+    seconds: int | None = None
+    pull_secret: str | None = None
+
+
+@dataclass
+class Plan:
+    project: Project
+    namespace: str
+    pool: str | None
+    """None only where the site describes no pools."""
+    mounts: dict[str, Mount]
+    gpus: int = 0
+    size: Size = field(default_factory=dict)
+    fabric: Fabric | None = None
+    notes: list[str] = field(default_factory=list)
+    """What the researcher might not expect."""
+
+
+def make(env: Environment, request: Request) -> Plan:
+    if request.project not in env.projects:
+        remedy = suggest(request.project, env.projects, "Add it under `projects`.")
+        raise UserError(f'{env.name} has no project "{request.project}". {remedy}')
+    project = cast(Project, env.projects[request.project])
+    mounts = {name: claims.mount_of(env, name, use) for name, use in project.volumes.items()}
+    pool = _pool(env, request, project, mounts)
+    plan = Plan(project, project.namespace or request.project, pool, _reachable(mounts, pool))
+    plan.notes += [
+        f'Pool "{pool}" cannot mount {name}, so it is left out.' for name in mounts if name not in plan.mounts
+    ]
+    if pool and (count := env.pools[pool].count) is not None and request.nodes > count:
+        raise UserError(f'{request.nodes} nodes is more than pool "{pool}" has in {env.name}. Ask for at most {count}.')
+    if pool and request.gpus != 0:
+        _add_gpus(env, request, plan, pool)
+    else:
+        plan.size = {"cpu": quantity.parse(project.defaults.cpu), "memory": quantity.parse(project.defaults.memory)}
+    _fit(env, request, plan)
+    return plan
+
+
+def _pool(env: Environment, request: Request, project: Project, mounts: dict[str, Mount]) -> str | None:
+    if request.pool is not None:
+        if request.pool not in env.pools:
+            raise UserError(
+                f'{env.name} has no pool "{request.pool}". {suggest(request.pool, env.pools, "Leave out --pool.")}'
+            )
+        if request.pool not in nodes.for_jobs(env):
+            raise UserError(
+                f'Slurm schedules pool "{request.pool}". Submit the job with sbatch, or choose another pool.'
+            )
+        return request.pool
+    if request.gpus == 0:
+        pools = nodes.for_jobs(env)
+        if env.pools and not pools:
+            raise UserError(f"Slurm schedules every pool of {env.name}. Submit the job with sbatch.")
+
+        def merit(name: str) -> tuple[bool, int, bool]:
+            count = pools[name].count
+            return count is None or count >= request.nodes, len(_reachable(mounts, name)), not pools[name].gpus
+
+        return max(pools, key=merit, default=None)
+    usable = list(quota.ceilings(env, project))
+    if not usable:
+        raise UserError(f'project "{request.project}" has no GPUs in {env.name}. Give it some, or use --cpu-only.')
+    if len(usable) > 1:
+        raise UserError(
+            f'project "{request.project}" has GPUs in several pools. Choose with --pool: {", ".join(usable)}.'
+        )
+    return usable[0]
+
+
+def _reachable(mounts: dict[str, Mount], pool: str | None) -> dict[str, Mount]:
+    return {name: mount for name, mount in mounts.items() if not mount.pools or pool in mount.pools}
+
+
+def _add_gpus(env: Environment, request: Request, plan: Plan, name: str) -> None:
+    pool, kinds = env.pools[name], dict(sizes.gpu_kinds(env, name))
+    if not kinds:
+        raise UserError(f'pool "{name}" has no GPUs. Use --cpu-only, or choose another pool.')
+    resource = f"nvidia.com/mig-{request.mig}" if request.mig else next(iter(kinds))
+    if resource not in kinds:
+        profiles = [kind.partition("mig-")[2] for kind in kinds if "mig-" in kind]
+        remedy = suggest(request.mig or "", profiles, "Leave out --mig.")
+        raise UserError(f'pool "{name}" names no slices "{request.mig}". {remedy}')
+    plan.gpus = request.gpus or (1 if pool.mig else kinds[resource])
+    if plan.gpus > kinds[resource]:
+        raise UserError(f'a pod on pool "{name}" can have at most {kinds[resource]} of {resource}. Lower --gpus.')
+    most, wanted = quota.ceilings(env, plan.project).get(name, 0), plan.gpus * request.nodes
+    if wanted > most:
+        fault = f'the quota of project "{request.project}" is {most} GPUs of pool "{name}", and this needs {wanted}.'
+        raise UserError(f"{fault} Lower --nodes or --gpus, or raise the quota.")
+    if wanted > (share := plan.project.gpus[name]):
+        plan.notes.append(f"This borrows beyond the project's {share} GPUs, so it can be preempted.")
+    if request.nodes > 1 and request.fabric:
+        plan.fabric = _fabric(env, request, plan, name)
+    plan.size = sizes.share(env, name, plan.gpus, plan.fabric) | {resource: plan.gpus}
+
+
+def _fabric(env: Environment, request: Request, plan: Plan, name: str) -> Fabric | None:
+    pool, otherwise = env.pools[name], "or use the ordinary network with --no-fabric."
+    if not (fabric := fabrics.of(env, name)):
+        plan.notes.append(f'No fabric is set up for pool "{name}", so the nodes talk over the ordinary network.')
+    elif plan.gpus < pool.gpus:
+        raise UserError(
+            f"a job across nodes takes whole nodes, with their {pool.gpus} GPUs. Leave out --gpus, {otherwise}"
+        )
+    elif not access.fabric_access(env, plan.project):
+        fault = f'the fabric needs more than the level {plan.project.pod_security} of project "{request.project}".'
+        raise UserError(f"{fault} Remove its podSecurity, {otherwise}")
+    return fabric
+
+
+def _fit(env: Environment, request: Request, plan: Plan) -> None:
+    """Settles CPU and memory: a default shrinks to its part of the quota, and the user's own figure must fit."""
+    hard = quota.hard(env, plan.project)
+    part = (
+        Fraction(plan.gpus, sum(quota.ceilings(env, plan.project).values()))
+        if plan.gpus
+        else Fraction(1, request.nodes)
+    )
+    totals: Size = {"pods": 1, "count/pods": 1}
+    for resource, chosen in (("cpu", request.cpu), ("memory", request.memory)):
+        keys, sidecars = (
+            (resource, f"requests.{resource}", f"limits.{resource}"),
+            sizes.sidecars(plan.fabric, resource),
+        )
+        room = [sizes.round_down(resource, quantity.parse(hard[key]) * part - sidecars) for key in keys if key in hard]
+        plan.size[resource] = chosen or min([plan.size[resource], *room])
+        totals |= dict.fromkeys(keys, plan.size[resource] + sidecars)
+        if plan.pool and totals[resource] > quantity.parse(there := nodes.allocatable(env, plan.pool)[resource]):
+            raise UserError(f'a node of pool "{plan.pool}" has only {there} of {resource}. Lower --{resource}.')
+    devices = {**plan.size, **(plan.fabric.resources if plan.fabric else {})}
+    totals |= {f"requests.{name}": amount for name, amount in devices.items() if "/" in name}
+    for key, each in totals.items():
+        if key in hard and each * request.nodes > quantity.parse(hard[key]):
+            needed = sizes.text(key.rpartition(".")[2], each * request.nodes)
+            fault = f'the quota of project "{request.project}" has {hard[key]} of {key}, and this needs {needed}.'
+            raise UserError(f"{fault} Ask for less, or raise the quota.")

@@ -1,0 +1,108 @@
+"""Kueue: the controller in one Application, and the flavors and priorities in a second. Projects bring their queues."""
+
+from gitops_gen.components import nodes
+from gitops_gen.components.component import Component
+from gitops_gen.components.context import Context
+from gitops_gen.components.kueue import flavors
+from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.kube import objects, yaml
+from gitops_gen.model import argo
+from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart, Unit
+
+_HOSTNAME = "kubernetes.io/hostname"
+
+
+def build(settings: Kueue, ctx: Context) -> None:
+    _check_shares(ctx)
+    if ctx.managed:
+        controller = ctx.unit("kueue-controller", pod_security="restricted")
+        values = {"managerConfig": {"controllerManagerConfigYaml": _configuration(settings, ctx)}}
+        ctx.install(controller, values, release="kueue")
+    else:
+        ctx.requires("Kueue 0.15 or newer, managing the projects' namespaces and with waitForPodsReady on")
+    if not ctx.env.is_admin:
+        return
+    unit = ctx.unit(needs=["kueue-controller"])
+    for name, value in settings.priorities.items():
+        unit.add(objects.make(flavors.API, "WorkloadPriorityClass", name, value=value), ("priorities", name))
+    if settings.topology:
+        _add_topology(settings, ctx, unit)
+    for name, pool in flavors.pools(ctx.env).items():
+        unit.add(flavors.flavor(name, pool, has_topology=bool(settings.topology)))
+    if settings.borrowing and flavors.pools(ctx.env):
+        _add_cohort(ctx, unit)
+
+
+def _configuration(settings: Kueue, ctx: Context) -> str:
+    """The chart takes it as one text, which replaces all of its defaults."""
+    frameworks = ["batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset"]
+    if "kubeflow-trainer" in ctx.env.platform:
+        frameworks.append("trainer.kubeflow.org/trainjob")
+    workers = {"Job.batch": 5, "Pod": 5, "Workload.kueue.x-k8s.io": 10}
+    return yaml.dump(
+        {
+            "apiVersion": "config.kueue.x-k8s.io/v1beta2",
+            "kind": "Configuration",
+            "health": {"healthProbeBindAddress": ":8081"},
+            "metrics": {"bindAddress": ":8443"},
+            "webhook": {"port": 9443},
+            "leaderElection": {"leaderElect": True},
+            "controller": {"groupKindConcurrency": workers},
+            # The chart copies this into the webhooks. They fail closed, and must not stop Argo CD or any app.
+            "managedJobsNamespaceSelector": {"matchLabels": {argo.ROLE_LABEL: "project"}},
+            # Admitting one job at a time keeps two from each getting half of the nodes.
+            "waitForPodsReady": {"timeout": f"{settings.start_timeout_minutes}m", "blockAdmission": True},
+            "integrations": {"frameworks": frameworks},
+            "resources": {"excludeResourcePrefixes": ["hugepages-", nodes.GKE_NETWORKS]},
+        }
+    )
+
+
+def _check_shares(ctx: Context) -> None:
+    """Kueue trusts its quotas. If they promise more than there is, it starts jobs that can only half run."""
+    for name in flavors.pools(ctx.env):
+        allotted, there = nodes.gpus_allotted(ctx.env, name), nodes.gpus_to_share(ctx.env, name)
+        holders = [project for project, settings in ctx.env.projects.items() if getattr(settings, "gpus", {}).get(name)]
+        if allotted > there and len(holders) > 1 and not ctx.env.is_faulty(("pools", name)):
+            fault = f'the shares of pool "{name}" add up to {allotted} GPUs, and it has {there} in {ctx.env.name}.'
+            ctx.env.refuse(("projects", holders[-1], "gpus", name), f"{fault} Lower them; projects can borrow.")
+
+
+def _add_topology(settings: Kueue, ctx: Context, unit: Unit) -> None:
+    for name, pool in flavors.pools(ctx.env).items():
+        if pool.count is None or not pool.node_selector:
+            ctx.refuse(
+                ("topology",),
+                f'this places jobs only on nodes that exist. Give pool "{name}" a count and a nodeSelector.',
+            )
+    labels = [*(label for label in dict.fromkeys(settings.topology) if label != _HOSTNAME), _HOSTNAME]
+    for label in labels[:-1]:
+        ctx.requires(f"the label {label} on every node that runs jobs")
+    levels = [{"nodeLabel": label} for label in labels]
+    unit.add(objects.make(flavors.API, "Topology", flavors.TOPOLOGY, spec={"levels": levels}), ("topology",))
+
+
+def _add_cohort(ctx: Context, unit: Unit) -> None:
+    env, spare = ctx.env, {}
+    for name in flavors.pools(env):
+        idle = nodes.gpus_to_share(env, name) - nodes.gpus_allotted(env, name)
+        spare[name] = nodes.devices_for(env, name, max(idle, 0))
+    spec = {"resourceGroups": flavors.resource_groups(env, spare, {})}
+    note = "The GPUs that are no project's share, for all to borrow."
+    unit.add(objects.make(flavors.API, "Cohort", flavors.COHORT, spec=spec), ("borrowing",), note=note)
+
+
+COMPONENT = Component(
+    "kueue",
+    Kueue,
+    build,
+    namespace="kueue-system",
+    chart=Chart(
+        "oci://registry.k8s.io/kueue/charts",
+        "kueue",
+        "0.19.2",
+        (*CRDS_AND_ROLES, *WEBHOOKS, "apiregistration.k8s.io/APIService"),
+        other_namespaces=("kube-system",),
+        kubernetes=("1.29", None),
+    ),
+)

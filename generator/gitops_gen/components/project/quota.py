@@ -1,0 +1,75 @@
+"""How much a project may use."""
+
+from collections import Counter
+
+from gitops_gen.components import nodes
+from gitops_gen.components.context import Context
+from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.components.project.settings import Project
+from gitops_gen.kube import objects, quantity
+from gitops_gen.kube.objects import FieldPath
+from gitops_gen.model.pools import GPU
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Unit
+
+
+def ceilings(env: Environment, project: Project) -> dict[str, int]:
+    """For each pool that it can use, the most GPUs that it can hold at once."""
+    kueue, found = env.component(Kueue), {}
+    for name, share in project.gpus.items():
+        if name in nodes.for_jobs(env):
+            borrows = kueue and kueue.borrowing
+            found[name] = project.max_gpus.get(name, nodes.gpus_to_share(env, name)) if borrows else share
+    return {name: most for name, most in found.items() if most}
+
+
+def hard(env: Environment, project: Project) -> dict[str, str]:
+    """The ResourceQuota. A resource that it leaves out is unlimited, so those of other pools are listed as zero."""
+    amounts = Counter({GPU: sum(project.gpus.values()) if env.is_base else 0})
+    most = ceilings(env, project)
+    for name in env.pools:
+        amounts.update(nodes.devices_for(env, name, most.get(name, 0)))
+    return {f"requests.{resource}": quantity.text(amount) for resource, amount in amounts.items()} | project.quota
+
+
+def add(ctx: Context, unit: Unit, project: Project) -> None:
+    for name, wanted in project.gpus.items():
+        if ctx.pools([name], ("gpus", name)) and not ctx.env.is_faulty(("pools", name)):
+            _check_share(ctx, name, wanted)
+    _check_ceilings(ctx, project)
+    _check_keys(ctx, project)
+    if ceilings(ctx.env, project) and "gpu-operator" not in ctx.env.platform:
+        ctx.requires("a GPU driver and device plugin, such as the cloud's own")
+    quota = objects.make("v1", "ResourceQuota", "quota", unit.namespace, spec={"hard": hard(ctx.env, project)})
+    fields: dict[FieldPath, FieldPath] = {("spec", "hard", key): ("quota", key) for key in project.quota}
+    unit.add(quota, ("gpus",), note="Only the key with `requests.` limits GPUs.", fields=fields)
+    amounts = {"cpu": project.defaults.cpu, "memory": project.defaults.memory}
+    limits = [{"type": "Container", "default": amounts, "defaultRequest": amounts}]
+    unit.add(objects.make("v1", "LimitRange", "defaults", unit.namespace, spec={"limits": limits}), ("defaults",))
+
+
+def _check_share(ctx: Context, name: str, wanted: int) -> None:
+    pool, each = ctx.env.pools[name], nodes.gpus(ctx.env, name)
+    capacity = each * (wanted if pool.count is None else pool.count)
+    if wanted and pool.scheduler == "slurm":
+        ctx.refuse(("gpus", name), f'Slurm schedules pool "{name}", so no Kubernetes job can have its GPUs. Remove it.')
+    elif wanted > capacity:
+        ctx.refuse(
+            ("gpus", name),
+            f'{wanted} GPUs is more than pool "{name}" has in {ctx.env.name}. Ask for at most {capacity}.',
+        )
+
+
+def _check_ceilings(ctx: Context, project: Project) -> None:
+    for name, most in project.max_gpus.items():
+        if name not in project.gpus:
+            ctx.refuse(("maxGpus", name), f'"gpus" has no pool "{name}". List it there; a share of 0 only borrows.')
+        elif most < project.gpus[name]:
+            ctx.refuse(("maxGpus", name), f"{most} is below the share of {project.gpus[name]}. Raise it.")
+
+
+def _check_keys(ctx: Context, project: Project) -> None:
+    for key in project.quota:
+        resource = key.removeprefix("limits.")
+        if "/" in key and not key.startswith(("requests.", "count/")) and ".storageclass." not in key:
+            ctx.refuse(("quota", key), f'Kubernetes would ignore "{key}". Write "requests.{resource}".')

@@ -1,0 +1,105 @@
+"""Turns the options of `job` into a request, refusing those that contradict each other."""
+
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from gitops_gen.components.job import manifests, nccl_test, pods
+from gitops_gen.components.job.plans import Request
+from gitops_gen.errors import UserError
+from gitops_gen.kube import names, quantity
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model.site import Environment
+
+_SMALLEST = {"cpu": "1m", "memory": "4Mi"}
+
+
+@dataclass(frozen=True)
+class Options:
+    name: str
+    arguments: tuple[str, ...]
+    project: str
+    image: str | None
+    nodes: int | None
+    pool: str | None
+    gpus: int | None
+    mig: str | None
+    cpu: str | None
+    memory: str | None
+    cpu_only: bool
+    interactive: bool
+    nccl_test: bool
+    min_bandwidth: int | None
+    kind: Literal["job", "trainjob"]
+    variables: tuple[str, ...]
+    priority: str | None
+    hours: float | None
+    pull_secret: str | None
+    no_fabric: bool
+
+
+def make(env: Environment, options: Options) -> tuple[Manifest, list[str]]:
+    _check(options)
+    gpus = 1 if options.gpus is None and options.interactive else options.gpus
+    request = Request(
+        options.name,
+        options.project,
+        options.image or pods.PYTORCH,
+        options.arguments,
+        kind="interactive" if options.interactive else options.kind,
+        nodes=options.nodes or (2 if options.nccl_test else 1),
+        pool=options.pool,
+        gpus=0 if options.cpu_only else gpus,
+        mig=options.mig,
+        cpu=_amount("cpu", options.cpu),
+        memory=_amount("memory", options.memory),
+        fabric=not options.no_fabric,
+        variables=dict(map(_variable, options.variables)),
+        priority=options.priority,
+        seconds=round(options.hours * 3600) if options.hours else None,
+        pull_secret=options.pull_secret,
+    )
+    return manifests.make(env, nccl_test.of(env, request, options.min_bandwidth or 0) if options.nccl_test else request)
+
+
+def _check(options: Options) -> None:
+    texts = (*options.arguments, *options.variables)
+    faults = {
+        "--image is missing. Name the image to run.": not options.image and not options.nccl_test,
+        f'"{options.image}" is not an image. Write registry/name:tag.': options.image
+        and not re.fullmatch(r"\w[\w.:/@+-]*", options.image, re.ASCII),
+        "--cpu-only means no GPUs. Leave out --gpus and --mig.": options.cpu_only and (options.gpus or options.mig),
+        "--interactive makes a plain pod. Leave out --kind.": options.interactive and options.kind != "job",
+        "--nccl-test has its own command. Leave out yours, and --interactive.": options.nccl_test
+        and (options.arguments or options.interactive),
+        "--min-bandwidth is for the NCCL test. Add --nccl-test.": options.min_bandwidth and not options.nccl_test,
+        "--hours is not a number. Write it as in 1.5.": options.hours and math.isnan(options.hours),
+        f'"{options.pull_secret}" cannot name a Secret. Use lower-case letters, digits and dashes.': options.pull_secret
+        and not names.is_dns_subdomain(options.pull_secret),
+        "an argument is not UTF-8, so Kubernetes cannot hold it. Put it in a file.": re.search(
+            "[\ud800-\udfff]", "".join(texts)
+        ),
+    }
+    if found := [message for message, is_so in faults.items() if is_so]:
+        raise UserError("\n".join(found))
+
+
+def _amount(resource: str, text: str | None) -> Fraction | None:
+    if text is None:
+        return None
+    try:
+        amount = quantity.parse(text)
+    except ValueError as error:
+        raise UserError(f"--{resource}: {error}") from None
+    if amount < quantity.parse(_SMALLEST[resource]):
+        raise UserError(f'--{resource}: "{text}" is less than {_SMALLEST[resource]}. Raise it, or give the unit.')
+    return amount
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_.-]*", name):
+        raise UserError("--var takes NAME=VALUE. Use letters, digits and _ in the name.")
+    return name, value
