@@ -17,7 +17,7 @@ import pytest
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder
 from gitops_gen.checks import rules, running
 from gitops_gen.checks.scope import Scope
-from gitops_gen.workflows import validate
+from gitops_gen.workflows import lint, validate
 from gitops_gen.workflows.judging import subjects
 from tests.support.repository import Repository
 
@@ -43,7 +43,7 @@ def fired(rule_id, outcome, example_scope, folder, monkeypatch):
     shutil.copytree(example, folder, dirs_exist_ok=True) if example.is_dir() else shutil.copy(example, folder)
     path = "." if example.is_dir() else example.name
     monkeypatch.chdir(folder)
-    workflow = validate.validate
+    workflow = lint.lint if rule.command == "lint" else validate.validate
     if (folder / "site.yaml").exists():
         if not (folder / "site.lock").exists():
             Repository(folder).run("render")

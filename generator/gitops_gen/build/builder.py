@@ -194,6 +194,7 @@ class _Walk:
         for planner in task.planners:
             attempt(lambda: task.plans.extend(filter(None, [planner()])))  # noqa: B023 (called at once)
         task.application.charts = [plan.chart for plan in task.plans if plan.chart]
+        task.application.files = [file for plan in task.plans for file in plan.files]
         task.application.skipped = not self._is_wanted(task)
         for plan in [] if task.application.skipped else task.plans:
             attempt(partial(self._add, task, plan))

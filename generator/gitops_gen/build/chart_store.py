@@ -34,22 +34,29 @@ class ChartName(NamedTuple):
 class ChartStore:
     def __init__(self, cache_folder: Path, root: Path) -> None:
         self._folder = cache_folder / "charts"
-        self._digests: Any = {}
-        with suppress(OSError, InputError):
-            if not (root / LOCK_FILE).is_symlink():
-                self._digests = dig(yaml.load((root / LOCK_FILE).read_bytes()), "digests", default={})
+        self._digests = locked_digests(root)
 
     def path(self, chart: ChartName) -> Path:
         return self._folder / file_name(f"{chart.name}-{chart.version}") / f"{file_name(chart.repository)}.tgz"
 
     def find(self, chart: ChartName) -> Path | None:
         """Where site.lock has a digest, only a file with that digest will do, whichever mirror it came from."""
-        own, digests = self.path(chart), self._digests if isinstance(self._digests, dict) else {}
+        own, digests = self.path(chart), self._digests
         alike = [digest for key, digest in digests.items() if key.endswith(f"/{chart.name}@{chart.version}")]
         if not (locked := [digests[str(chart)]] if str(chart) in digests else alike):
             return own if own.is_file() else None
         files = sorted(own.parent.glob("*.tgz"), key=lambda file: file != own)
         return next((file for file in files if cache.digest(file.read_bytes()) in locked), None)
+
+
+def locked_digests(root: Path) -> dict[str, str]:
+    with suppress(OSError, InputError):
+        digests = (
+            None if (root / LOCK_FILE).is_symlink() else dig(yaml.load((root / LOCK_FILE).read_bytes()), "digests")
+        )
+        if isinstance(digests, dict):
+            return {key: str(digest) for key, digest in digests.items()}
+    return {}
 
 
 def file_name(text: str) -> str:

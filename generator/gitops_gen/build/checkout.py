@@ -54,6 +54,10 @@ class Checkout:
             self._real[path] = real
         return self._real[path]
 
+    def holds(self, path: str) -> bool:
+        """False for a link that leads out of the repository."""
+        return self._follow(path) is not None
+
     def links(self) -> dict[str, str]:
         """The paths met so far that lead through a link, and where they lead."""
         return {path: real for path, real in sorted(self._real.copy().items()) if real not in (path, None) and real}

@@ -49,25 +49,40 @@ def _in_file(file: Path, builds: cache.Builds) -> list[Manifest]:
     return found or []
 
 
-def keep(cache_folder: Path, crd: Manifest) -> None:
-    kind = str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
-    cache.store(_path(cache_folder, *kind), json.dumps(crd).encode())
+def defines(crd: Manifest) -> tuple[str, str]:
+    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
 
 
 def lacking(judged: Iterable[Build], cluster: Iterable[Build]) -> set[tuple[str, str]]:
     """The groups and kinds, built-in ones included, for which no build holds a CRD."""
-    crds = [each.manifest for build in cluster for each in build.resources if each.id.kind == KIND]
-    defined = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))) for crd in crds}
+    defined = {defines(each.manifest) for build in cluster for each in build.resources if each.id.kind == KIND}
     return {(each.id.group, each.id.kind) for build in judged for each in build.resources} - defined
 
 
-def fetched(cache_folder: Path, judged: list[Build], cluster: list[Build] | None = None) -> list[Manifest]:
-    found = []
-    for kind in sorted(lacking(judged, cluster or judged)):
-        with suppress(OSError, ValueError):
-            found.append(json.loads(_path(cache_folder, *kind).read_bytes()))
-    return found
+class Fetched:
+    """Each lies under the digest of the file or chart that it came from, so a site sees only what its lock names."""
+
+    def __init__(self, root: Path) -> None:
+        self._folder = cache.folder(root) / "crds"
+        locked = [self._folder / chart_store.file_name(each) for each in chart_store.locked_digests(root).values()]
+        self._sources = (
+            [each for each in reversed(locked) if each.is_dir()] if locked else sorted(self._folder.glob("*"))
+        )
+        self._read: dict[tuple[str, str], Manifest | None] = {}
+
+    def keep(self, digest: str, crd: Manifest) -> None:
+        cache.store(self._folder / chart_store.file_name(digest) / _file(defines(crd)), json.dumps(crd).encode())
+
+    def find(self, kinds: Iterable[tuple[str, str]]) -> list[Manifest]:
+        return [crd for kind in sorted(kinds) if (crd := self._one(kind))]
+
+    def _one(self, kind: tuple[str, str]) -> Manifest | None:
+        for source in self._sources:
+            with suppress(OSError, ValueError):
+                if kind not in self._read:
+                    self._read[kind] = json.loads((source / _file(kind)).read_bytes())
+        return self._read.setdefault(kind, None)
 
 
-def _path(cache_folder: Path, group: str, kind: str) -> Path:
-    return cache_folder / "crds" / chart_store.file_name(f"{group}_{kind}.json")
+def _file(kind: tuple[str, str]) -> str:
+    return chart_store.file_name("{}_{}.json".format(*kind))

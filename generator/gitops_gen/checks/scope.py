@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from gitops_gen.build.checkout import Checkout
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build, Resource
 from gitops_gen.model.site import Environment
@@ -26,6 +27,9 @@ class Scope:
     """From `--crds` and the fetch cache."""
     fragment: bool = False
     """A path on its own. A reference to something outside it is a warning at most."""
+    checkout: Checkout | None = None
+    files: list[str] = field(default_factory=list)
+    """For `lint`: the files of that checkout to read as text."""
 
     @cached_property
     def resources(self) -> list[Resource]:

@@ -56,6 +56,8 @@ class Application:
     """It stands for the copies that an ApplicationSet would make from merge requests."""
     complete: bool = True
     """False if a source failed to build or was not at hand, so that the absence of an object proves nothing."""
+    files: list[str] = field(default_factory=list)
+    """The files of the repository that its sources read."""
     skipped: bool = False
     """It was not built, as none of the changed files can reach it."""
 

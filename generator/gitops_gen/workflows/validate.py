@@ -16,16 +16,10 @@ def validate(request: Request) -> Verdict:
     if request.paths and not request.environments:
         return merging.merge(subject.judge("validate") for subject in subjects.of_paths(request))
     site = subjects.load_site(Path.cwd())
-    stale = stale_files(site, request.environments)
+    stale = subjects.stale_files(site, request.environments)
     verdicts = [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
     _weigh_idle_patches(site, site.select(request.environments), verdicts)
     return merging.merge([Verdict([_stale(stale)] if stale else []), *verdicts])
-
-
-def stale_files(site: Site, environments: tuple[str, ...]) -> list[str]:
-    from gitops_gen.render import tree, writing  # a path on its own does not need them
-
-    return writing.plan(site.root, tree.render(site, environments)).paths
 
 
 def _stale(paths: list[str]) -> Finding:

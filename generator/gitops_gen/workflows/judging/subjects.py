@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from gitops_gen.build import cache as caching
 from gitops_gen.build import crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder
 from gitops_gen.build.checkout import Checkout
@@ -42,6 +41,7 @@ class Subject:
     waivers: list[waivers.Written]
     stale: list[str] = field(default_factory=list)
     """Generated files that differ from what the input gives."""
+    paths: list[str] = field(default_factory=list)
 
     def judge(self, command: str) -> Verdict:
         """Traced and waived."""
@@ -56,12 +56,22 @@ class Subject:
 
 
 def load_site(start: Path) -> Site:
-    from gitops_gen.site import loading  # it imports every component, which a path on its own does not need
+    from gitops_gen.site import loading, reading  # they import every component, which a path does not need
 
+    if not reading.find_root(start):
+        raise UserError(
+            "There is no site.yaml in this folder or above it. Name what to check with --path, or use -C DIR."
+        )
     return loading.load(start)
 
 
-def of_paths(request: Request) -> Iterator[Subject]:
+def stale_files(site: Site, environments: tuple[str, ...]) -> list[str]:
+    from gitops_gen.render import tree, writing  # a path on its own does not need them
+
+    return writing.plan(site.root, tree.render(site, environments)).paths
+
+
+def of_paths(request: Request, *, allow_empty: bool = False) -> Iterator[Subject]:
     given, version = crds.read_folders(request.crds), request.version or DEFAULT_VERSION
     for root, paths in places.by_repository(request.paths).items():
         builder, site = _builder(root, request, given), None
@@ -69,17 +79,20 @@ def of_paths(request: Request) -> Iterator[Subject]:
             site = load_site(root) if places.has_site(root) else None
         repositories = [site.header.repo] if site else []
         build = builder.paths(paths, version, namespace=request.namespace or "", repositories=repositories)
-        _require_something(build, paths)
-        scope = Scope(build, version, extra_crds=given + crds.fetched(caching.folder(root), [build]), fragment=True)
+        if not allow_empty:
+            _require_something(build, paths)
+        scope = Scope(
+            build, version, extra_crds=given + crds.Fetched(root).find(crds.lacking([build], [build])), fragment=True
+        )
         written = waivers.of_repository(builder.checkout) + (waivers.of_environment(site.base) if site else [])
-        yield Subject(scope, builder.checkout, written)
+        yield Subject(scope, builder.checkout, written, paths=paths)
 
 
 def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]:
     """The environments that were asked for or, with paths, those paths in each of them."""
     given = crds.read_folders(request.crds)
     builders = cache(lambda root: _builder(root, request, given))
-    own = builders(site.root)
+    own, fetched = builders(site.root), crds.Fetched(site.root)
 
     @cache
     def built(env: Environment) -> Build:
@@ -90,7 +103,7 @@ def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]
     def subject(env: Environment, build: Build, builder: Builder) -> Subject:
         neighbours = [env.host, *env.host.guests] if env.host is not env else [env]
         surroundings = [each for each in map(built, neighbours) if each is not build]
-        extra = given + crds.fetched(caching.folder(site.root), [build], [build, *surroundings])
+        extra = given + fetched.find(crds.lacking([build], [build, *surroundings]))
         scope = Scope(build, request.version or env.cluster.minor, env, surroundings, extra)
         return Subject(
             scope, builder.checkout, waivers.of_environment(env) + waivers.of_repository(own.checkout), stale

@@ -1,0 +1,77 @@
+"""References that can mean something else tomorrow, with no commit to show it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.build import sources
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.images import Image
+from gitops_gen.kube.objects import FieldPath, dig
+from gitops_gen.model.findings import Finding
+
+FLOATING_TAG = Rule(
+    "floating-tag",
+    "warning",
+    "Nodes that pull at different times run different code, and a revert does not bring the old image back.",
+    "Name a version, a commit or a digest.",
+    "lint",
+)
+FLOATING_CHART = Rule(
+    "floating-chart-version",
+    "warning",
+    "Argo CD installs each new release in the range as it appears, with no merge request.",
+    "Name an exact version.",
+    "lint",
+)
+
+_MOVING = re.compile(
+    r"(?i)|(.*[-_.])?(latest|nightly)([-_.][a-z].*)?|main|master|stable|edge|dev|develop|head|lts|alpine|slim"
+)
+_EXACT = re.compile(r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?|sha256:\w+")
+
+
+@check(FLOATING_TAG)
+def tags(scope: Scope) -> Iterator[Finding]:
+    for resource in scope.resources:
+        if not resource.chart and resource.id.kind != "CustomResourceDefinition":
+            for field, reference in _images(resource.manifest, ()):
+                image = Image.parse(reference)
+                if not image.digest and _MOVING.fullmatch(image.tag) and not re.search(r"^auto$|[${ ]", reference):
+                    fault = f'the tag "{image.tag}" of {image.name} moves' if image.tag else f"{image.name} has no tag"
+                    yield FLOATING_TAG.at(resource, f"{fault}. {FLOATING_TAG.fix}", field)
+    for use in (use for application in scope.build.applications for use in application.charts):
+        for field, tag in _value_tags(use.values, ()):
+            if tag and _MOVING.fullmatch(tag):
+                message = f'the tag "{tag}" moves. {FLOATING_TAG.fix}'
+                yield Finding(FLOATING_TAG.id, FLOATING_TAG.severity, message, use.origin, field=field)
+
+
+def _images(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    for step, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        if step == "image" and isinstance(value, str) and value and at[-2:-1] in (("containers",), ("initContainers",)):
+            yield (*at, step), value
+        else:
+            yield from _images(value, (*at, step))
+
+
+def _value_tags(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    for key, value in data.items() if isinstance(data, dict) and not data.get("digest") else ():
+        if isinstance(value, str) and key in ("tag", "image") and "@" not in value:
+            yield (*at, key), value if key == "tag" else Image.parse(value).tag
+        else:
+            yield from _value_tags(value, (*at, key))
+
+
+@check(FLOATING_CHART)
+def chart_versions(scope: Scope) -> Iterator[Finding]:
+    for kind, at in (("Application", ()), ("ApplicationSet", ("spec", "template"))):
+        for resource in scope.judged("argoproj.io", kind):
+            application = dig(resource.manifest, *at)
+            for index, source in enumerate(sources.of(application)):
+                version = str(source.get("targetRevision", ""))
+                if source.get("chart") and not _EXACT.fullmatch(version) and "{{" not in version:
+                    where = ("sources", index) if dig(application, "spec", "sources") else ("source",)
+                    message = f'the version "{version}" of the chart {source["chart"]} moves. {FLOATING_CHART.fix}'
+                    yield FLOATING_CHART.at(resource, message, (*at, "spec", *where, "targetRevision"))

@@ -1,0 +1,17 @@
+import click
+
+from gitops_gen.cli import _findings
+
+
+@click.command("lint")
+@_findings.paths
+@click.option("--strict", is_flag=True, help="Also fail if anything could not be checked.")
+@_findings.options
+def command(paths: tuple[str, ...], strict: bool, output_format: str, reports: _findings.Reports) -> None:
+    """Run yamllint, and look for habits that bite later."""
+    from gitops_gen.workflows import lint
+    from gitops_gen.workflows.judging.subjects import Request
+
+    with _findings.progress() as progress:
+        verdict = lint.lint(Request(paths=paths, progress=progress))
+    _findings.finish(verdict, output_format, reports, strict=strict)

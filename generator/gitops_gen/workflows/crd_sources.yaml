@@ -1,0 +1,28 @@
+# Where `fetch` finds a CRD that none of an environment's own charts renders: because an operator registers it when it
+# starts, or because the cluster has that operator already.
+---
+# A component's chart, by name: the groups that it defines, and the values with which it renders them.
+charts:
+  argo-cd: {groups: [argoproj.io]}
+  cert-manager: {groups: [cert-manager.io], values: {crds: {enabled: true}}}
+  gpu-operator: {groups: [nvidia.com, nfd.k8s-sigs.io]}
+  kube-prometheus-stack: {groups: [monitoring.coreos.com]}
+  kubeflow-trainer: {groups: [trainer.kubeflow.org, jobset.x-k8s.io]}
+  kubestash: {groups: [core.kubestash.com, storage.kubestash.com, addons.kubestash.com]}
+  kueue: {groups: [kueue.x-k8s.io]}
+  network-operator:
+    groups: [mellanox.com, k8s.cni.cncf.io, sriovnetwork.openshift.io]
+    values: {sriovNetworkOperator: {enabled: true}}
+  operator: {groups: [minio.min.io]}
+  vault-secrets-operator: {groups: [secrets.hashicorp.com]}
+
+# Files named <group>_<plural>.yaml. With `chart`, they are those of that version of it, and right for no other.
+files:
+- folder: https://raw.githubusercontent.com/kubedb/apimachinery/v0.66.0/crds
+  chart: kubedb@v2026.7.10
+  groups: [kubedb.com, gitops.kubedb.com, ops.kubedb.com, catalog.kubedb.com]
+- folder: https://raw.githubusercontent.com/Mellanox/nvidia-k8s-ipam/network-operator-v26.4.1/deploy/crds
+  chart: network-operator@26.4.1
+  groups: [nv-ipam.nvidia.com]
+- folder: https://raw.githubusercontent.com/GoogleCloudPlatform/gke-networking-api/v0.2.0/config/crds
+  groups: [networking.gke.io]

@@ -1,0 +1,174 @@
+"""Brings the pinned charts, and the CRDs that they lack, into the cache. No other command downloads them."""
+
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from gitops_gen import components
+from gitops_gen.build import cache, chart_store, crds
+from gitops_gen.build.builder import DEFAULT_VERSION, Builder
+from gitops_gen.build.chart_store import ChartName, ChartStore
+from gitops_gen.clients import downloads, helm, tools
+from gitops_gen.errors import UserError
+from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import files
+from gitops_gen.model.built import Build
+from gitops_gen.model.lock import LOCK_FILE
+from gitops_gen.model.site import Environment, Mirrors, Site
+from gitops_gen.model.units import Chart
+from gitops_gen.workflows.judging import places
+
+_LOOPBACK = re.compile(r"oci://(localhost|127\.0\.0\.1)[:/]")
+_ARGO_KINDS = {("argoproj.io", kind) for kind in ("Application", "AppProject")}
+
+
+@dataclass
+class Outcome:
+    folder: Path
+    downloaded: set[str] = field(default_factory=set)
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of all that is now in the cache."""
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
+    """Records new digests in site.lock, also when some downloads fail."""
+    with downloads.authorities(authority) as trusted:
+        fetcher = _Fetcher(site.root, trusted, plain_http, authority is not None)
+        environments = list(dict.fromkeys(each for env in site.select(names) for each in (env.host, env)))
+        for env in environments:
+            charts = {_name(unit.chart) for unit in env.units.values() if unit.chart}
+            fetcher.each({str(chart): partial(fetcher.chart, chart, env.header.mirrors) for chart in charts})
+            fetcher.record(site)  # the build below trusts only what the lock names
+        for env in environments:
+            builder = Builder(site.root)
+            builds = [builder.environment(each.name, env.cluster.minor) for each in dict.fromkeys((env.host, env))]
+            own = {env.application_name(unit) for unit in env.units.values()}
+            fetcher.charts_of(builds[-1], env.header.mirrors, but=own)
+            written = {objects.group_kind(each) for unit in env.units.values() for each in unit.objects} | _ARGO_KINDS
+            if builds[-1].applications:
+                written = set()
+            fetcher.crds(crds.lacking(builds[-1:], builds) | written, env.header.mirrors, _pinned(env))
+        fetcher.record(site)
+        return fetcher.outcome
+
+
+def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) -> list[Outcome]:
+    outcomes = []
+    with downloads.authorities(authority) as trusted:
+        for root, below in places.by_repository(paths).items():
+            fetcher, build = _Fetcher(root, trusted, plain_http, authority is not None), Builder(root).paths(below)
+            fetcher.charts_of(build, Mirrors())
+            fetcher.crds(crds.lacking([build], [build]), Mirrors(), {})
+            outcomes.append(fetcher.outcome)
+    return outcomes
+
+
+def _name(chart: Chart) -> ChartName:
+    return ChartName.of(chart.repository, chart.name, chart.version)
+
+
+def _pinned(env: Environment) -> dict[str, ChartName]:
+    return {unit.chart.name: _name(unit.chart) for unit in env.host.units.values() if unit.chart}
+
+
+class _Fetcher:
+    def __init__(self, root: Path, trusted: Path, plain_http: bool, private_authority: bool) -> None:
+        tools.require("helm")
+        self.root, self.trusted, self.outcome = root, trusted, Outcome(cache.folder(root))
+        self.plain_http, self.private_authority = plain_http, private_authority
+        self.store, self.locked = ChartStore(self.outcome.folder, root), chart_store.locked_digests(root)
+        self.kept = crds.Fetched(root)
+
+    def each(self, jobs: dict[str, Callable[[], object]]) -> None:
+        """One failure does not stop the others."""
+
+        def attempt(name: str) -> None:
+            try:
+                if name not in self.outcome.failures:
+                    jobs[name]()
+            except (UserError, ValueError, OSError) as error:
+                self.outcome.failures[name] = " ".join(str(error).split()).replace("helm failed: Error: ", "")
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(attempt, sorted(jobs)))
+
+    def record(self, site: Site) -> None:
+        if (digests := site.lock.digests | self.outcome.digests) != chart_store.locked_digests(site.root):
+            files.state_folder(site.root)
+            files.replace(site.root, LOCK_FILE, site.lock.model_copy(update={"digests": digests}).text().encode())
+
+    def chart(self, chart: ChartName, mirrors: Mirrors) -> Path:
+        """The digest is recorded under the public address, so it still holds when a mirror comes or goes."""
+        source = ChartName.of(mirrors.chart_repository(chart.repository), chart.name, chart.version)
+        if not source.repository.startswith(("https://", "http://", "oci://")):
+            raise UserError("its address starts with neither https:// nor oci://. Correct it.")
+        plain = self.plain_http or bool(_LOOPBACK.match(source.repository) and not self.private_authority)
+        pull = partial(
+            helm.pull, *source, trusted=self.trusted, plain_http=plain and source.repository.startswith("oci")
+        )
+        found = self.store.find(chart) if str(chart) in self.locked else None
+        return self._obtain(str(chart), found or self.store.path(source), pull, chart_store.unpack)
+
+    def charts_of(self, build: Build, mirrors: Mirrors, but: Iterable[str] = ()) -> None:
+        """Those of Applications that people wrote themselves."""
+        uses = [use for each in build.applications if each.name not in but for use in each.charts if use.repository]
+        charts = {ChartName(use.repository, use.name, use.version) for use in uses}
+        self.each({str(chart): partial(self.chart, chart, mirrors) for chart in charts})
+
+    def crds(self, kinds: set[tuple[str, str]], mirrors: Mirrors, pinned: dict[str, ChartName]) -> None:
+        sources = yaml.load(Path(__file__).with_name("crd_sources.yaml").read_bytes())
+        known = {each.chart.name: _name(each.chart) for each in components.platform().values() if each.chart} | pinned
+        jobs: dict[str, Callable[[], object]] = {}
+        for group, kind in kinds:
+            for name, source in sources["charts"].items():
+                if group in source["groups"] and name in known:
+                    jobs[str(known[name])] = partial(
+                        self._crds_of_chart, known[name], source.get("values", {}), mirrors
+                    )
+            for source in sources["files"]:
+                name, _, version = source.get("chart", "").partition("@")
+                if group in source["groups"] and (name not in pinned or pinned[name].version == version):
+                    url = f"{source['folder']}/{group}_{kind.lower()}{'es' if kind.endswith('s') else 's'}.yaml"
+                    jobs[url] = partial(self._crds_of_file, url, mirrors)
+        self.each(jobs)
+
+    def _crds_of_chart(self, chart: ChartName, values: Manifest, mirrors: Mirrors) -> None:
+        options = ["--include-crds", f"--kube-version={DEFAULT_VERSION}", "--skip-schema-validation"]
+        for crd in crds.in_text(helm.template(self.chart(chart, mirrors), "crds", values, options), str(chart)):
+            self.kept.keep(self.outcome.digests[str(chart)], crd)
+
+    def _crds_of_file(self, url: str, mirrors: Mirrors) -> None:
+        def read(content: bytes) -> list[Manifest]:
+            if not (found := crds.in_text(content, url)):
+                raise ValueError("it holds no CRD")
+            return found
+
+        download = partial(downloads.get, mirrors.chart_repository(url), self.trusted)
+        file = self._obtain(url, self.outcome.folder / "files" / chart_store.file_name(url), download, read)
+        for crd in read(file.read_bytes()):
+            self.kept.keep(self.outcome.digests[url], crd)
+
+    def _obtain(self, name: str, file: Path, download: Callable[[], bytes], check: Callable[[bytes], object]) -> Path:
+        """Downloads a file unless the cache has a sound one."""
+        locked = self.locked.get(name) or self.outcome.digests.get(name)
+        try:
+            check(content := file.read_bytes())
+            sound = locked in (None, cache.digest(content))
+        except (OSError, ValueError, UserError):
+            sound = False
+        if not sound:
+            check(content := download())
+            if locked not in (None, cache.digest(content)):
+                raise UserError(
+                    f"its digest changed: {LOCK_FILE} has {locked}, but the download is {cache.digest(content)}. "
+                    f"Find out why; to accept the new one, delete its line from {LOCK_FILE}."
+                )
+            cache.store(file, content)
+            self.outcome.downloaded.add(name)
+        self.outcome.digests[name] = cache.digest(content)
+        return file

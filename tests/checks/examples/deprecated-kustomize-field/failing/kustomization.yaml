@@ -1,0 +1,3 @@
+resources: []
+imageTags:
+- {name: web, newTag: "1.0"}

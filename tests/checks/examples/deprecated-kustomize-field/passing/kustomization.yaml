@@ -1,0 +1,3 @@
+resources: []
+images:
+- {name: web, newTag: "1.0"}

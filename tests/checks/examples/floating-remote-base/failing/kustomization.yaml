@@ -1,0 +1,2 @@
+resources:
+- https://git.example.org/hpc/bases.git//web?ref=main

@@ -1,0 +1,3 @@
+resources: []
+labels:
+- {pairs: {team: vision}, includeTemplates: true}

@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+  - name: web
+    image: registry.example.org/web:1.0
+    env:
+    - name: DB_PASSWORD
+      valueFrom: {secretKeyRef: {name: database, key: password}}
