@@ -23,7 +23,9 @@ def folder(root: Path) -> Path:
     if named.is_relative_to(root) or named.resolve().is_relative_to(root):
         from gitops_gen.clients import git  # slow to import, and seldom needed
 
-        if not named.resolve().is_relative_to(root) or git.tracks(root, named.resolve()):
+        real = named.resolve()
+        in_submodule = any((each / ".git").exists() for each in (real, *real.parents) if root in each.parents)
+        if not real.is_relative_to(root) or in_submodule or git.tracks(root, real):
             raise UserError(f"The cache {named} is committed, so it cannot be trusted. Remove it from Git.")
     return named
 

@@ -6,6 +6,7 @@ from gitops_gen.cli import _options
 @click.command("fetch")
 @_options.environments
 @click.option("--path", "paths", metavar="PATH", multiple=True, help="Fetch for the Applications in this path instead.")
+@click.option("--base", metavar="REF", help="Also the charts of this Git revision, for `diff`.")
 @click.option(
     "--ca-file",
     type=click.Path(exists=True, dir_okay=False),
@@ -13,7 +14,9 @@ from gitops_gen.cli import _options
     help="A private certificate authority to trust. By default $SSL_CERT_FILE.",
 )
 @click.option("--plain-http", is_flag=True, help="Reach OCI registries without TLS.")
-def command(environments: tuple[str, ...], paths: tuple[str, ...], ca_file: str | None, plain_http: bool) -> None:
+def command(
+    environments: tuple[str, ...], paths: tuple[str, ...], base: str | None, ca_file: str | None, plain_http: bool
+) -> None:
     """Download the pinned charts and CRDs into the cache, and record their digests.
 
     The cache is the folder $GITOPS_GEN_CACHE, by default in your own cache folder.
@@ -23,19 +26,21 @@ def command(environments: tuple[str, ...], paths: tuple[str, ...], ca_file: str 
     from gitops_gen.errors import UserError
     from gitops_gen.workflows import fetch
 
-    if paths and environments:
-        raise click.UsageError("Give ENV or --path, not both.")
+    if paths and (environments or base):
+        raise click.UsageError("--path goes with neither ENV nor --base.")
     authority = Path(ca_file) if ca_file else None
     if paths:
         outcomes = fetch.for_paths(paths, authority, plain_http)
     else:
-        outcomes = [fetch.for_site(_options.load_site(), environments, authority, plain_http)]
-    for outcome in outcomes:
-        for name in sorted(outcome.downloaded):
-            click.echo(f"Fetched {name}")
-        cached = len(outcome.digests) - len(outcome.downloaded)
-        click.echo(f"{len(outcome.downloaded)} fetched, {cached} already in {outcome.folder}.")
-    if failures := sorted(failure for outcome in outcomes for failure in outcome.failures.items()):
+        site = _options.load_site()
+        outcomes = [fetch.for_site(site, environments, authority, plain_http)]
+        outcomes += [fetch.for_base(site, base, environments, authority, plain_http)] if base else []
+    downloaded = {name for outcome in outcomes for name in outcome.downloaded}
+    cached = {name for outcome in outcomes for name in outcome.digests} - downloaded
+    for name in sorted(downloaded):
+        click.echo(f"Fetched {name}")
+    click.echo(f"{len(downloaded)} fetched, {len(cached)} already in {outcomes[0].folder}.")
+    if failures := sorted({failure for outcome in outcomes for failure in outcome.failures.items()}):
         lines = [f"Could not fetch {name}: {reason}" for name, reason in failures]
         if any("digest changed" not in reason for _, reason in failures):
             lines.append("For a mirror, set mirrors.charts in site.yaml. For a private authority, give --ca-file.")

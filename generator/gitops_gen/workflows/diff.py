@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gitops_gen.build import cache, crds
+from gitops_gen.build import crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
 from gitops_gen.clients import git_revisions
@@ -82,7 +82,7 @@ class _Sides:
                 for each in (*base.applications, *head.applications):
                     each.resources = rest.get(_label(each), []) if each.skipped else each.resources
             pairing = Pairing(
-                environment, base, head, pools, crds.fetched(cache.folder(self.new.checkout.root), [head])
+                environment, base, head, pools, crds.Fetched(self.new.checkout.root).find(crds.lacking([head], [head]))
             )
         self.result.changes += pairing.changes
         self.result.unchecked += _unbuilt(base, head)

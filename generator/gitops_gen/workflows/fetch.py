@@ -1,8 +1,10 @@
 """Brings the pinned charts, and the CRDs that they lack, into the cache. No other command downloads them."""
 
 import re
+import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,7 @@ from gitops_gen import components
 from gitops_gen.build import cache, chart_store, crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder
 from gitops_gen.build.chart_store import ChartName, ChartStore
-from gitops_gen.clients import downloads, helm, tools
+from gitops_gen.clients import downloads, git_revisions, helm, tools
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
@@ -20,6 +22,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.lock import LOCK_FILE
 from gitops_gen.model.site import Environment, Mirrors, Site
 from gitops_gen.model.units import Chart
+from gitops_gen.site import loading
 from gitops_gen.workflows.judging import places
 
 _LOOPBACK = re.compile(r"oci://(localhost|127\.0\.0\.1)[:/]")
@@ -54,6 +57,19 @@ def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_h
                 written = set()
             fetcher.crds(crds.lacking(builds[-1:], builds) | written, env.header.mirrors, _pinned(env))
         fetcher.record(site)
+        return fetcher.outcome
+
+
+def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
+    """The charts of an older revision, so that `diff` can render both sides of an upgrade."""
+    with tempfile.TemporaryDirectory() as folder, downloads.authorities(authority) as trusted:
+        git_revisions.export(site.root, base, old_root := Path(folder).resolve())
+        fetcher = _Fetcher(old_root, trusted, plain_http, authority is not None)
+        with suppress(UserError):  # it may have no site yet; `diff` says what it could not compare
+            for name, old in loading.load(old_root).environments.items():
+                mirrors = site.environments.get(name, old).header.mirrors
+                charts = {_name(unit.chart) for unit in old.units.values() if unit.chart and name in (names or [name])}
+                fetcher.each({str(chart): partial(fetcher.chart, chart, mirrors) for chart in charts})
         return fetcher.outcome
 
 
