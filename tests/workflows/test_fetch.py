@@ -54,7 +54,7 @@ def site(repo, server, repository="https://charts.example.org", more="", scheme=
           charts: {{"https://": "{scheme}://{server.address}/", "oci://": "oci://{server.address}/"}}
         platform:
           web:
-            chart: {{repository: "{repository}", name: web}}
+            chart: {{repo: "{repository}", name: web}}
             version: 1.0.0
             namespace: web
           {more}

@@ -109,6 +109,7 @@ def _load_simple(source: bytes | str) -> list[tuple[Any, int]] | None:
     parents: list[Any] = []
     current: Any = documents
     key = None
+    event: Any
     for event in iter(_Loader(source).get_event, None):
         kind = type(event)
         if kind is yaml.ScalarEvent:
