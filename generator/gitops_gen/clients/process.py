@@ -56,3 +56,14 @@ def serve(command: Command, *, log: Path, env: Mapping[str, str] | None = None) 
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)
         server.wait()
+
+
+@contextmanager
+def stopping_gently() -> Iterator[None]:
+    """Takes a cancelled job or a closed terminal as Ctrl-C, so that servers are stopped and their files removed."""
+    before = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGTERM, signal.SIGHUP)}
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -90,7 +90,7 @@ class _State:
         live = self._by_uid.get(_uid(stored), stored)
         kind, spec, status = live["kind"], live["spec"], live.get("status", {})
         if kind == "PersistentVolumeClaim":
-            return status.get("phase") == "Bound"
+            return bool(status.get("phase") == "Bound")
         running = sum(pod["status"]["phase"] == "Running" for pod in self.pods_of(live))
         if kind in ("Pod", "Job"):
             return bool(spec.get("suspend")) or running >= self._wanted(live)

@@ -28,9 +28,7 @@ _QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 @dataclass
 class Sync:
     api: Api
-    verdict: Verdict = field(default_factory=Verdict)
-    stored: list[tuple[Resource, Manifest]] = field(default_factory=list)
-    """Each object that the server keeps, and what stands for it there."""
+    _stored: list[tuple[Resource, Manifest]] = field(default_factory=list)
     _waits: list[Callable[[], object]] = field(default_factory=list)
     _custom_kinds: set[tuple[str, str]] = field(default_factory=set)
     _has_new_policy: bool = False
@@ -42,7 +40,9 @@ class Sync:
                 self._store(manifest)
         self._wait()
 
-    def apply(self, build: Build) -> None:
+    def apply(self, build: Build) -> tuple[Verdict, list[tuple[Resource, Manifest]]]:
+        """What the server refused, and each object that it keeps with what it made of it."""
+        verdict, self._stored = Verdict(), []
         queued = [(_order(owner, each), each) for owner in build.applications for each in owner.resources]
         failed = []
         for _, step in groupby(sorted(queued, key=lambda pair: pair[0]), key=lambda pair: pair[0]):
@@ -50,8 +50,9 @@ class Sync:
             self._wait()
         for resource in failed:  # Argo CD retries, by when a namespace or a CRD may have come
             if error := self._attempt(resource):
-                self._report(resource, error)
+                self._report(verdict, resource, error)
         self._wait()
+        return verdict, self._stored
 
     def prune(self, old: Build, new: Build) -> None:
         """Deletes the workloads that are gone, so that their pods make room. Other leftovers do no harm here."""
@@ -66,13 +67,13 @@ class Sync:
         manifest, hook = resource.manifest, _annotation(resource.manifest, argo.HOOK)
         try:
             if not resource.id.name and dig(manifest, "metadata", "generateName"):
-                self.stored.append((resource, self.api.create(_admitted(manifest))))
+                self._stored.append((resource, self.api.create(_admitted(manifest))))
             elif resource.id.kind in _CALL_OPERATORS or hook in _NOT_IN_A_SYNC:
                 self.api.apply(manifest, dry_run=True)
             else:
                 if hook and resource.id.kind in _MAKE_PODS:
                     self.api.delete(manifest)
-                self.stored.append((resource, self._store(manifest)))
+                self._stored.append((resource, self._store(manifest)))
         except (Refused, UnknownKind) as error:
             return error
         return None
@@ -115,18 +116,18 @@ class Sync:
                 time.sleep(0.05)
         self._waits, self._has_new_policy = [], False
 
-    def _report(self, resource: Resource, error: UserError) -> None:
+    def _report(self, verdict: Verdict, resource: Resource, error: UserError) -> None:
         if isinstance(error, Refused):
             # The server quotes what it refuses.
             words = "its data is not valid" if resource.id.kind == "Secret" and error.code != 404 else error
             message = f"the API server refused it: {words}"
-            self.verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, error.field))
+            verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, error.field))
         elif self._lacks_crd(resource):
             reason = "no CRD is at hand: run `gitops-gen fetch`, or give --crds"
-            self.verdict.unchecked.append(Unchecked(str(resource.id), reason))
+            verdict.unchecked.append(Unchecked(str(resource.id), reason))
         else:
             message = f"the API server refused it: {error}"
-            self.verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("apiVersion",)))
+            verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("apiVersion",)))
 
     def _lacks_crd(self, resource: Resource) -> bool:
         """As opposed to a mistyped kind or version."""

@@ -8,10 +8,11 @@ REFUSED = "rehearsal-refused"
 CLAIM_NOT_BOUND = "rehearsal-claim-not-bound"
 POD_NOT_CREATED = "rehearsal-pod-not-created"
 POD_NOT_PLACED = "rehearsal-pod-not-placed"
-_MAX_WORDS_OF_THE_SERVER = 600  # a changed Job's template comes back whole
+RULES = (REFUSED, CLAIM_NOT_BOUND, POD_NOT_CREATED, POD_NOT_PLACED)
+_MAX_LENGTH = 600  # a changed Job's template comes back whole
 
 
 def finding(rule: str, resource: Resource, message: str, field: FieldPath = ()) -> Finding:
-    if len(message) > _MAX_WORDS_OF_THE_SERVER:
-        message = f"{message[: _MAX_WORDS_OF_THE_SERVER - 150]} ... {message[-150:]}"
+    if len(message) > _MAX_LENGTH:
+        message = f"{message[: _MAX_LENGTH - 150]} ... {message[-150:]}"
     return Finding(rule, "error", message, resource.origin, str(resource.id), field)

@@ -19,10 +19,10 @@ def validate(request: Request) -> Verdict:
     stale = subjects.stale_files(site, request.environments)
     verdicts = [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
     _weigh_idle_patches(site, site.select(request.environments), verdicts)
-    return merging.merge([Verdict([_stale(stale)] if stale else []), *verdicts])
+    return merging.merge([Verdict([stale_finding(stale)] if stale else []), *verdicts])
 
 
-def _stale(paths: list[str]) -> Finding:
+def stale_finding(paths: list[str]) -> Finding:
     which = f"this file and {len(paths) - 1} more are" if len(paths) > 1 else "this file is"
     message = f"{which} not what the input gives. {STALE_OUTPUT.fix}"
     return Finding(STALE_OUTPUT.id, STALE_OUTPUT.severity, message, Origin(paths[0]))

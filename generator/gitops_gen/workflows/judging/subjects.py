@@ -44,11 +44,16 @@ class Subject:
     paths: list[str] = field(default_factory=list)
 
     def judge(self, command: str) -> Verdict:
+        verdict = self.for_people(running.run(self.scope, command))
+        verdict.findings += waivers.misspelt(self.waivers) if command == "validate" else []
+        return verdict
+
+    def for_people(self, verdict: Verdict) -> Verdict:
         """Traced and waived."""
-        verdict, env = running.run(self.scope, command), self.scope.environment
+        env = self.scope.environment
         tracer = Tracer(self.checkout, self.scope.build, env if self.scope.build.environment else None, self.stale)
         traced = [replace(tracer.trace(each), environments=(env.name,) if env else ()) for each in verdict.findings]
-        verdict.findings = list(waivers.misspelt(self.waivers)) if command == "validate" else []
+        verdict.findings = []
         for finding in traced:
             waived = any(waiver.covers(finding) for waiver in self.waivers)
             (verdict.waived if waived else verdict.findings).append(finding)

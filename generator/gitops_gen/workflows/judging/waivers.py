@@ -14,6 +14,7 @@ from gitops_gen.kube.objects import dig
 from gitops_gen.model import lines
 from gitops_gen.model.findings import Finding
 from gitops_gen.model.site import Environment, Waiver
+from gitops_gen.rehearsal.verdicts import RULES as REHEARSAL_RULES
 
 FILES = (".gitops-gen.yaml", ".gitops-gen.yml")
 
@@ -53,7 +54,7 @@ def of_repository(checkout: Checkout) -> list[Written]:
 
 def misspelt(waivers: Iterable[Written]) -> Iterable[Finding]:
     for waiver, origin in waivers:
-        known = [rule.id for _, its_rules in rules.registered() for rule in its_rules]
+        known = [rule.id for _, its_rules in rules.registered() for rule in its_rules] + list(REHEARSAL_RULES)
         if waiver.rule not in known:
             remedy = f'Did you mean "{meant}"?' if (meant := closest(waiver.rule, known)) else UNKNOWN_WAIVER.fix
             yield Finding(UNKNOWN_WAIVER.id, "warning", f'there is no rule "{waiver.rule}". {remedy}', origin)

@@ -1,0 +1,28 @@
+import click
+
+from gitops_gen.cli import _options
+
+
+@click.command("show")
+@_options.environment
+@click.argument("name", required=False)
+@click.option("--manifests", "what", flag_value="manifests", help="The objects that Argo CD would apply.")
+@click.option("--prerequisites", "what", flag_value="prerequisites", help="What the site must bring.")
+def command(environment: str, name: str | None, what: str | None) -> None:
+    """Print the settings in effect, and where each came from.
+
+    NAME is a component, a project, an app or a pool.
+    """
+    from gitops_gen.reports import settings
+    from gitops_gen.workflows import show
+
+    env = _options.load_site().environment(environment)
+    if name:
+        settings.require_name(env, name)
+    if what == "manifests":
+        build = show.built(env, name)
+        click.echo(show.manifests(build), nl=False)
+        for missing in build.faults.unchecked:
+            click.echo(f"Left out of {missing.object}: {missing.reason}", err=True)
+    else:
+        click.echo(show.prerequisites(env) if what else settings.as_text(env, name), nl=False)

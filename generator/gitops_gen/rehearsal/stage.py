@@ -1,0 +1,59 @@
+"""A control plane that stands for one environment's cluster."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gitops_gen.clients.kubernetes import Api
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import Build
+from gitops_gen.model.findings import Unchecked
+from gitops_gen.model.site import Environment
+from gitops_gen.rehearsal import control_plane, settling, stand_ins
+from gitops_gen.rehearsal.control_plane import ControlPlane
+from gitops_gen.rehearsal.settling import Outcome
+from gitops_gen.rehearsal.syncing import Sync
+
+_MADE_BY_OPERATORS = ("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "RayJob")
+
+
+@dataclass
+class Stage:
+    plane: ControlPlane
+    api: Api
+    sync: Sync
+    nodes: int
+
+    def play(self, build: Build, replacing: Build | None = None) -> Outcome:
+        """Applies a build and waits for its pods. Jobs from before have ended by then."""
+        settling.end_jobs(self.api)
+        if replacing:
+            self.sync.prune(replacing, build)
+        refusals, stored = self.sync.apply(build)
+        outcome = settling.settle(self.api, stored)
+        outcome.verdict.findings += refusals.findings + build.faults.findings
+        outcome.verdict.unchecked += refusals.unchecked + build.faults.unchecked
+        outcome.verdict.unchecked += [
+            Unchecked(str(resource.id), "an operator would make its pods, and none runs here")
+            for resource, _ in stored
+            if resource.id.kind in _MADE_BY_OPERATORS
+        ]
+        outcome.verdict.objects = len(build.resources)
+        return outcome
+
+
+@contextmanager
+def start(env: Environment, builds: Iterable[Build], crds: list[Manifest]) -> Iterator[Stage]:
+    """Of `crds`, only those that the builds use are installed: some take seconds."""
+    used = {resource.id[:2] for build in builds for resource in build.resources}
+    wanted = [crd for crd in crds if (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind")) in used]
+    plugins = ["ExtendedResourceToleration"] if env.cluster.extended_resource_toleration else []
+    with control_plane.start(admission_plugins=plugins) as plane:
+        api, nodes = plane.api(), stand_ins.simulated_nodes(env)
+        for node in nodes:
+            api.create(node)
+        sync = Sync(api)
+        sync.install({objects.identity(crd): crd for crd in wanted}.values())
+        sync.install(stand_ins.prerequisites(dict.fromkeys((env.host, env))))
+        yield Stage(plane, api, sync, len(nodes))

@@ -1,0 +1,68 @@
+"""Tries an environment, and researchers' jobs in it, on a throwaway control plane."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gitops_gen.clients import tools
+from gitops_gen.model.built import Build
+from gitops_gen.model.findings import Verdict
+from gitops_gen.model.site import Environment
+from gitops_gen.rehearsal import stage, stand_ins
+from gitops_gen.site import loading
+from gitops_gen.workflows import validate
+from gitops_gen.workflows.judging import merging, subjects
+from gitops_gen.workflows.judging.subjects import Request
+
+
+@dataclass
+class Rehearsal:
+    verdict: Verdict
+    notes: list[str]
+    """What was simulated, and where the jobs' pods went."""
+    kubeconfig: Path
+
+
+@contextmanager
+def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
+    """The request names one environment, and its paths are jobs. The control plane lives as long as the block."""
+    site = loading.load(Path.cwd())
+    (env,), stale = site.select(request.environments), validate.stale_files(site, request.environments)
+    (whole,) = subjects.of_site(site, replace(request, paths=()), stale)
+    jobs = [job for path in request.paths for job in subjects.of_site(site, replace(request, paths=(path,)), stale)]
+    hosts = [build for build in whole.scope.surroundings if build.environment == env.host.name]
+    old = _built_at(base, env) if base else None
+    builds = [*hosts, *filter(None, [old]), *(subject.scope.build for subject in (whole, *jobs))]
+
+    with stage.start(env, builds, whole.scope.extra_crds) as cluster:
+        for build in (*hosts, *filter(None, [old])):
+            cluster.play(build)
+        verdicts = [Verdict([validate.stale_finding(stale)] if stale else [])]
+        verdicts.append(whole.for_people(cluster.play(whole.scope.build, replacing=old).verdict))
+        notes = [_simulated(env, cluster.nodes)]
+        for job in jobs:
+            outcome = cluster.play(job.scope.build)
+            verdicts.append(job.for_people(outcome.verdict))
+            notes += [f"{name}: placed on {', '.join(nodes)}." for name, nodes in outcome.placed.items()]
+        yield Rehearsal(merging.merge(verdicts), notes, cluster.plane.kubectl.kubeconfig)
+
+
+def _built_at(ref: str, env: Environment) -> Build:
+    from gitops_gen.build.builder import Builder
+    from gitops_gen.clients import git
+
+    with git.exported(env.site.root, ref) as old:
+        return Builder(old).environment(env.name, env.cluster.minor)
+
+
+def _simulated(env: Environment, nodes: int) -> str:
+    version = tools.PACKAGES["kubernetes"].version
+    autoscaled = f" ({stand_ins.AUTOSCALED_NODES} for a pool with no count)" * any(
+        pool.count is None for pool in env.pools.values()
+    )
+    return (
+        f"Real: etcd and the API server, controllers and scheduler of Kubernetes {version}.\n"
+        f"Simulated: {nodes} nodes{autoscaled}, the site's prerequisites, and volumes for claims with a class.\n"
+        "No operator, webhook, kubelet or Argo CD runs: a placed pod counts as ready, and no container starts."
+    )

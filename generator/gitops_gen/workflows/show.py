@@ -1,0 +1,67 @@
+"""What an environment holds and what it needs."""
+
+from gitops_gen.build.builder import Builder
+from gitops_gen.errors import UserError
+from gitops_gen.kube import yaml
+from gitops_gen.model.built import Build
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Unit
+from gitops_gen.workflows import validate
+
+
+def units(env: Environment, name: str | None) -> list[Unit]:
+    return [unit for unit in env.units.values() if name in (None, unit.at[1])]
+
+
+def built(env: Environment, name: str | None) -> Build:
+    """What Argo CD would apply, with the charts that have been fetched."""
+    if validate.stale_files(env.site, (env.name,)):
+        raise UserError(f"The generated files are stale. Run `gitops-gen render {env.name}` first.")
+    build = Builder(env.site.root).environment(env.name, env.cluster.minor)
+    if name:
+        files = {f"argocd/{env.name}/{unit.name}.yaml" for unit in units(env, name)}
+        build.applications = [each for each in build.applications if each.origin.file in files]
+        shown = {each.name for each in build.applications}
+        build.faults.findings = [each for each in build.faults.findings if each.application in shown]
+        build.faults.unchecked = [each for each in build.faults.unchecked if each.object.rpartition("/")[2] in shown]
+    if failed := build.faults.findings:
+        raise UserError("\n".join(f"{each.origin}: {each.message}" for each in failed))
+    return build
+
+
+def manifests(build: Build) -> str:
+    return "".join(f"---\n{yaml.dump(resource.manifest)}" for resource in build.resources)
+
+
+def prerequisites(env: Environment) -> str:
+    """All that the site must bring, by kind."""
+    listed = dict.fromkeys([*env.host.prerequisites, *env.prerequisites])
+    groups = {
+        "Nodes": [_nodes(env, name) for name in env.pools],
+        "In the cluster": [f"{each.object}: {each.description}" for each in listed if each.object],
+        "Also": [each.description for each in listed if not each.object],
+        "Secrets to put in Vault": list(dict.fromkeys(_provided_secrets(env))),
+    }
+    blocks = [f"{title}:\n" + "".join(f"  - {line}\n" for line in lines) for title, lines in groups.items() if lines]
+    return "\n".join(blocks) or f"{env.name} needs nothing but its cluster.\n"
+
+
+def _nodes(env: Environment, name: str) -> str:
+    pool = env.pools[name]
+    labels = ", ".join(f"{key}={value}" for key, value in (pool.node_selector | pool.labels).items())
+    taints = ", ".join(f"{taint.key}{f'={taint.value}' if taint.value else ''}:{taint.effect}" for taint in pool.taints)
+    size = pool.machine or f"{pool.cpu} CPUs and {pool.memory}"
+    parts = [f"{name}: {'any number' if pool.count is None else pool.count} of {size}"]
+    return "; ".join(parts + [f"labelled {labels}"] * bool(labels) + [f"tainted {taints}"] * bool(taints))
+
+
+def _provided_secrets(env: Environment) -> list[str]:
+    return [
+        f"`gitops-gen vault put {path.environment} {path.owner} {key.name}`"
+        + (f": {key.purpose}" if key.purpose else "")
+        for unit in env.units.values()
+        if unit.vault
+        for path, keys in unit.vault.paths.items()
+        for key in keys
+        if key.source == "provided"
+    ]
