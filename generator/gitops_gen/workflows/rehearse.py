@@ -1,11 +1,13 @@
 """Tries an environment, and researchers' jobs in it, on a throwaway control plane."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gitops_gen.clients import tools
+from gitops_gen.build.builder import Builder
+from gitops_gen.clients import git_revisions, tools
 from gitops_gen.model.built import Build
 from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment
@@ -49,10 +51,8 @@ def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
 
 
 def _built_at(ref: str, env: Environment) -> Build:
-    from gitops_gen.build.builder import Builder
-    from gitops_gen.clients import git
-
-    with git.exported(env.site.root, ref) as old:
+    with tempfile.TemporaryDirectory(prefix="gitops-gen-") as folder:
+        git_revisions.export(env.site.root, ref, old := Path(folder).resolve())
         return Builder(old).environment(env.name, env.cluster.minor)
 
 

@@ -1,0 +1,174 @@
+"""A Slurm cluster on the pools that say `scheduler: slurm`, through Slinky.
+
+What the chart needs first (keys, claims, networks, the database) is a unit of its own, since the database's Job is an
+Argo CD hook and those do not mix with a chart.
+"""
+
+import re
+from pathlib import PurePosixPath
+
+from gitops_gen.components import slurm_operator
+from gitops_gen.components.component import Component
+from gitops_gen.components.context import Context
+from gitops_gen.components.customising import merge_values
+from gitops_gen.components.kubedb import databases
+from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.kubedb.settings import Database
+from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.slurm import nodesets
+from gitops_gen.components.slurm.settings import Login, Partition, Slurm
+from gitops_gen.components.storage import claims
+from gitops_gen.components.storage.claims import Mount
+from gitops_gen.components.storage.settings import SharedVolume, Storage
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import pools
+from gitops_gen.model.secrets import SecretKey
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Chart, Unit
+
+_IMAGES = "ghcr.io/slinkyproject"
+_ALPINE = {"image": {"tag": "3.22"}}  # the chart's is `latest`
+_MAX_CLUSTER_NAME = 40
+
+
+def _implies(settings: Slurm, env: Environment) -> list[str]:
+    return ["slurm-operator"] * settings.managed + ["kubedb"] * bool(settings.accounting)
+
+
+def build(settings: Slurm, ctx: Context) -> None:
+    own = {name: pool for name, pool in ctx.env.pools.items() if pool.scheduler == "slurm"}
+    if not own and not ctx.env.is_faulty(("pools",)):
+        ctx.refuse((), f"Slurm has no nodes in {ctx.env.name}. Give a pool `scheduler: slurm`, or switch it off there.")
+    if not ctx.env.is_admin:
+        ctx.refuse((), "slurmd is privileged and takes whole nodes, which needs a cluster admin. Remove it.")
+    if not settings.managed:
+        ctx.requires("Slinky's slurm-operator, with its CRDs")
+    for name in settings.partitions:
+        ctx.knows(name, own, ("partitions", name), "Slurm pool", ("pools",))
+
+    setup = ctx.unit("slurm-setup", pod_security="privileged")
+    mounts = _mount_volumes(ctx, setup, settings)
+    for network in networks.of(ctx.env):
+        for attachment in attachments.for_namespace(network, setup.namespace) if network.pools.keys() & own else ():
+            setup.add(attachment)
+            setup.needs.add("rdma")
+    for name, pool in own.items():
+        nodesets.check(ctx, name, pool, mounts)
+
+    values = {
+        "clusterName": ctx.env.site.header.name[:_MAX_CLUSTER_NAME].rstrip("-"),
+        **_keys(ctx, setup, settings),
+        **_daemons(ctx, setup, settings, has_gpus=any(pool.gpus for pool in own.values())),
+        "prologScripts": _scripts(ctx, settings.prolog, "prolog"),
+        "epilogScripts": _scripts(ctx, settings.epilog, "epilog"),
+        "nodesetDefaults": {"logfile": _ALPINE},
+        "nodesets": {name: nodesets.nodeset(ctx, setup, name, mounts) for name in own},
+        "partitions": {name: _partition(settings, name, is_first=index == 0) for index, name in enumerate(own)},
+        "loginsets": {"login": _login(ctx, settings, settings.login, mounts)} if settings.login else None,
+    }
+    unit = ctx.unit(needs=[setup.name, "slurm-operator", "gpu-operator"])
+    setup.never_prune = unit.never_prune = True  # either would end the running jobs
+    ctx.install(unit, merge_values(compact(values), _pyxis(settings)))
+
+
+def _mount_volumes(ctx: Context, setup: Unit, settings: Slurm) -> dict[str, Mount]:
+    storage = ctx.env.component(Storage)
+    default = {"home": SharedVolume()} if storage and "home" in storage.volumes else {}
+    wanted = default if settings.volumes is None else settings.volumes
+    mounts = {name: claims.share(ctx, setup, name, use, ("volumes", name)) for name, use in wanted.items()}
+    return {name: mount for name, mount in mounts.items() if mount}
+
+
+def _keys(ctx: Context, setup: Unit, settings: Slurm) -> Manifest:
+    """The chart would make new keys at each render, in Secrets that cannot change."""
+    keys = {
+        "slurmKey": SecretKey("SLURM_KEY", "generated", length=256),
+        "jwtKey": SecretKey("JWT_KEY", "generated", length=64),
+    }
+    values: Manifest = {value: {"create": False} for value in keys}
+    if settings.directory:
+        keys["sssd"] = SecretKey("SSSD_CONF", "provided", "the text of the sssd.conf that reaches your directory")
+    delivery.deliver(ctx, setup, "slurm-keys", list(keys.values()))
+    return {
+        value: values.get(value, {}) | {"secretRef": {"name": "slurm-keys", "key": key.name}}
+        for value, key in keys.items()
+    }
+
+
+def _daemons(ctx: Context, setup: Unit, settings: Slurm, *, has_gpus: bool) -> Manifest:
+    placed = compact({"podSpec": ctx.placement(settings.pool, ("pool",))})
+    options = {"GresTypes": "gpu"} if has_gpus else {}
+    if has_gpus and settings.accounting:
+        options["AccountingStorageTRES"] = "gres/gpu"
+    state = claims.block_claim(ctx, setup, "4Gi")
+    controller = {"extraConfMap": options | settings.options, "persistence": state, "logfile": _ALPINE, **placed}
+    values = {
+        "configFiles": {"gres.conf": "AutoDetect=nvidia\n"} if has_gpus else None,
+        "controller": compact(controller),
+        "restapi": placed,
+    }
+    if settings.accounting:
+        database = Database.model_construct(**dict(settings.accounting), engine="mariadb", version="11.8.5")
+        databases.add_database(db := Instance(ctx, setup, database, ("accounting",)))
+        password = {"name": db.user_secret, "key": "password"}
+        store = {"host": db.name, "port": db.engine.port, "database": db.schema, "username": db.user}
+        values["accounting"] = {"enabled": True, "storageConfig": store | {"passwordKeyRef": password}, **placed}
+    return values
+
+
+def _scripts(ctx: Context, paths: list[str], key: str) -> dict[str, str]:
+    """Slurm runs them in the order of their names, so each gets its place in the list as a prefix."""
+    scripts = {}
+    for index, path in enumerate(paths):
+        if (content := ctx.read(path, (key, index))) is None:
+            continue
+        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if not text.startswith("#!") or "\ufffd" in text:
+            ctx.refuse((key, index), f'"{path}" is not a UTF-8 script. Start it with a line such as #!/bin/bash.')
+        scripts[f"{index:02}-" + re.sub(r"[^\w.-]", "_", PurePosixPath(path).name, flags=re.ASCII)] = text
+    return scripts
+
+
+def _partition(settings: Slurm, name: str, *, is_first: bool) -> Manifest:
+    options = {"Default": "YES" if is_first else "NO"} | settings.partitions.get(name, Partition()).options
+    return {"enabled": True, "nodesets": [name], "configMap": options}
+
+
+def _login(ctx: Context, settings: Slurm, login: Login, mounts: dict[str, Mount]) -> Manifest:
+    """Login pods follow the volumes, if need be onto Slurm's own nodes."""
+    placement = ctx.placement(settings.pool, ("pool",))
+    if limits := [mount.pools.keys() for mount in mounts.values() if mount.pools]:
+        usable = {name: pool for name, pool in ctx.env.pools.items() if all(name in each for each in limits)}
+        others = [pool for pool in usable.values() if pool.scheduler == "kubernetes" and not pool.gpus]
+        placement = placement if settings.pool in usable else pools.placement(others or list(usable.values()))
+    volumes, volume_mounts = nodesets.shared(mounts)
+    made = {
+        "replicas": login.replicas,
+        "rootSshAuthorizedKeys": "\n".join(login.root_keys) or None,
+        "login": compact({"volumeMounts": volume_mounts}),
+        "initconf": _ALPINE,
+        "podSpec": compact({**placement, "volumes": volumes}),
+        "service": {"spec": {"type": login.service_type}},
+    }
+    return compact(made)
+
+
+def _pyxis(settings: Slurm) -> Manifest:
+    login = {"image": {"repository": f"{_IMAGES}/login-pyxis"}, "securityContext": {"privileged": True}}
+    values = {
+        # It must be a pattern, since the controller's image lacks the plug-in.
+        "configFiles": {"plugstack.conf": "include /usr/share/pyxis/*\n"},
+        "nodesetDefaults": {"slurmd": {"image": {"repository": f"{_IMAGES}/slurmd-pyxis"}}},
+        "loginsetDefaults": {"login": login},
+    }
+    return values if settings.containers else {}
+
+
+COMPONENT = Component(
+    "slurm",
+    Slurm,
+    build,
+    chart=Chart(slurm_operator.REPOSITORY, "slurm", "1.2.1", kubernetes=("1.29", None)),
+    implies=_implies,
+)

@@ -1,0 +1,88 @@
+"""The compute nodes: one slurmd pod on each node of a pool, which takes the whole node."""
+
+import math
+import re
+
+from gitops_gen.components.context import Context
+from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.storage.claims import Mount
+from gitops_gen.components.tcpx.settings import networks_of
+from gitops_gen.kube import objects, quantity
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import pools
+from gitops_gen.model.pools import GPU, Pool
+from gitops_gen.model.units import Unit
+
+# Requests that leave no room for Kubernetes jobs, but enough for the kubelet and the node agents.
+_SHARE_OF_NODE = 0.75
+# A job has its submitter's environment, not slurmd's. NCCL reads the first file, and enroot passes on the second.
+_ENVIRONMENT_FILES = ("/etc/nccl.conf", "/etc/enroot/environ.d/50-fabric.env")
+
+
+def check(ctx: Context, name: str, pool: Pool, mounts: dict[str, Mount]) -> None:
+    def refuse(key: str, message: str) -> None:
+        ctx.env.refuse(("pools", name, key), message)
+
+    if pool.mig or pool.time_slicing:
+        why = "slurmd is privileged and sees whole GPUs, so Slurm cannot hand out the device plugin's slices"
+        refuse("mig" if pool.mig else "timeSlicing", f"{why}. Remove this, or leave the pool to Kubernetes.")
+    if networks_of(ctx.env, name):
+        why = "Slinky cannot start TCPX's receive daemon with each job"
+        refuse("scheduler", f"{why}. Leave the pool to Kubernetes, or give it `fabric: none` and the plain network.")
+    for volume, mount in mounts.items():
+        if mount.pools and name not in mount.pools:
+            ctx.refuse(("volumes", volume), f'pool "{name}" cannot mount "{volume}". Add it to the volume\'s pools.')
+    if not pool.taints:
+        ctx.requires(f"best, a taint on the nodes of pool {name} and in its settings, to keep small pods off them too")
+
+
+def gres(pool: Pool) -> str:
+    """Slurm matches the type against the name that the driver reports, so it is only the model: h100, t4."""
+    model = re.search(r"[a-z]+\d+[a-z]*", (pool.gpu_type or "").lower())
+    return ":".join(filter(None, ("gpu", model and model[0], str(pool.gpus))))
+
+
+def nodeset(ctx: Context, setup: Unit, name: str, mounts: dict[str, Mount]) -> Manifest:
+    pool, network = ctx.env.pools[name], networks.of_pool(ctx.env, name)
+    devices = ({GPU: pool.gpus} if pool.gpus else {}) | (network.request(pool) if network else {})
+    requests = {
+        "cpu": f"{math.floor(quantity.parse(pool.cpu) * _SHARE_OF_NODE * 1000)}m",
+        "memory": f"{math.floor(quantity.parse(pool.memory) * _SHARE_OF_NODE) >> 20}Mi",
+    }
+    resources = {
+        "requests": {key: quantity.canonical(amount) for key, amount in requests.items()},
+        "limits": {key: str(count) for key, count in devices.items()},
+    }
+    volumes, volume_mounts = shared(mounts)
+    volumes.append({"name": "dev-shm", "emptyDir": {"medium": "Memory"}})
+    volume_mounts.append({"name": "dev-shm", "mountPath": "/dev/shm"})
+    if pool.env:
+        config, text = f"slurm-{name}-fabric", "".join(f"{key}={value}\n" for key, value in pool.env.items())
+        setup.add(objects.make("v1", "ConfigMap", config, setup.namespace, data={"env": text}))
+        volumes.append({"name": "fabric-env", "configMap": {"name": config}})
+        volume_mounts += [{"name": "fabric-env", "mountPath": path, "subPath": "env"} for path in _ENVIRONMENT_FILES]
+    attached = network.attachments(pool) if network else []
+    on_host = (
+        {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
+        if network and network.mode == "hostNetwork"
+        else {}
+    )
+    made = {
+        "scalingMode": "DaemonSet",
+        "extraConfMap": {"Gres": [gres(pool)]} if pool.gpus else None,
+        "metadata": {"annotations": {attachments.ANNOTATION: ",".join(attached)}} if attached else None,
+        "slurmd": {"resources": compact(resources), "volumeMounts": volume_mounts},
+        "podSpec": {**pools.placement([pool]), **on_host, "volumes": volumes},
+    }
+    return compact(made)
+
+
+def shared(mounts: dict[str, Mount]) -> tuple[list[Manifest], list[Manifest]]:
+    """A pod's volumes, and its container's mounts."""
+    volumes: list[Manifest] = [
+        {"name": name, "persistentVolumeClaim": {"claimName": mount.claim}} for name, mount in mounts.items()
+    ]
+    return volumes, [
+        compact({"name": name, "mountPath": mount.path, "readOnly": mount.read_only or None})
+        for name, mount in mounts.items()
+    ]

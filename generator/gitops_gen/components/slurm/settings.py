@@ -1,0 +1,64 @@
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, NonNegativeInt
+
+from gitops_gen.components.component import PlatformSettings
+from gitops_gen.components.kubedb.settings import DatabaseOptions
+from gitops_gen.components.storage.settings import SharedVolume
+from gitops_gen.model.settings import Name, Settings, matching, names_as_keys
+
+# The chart joins options with semicolons, and slurm.conf has one on each line.
+Options = dict[
+    Annotated[str, matching(r"[A-Za-z]\w*", "an option of slurm.conf", "Write it as in MaxTime.")],
+    Annotated[str, matching(r"[^;\n#]+", "a value for slurm.conf", "Keep it on one line, without ; and #.")],
+]
+PublicKey = Annotated[
+    str, matching(r"(ssh|ecdsa|sk)-\S+ \S+( .*)?", "an SSH public key", "Paste the .pub file's line.")
+]
+
+
+class Partition(Settings):
+    """Options for the partition of one pool."""
+
+    options: Options = {}
+    """As in slurm.conf, such as `MaxTime: 2-00:00:00`."""
+
+
+class Login(Settings):
+    """The pods that people log in to."""
+
+    replicas: NonNegativeInt = 1
+    service_type: Literal["ClusterIP", "NodePort", "LoadBalancer"] = "ClusterIP"
+    """How their SSH port is offered."""
+    root_keys: list[PublicKey] = []
+    """Public keys that may log in as root."""
+
+
+class Slurm(PlatformSettings):
+    """A Slurm cluster, with one partition for each pool that says `scheduler: slurm`. The first is the default."""
+
+    partitions: dict[str, Partition] = {}
+    """By pool."""
+    options: Options = {}
+    """More of slurm.conf."""
+    volumes: (
+        Annotated[
+            dict[Name, SharedVolume],
+            BeforeValidator(names_as_keys, json_schema_input_type=dict[str, SharedVolume] | list[str]),
+        ]
+        | None
+    ) = None
+    """Shared volumes for login and compute nodes; by default `home`, if the site has it."""
+    login: Login | None = Login.model_construct()
+    directory: bool = False
+    """Users come from a directory such as LDAP, through an sssd.conf that is kept in Vault."""
+    containers: bool = True
+    """Jobs can run in containers, through pyxis and enroot. Login pods are then privileged."""
+    prolog: list[str] = []
+    """Script files that run on each node before a job, inside its slurmd pod."""
+    epilog: list[str] = []
+    """Script files that run on each node after a job."""
+    accounting: DatabaseOptions | None = None
+    """Keeps a record of jobs in a MariaDB, from KubeDB."""
+    pool: str | None = None
+    """The Kubernetes pool for the controller and the other daemons; by default any without taints."""

@@ -1,0 +1,83 @@
+import pytest
+
+SITE = """
+platform:
+  vault: {address: https://vault.example.org}
+  gpu-operator: {}
+  rdma: {}
+  storage:
+    volumes: {home: {nfs: {server: nfs.example.org, path: /home}, size: 1Ti}}
+  slurm:
+    accounting: {size: 20Gi}
+    directory: true
+    prolog: [prolog.sh]
+    partitions: {h100: {options: {MaxTime: 2-00:00:00}}}
+    login: {rootKeys: [ssh-ed25519 AAAA admin]}
+    pool: services
+environments:
+  prod:
+    cluster: {version: "1.34"}
+    pools:
+      h100: {machine: BM.GPU.H100.8, count: 2, scheduler: slurm}
+      a10: {machine: BM.GPU.A10.4, count: 1, scheduler: slurm}
+      services: {cpu: 16, memory: 64Gi, count: 3, nodeSelector: {pool: services}}
+"""
+
+
+@pytest.fixture
+def site(repo):
+    return repo.site(SITE).write("prolog.sh", b"\xef\xbb\xbf#!/bin/sh\r\necho '{{ x }}'\r\n")
+
+
+def test_gres_follows_the_pools_machine(site):
+    values = site.unit("slurm").values
+    for pool, gres, count in (("h100", "gpu:h100:8", "8"), ("a10", "gpu:a10:4", "4")):
+        assert values["nodesets"][pool]["extraConfMap"] == {"Gres": [gres]}
+        assert values["nodesets"][pool]["slurmd"]["resources"]["limits"]["nvidia.com/gpu"] == count
+    assert values["controller"]["extraConfMap"]["GresTypes"] == "gpu"
+    assert values["partitions"]["h100"]["configMap"] == {"Default": "YES", "MaxTime": "2-00:00:00"}
+
+
+def test_a_compute_node_has_the_fabric_and_the_home(site):
+    nodeset, made = site.unit("slurm").values["nodesets"]["h100"], site.objects("slurm-setup")
+    (networks,) = nodeset["metadata"]["annotations"].values()
+    assert networks.split(",") == ["roce"] * int(nodeset["slurmd"]["resources"]["limits"]["nvidia.com/rdma_vf"])
+    assert {"NetworkAttachmentDefinition/roce", "PersistentVolumeClaim/home"} <= made.keys()
+    assert {"name": "home", "mountPath": "/home"} in nodeset["slurmd"]["volumeMounts"]
+    assert "NCCL_IB_GID_INDEX=3\n" in made["ConfigMap/slurm-h100-fabric"]["data"]["env"]
+
+
+def test_keys_come_from_vault_and_scripts_as_a_shell_reads_them(site):
+    values, access = site.unit("slurm").values, site.unit("slurm-setup").vault
+    declared = {key.name for keys in access.paths.values() for key in keys}
+    assert {values[name]["secretRef"]["key"] for name in ("slurmKey", "jwtKey", "sssd")} <= declared
+    assert values["slurmKey"]["create"] is values["jwtKey"]["create"] is False
+    assert values["prologScripts"] == {"00-prolog.sh": "#!/bin/sh\necho '{{ x }}'\n"}
+
+
+def test_the_server_and_the_charts_take_it(site, judge, upstream):
+    assert "MariaDB" in {manifest["kind"] for manifest in judge.accept_site(site)}
+    unit, defaults = site.unit("slurm"), upstream.values(site.unit("slurm").chart)
+    assert upstream.unknown_values(unit, confirmed=["partitions.h100", "partitions.a10"]) == []
+    assert unit.values["nodesets"]["h100"].keys() <= defaults["nodesetDefaults"].keys()
+    assert unit.values["loginsets"]["login"].keys() <= defaults["loginsetDefaults"].keys()
+    assert upstream.unknown_values(site.unit("slurm-operator")) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("count: 2,", "count: 2, timeSlicing: 2,", "sees whole GPUs"),
+        ("pool: services\n", "pool: h100\n", "belong to Slurm"),
+        ("size: 1Ti", "size: 1Ti, pools: [h100]", 'pool "a10" cannot mount "home"'),
+        ("prolog.sh", "site.yaml", "#!/bin/bash"),
+        ("{h100: {options", "{services: {options", "unknown Slurm pool"),
+        ("2-00:00:00", "'1;Root=YES'", "without ;"),
+        ("  slurm:", "  tcpx: {}\n  slurm:", None),
+    ],
+)
+def test_refusals(site, old, new, words):
+    site.edit("site.yaml", old, new)
+    if not words:
+        site.edit("site.yaml", "BM.GPU.A10.4", "a3-highgpu-8g").edit("site.yaml", '"1.34"', '"1.34", distribution: gke')
+    assert (words or "TCPX's receive daemon") in "".join(site.problems())
