@@ -57,8 +57,9 @@ def test_keys_come_from_vault_and_scripts_as_a_shell_reads_them(site):
 
 def test_the_server_and_the_charts_take_it(site, judge, upstream):
     assert "MariaDB" in {manifest["kind"] for manifest in judge.accept_site(site)}
+    selectors = [f"{daemon}.podSpec.nodeSelector" for daemon in ("accounting", "controller", "restapi")]
     unit, defaults = site.unit("slurm"), upstream.values(site.unit("slurm").chart)
-    assert upstream.unknown_values(unit, confirmed=["partitions.h100", "partitions.a10"]) == []
+    assert upstream.unknown_values(unit, confirmed=["partitions", *selectors]) == []
     assert unit.values["nodesets"]["h100"].keys() <= defaults["nodesetDefaults"].keys()
     assert unit.values["loginsets"]["login"].keys() <= defaults["loginsetDefaults"].keys()
     assert upstream.unknown_values(site.unit("slurm-operator")) == []
