@@ -1,0 +1,1 @@
+"""CEL as the API server runs it, for the rules of CRDs and for admission policies."""

@@ -1,0 +1,88 @@
+"""The API server of a scope's cluster, offline: which kinds it serves, and its answer to one object."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from gitops_gen.checks.cel import expressions
+from gitops_gen.checks.scope import Scope
+from gitops_gen.checks.server import argo, builtin
+from gitops_gen.checks.server.custom import CustomKind, Outcome
+from gitops_gen.checks.server.unknown import Kind
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import Resource
+
+_CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+
+
+def kind_of(manifest: Manifest) -> Kind:
+    return str(manifest.get("apiVersion") or ""), str(manifest.get("kind") or "")
+
+
+class Cluster:
+    def __init__(self, scope: Scope) -> None:
+        wanted = int(match[1]) if (match := re.match(r"v?1\.([0-9]+)", scope.version)) else 1000
+        nearest = min(builtin.schema_files(), key=lambda version: abs(int(version[2:]) - wanted))
+        self.api = builtin.api(nearest)
+        self.exact = self.api.minor == wanted
+        """False if there are no schemas for the scope's version, and the nearest stand in."""
+        # Of two CRDs for a kind the later wins: the build's is the one that will be installed.
+        crds = [*argo.crds(), *scope.extra_crds, *(each.manifest for each in scope.in_cluster(*_CRD))]
+        self._crds = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))): crd for crd in crds}
+        self.custom_kinds: dict[Kind, Manifest] = {
+            (f"{group}/{dig(version, 'name')}", kind): version
+            for (group, kind), crd in self._crds.items()
+            for version in _versions(crd)
+            if dig(version, "served", default=True)
+        }
+        self._custom = cache(self._make_custom)
+        self.outcome = cache(self._outcome)
+
+    def plural(self, group: str, kind: str) -> str:
+        """The name of a kind in URLs and in match rules."""
+        guess = re.sub("(?<![aeiou])y$", "ie", re.sub("(s|x|ch|sh)$", r"\1e", kind.lower())) + "s"
+        return str(
+            dig(self._crds.get((group, kind)), "spec", "names", "plural") or guess.replace("endpointses", "endpoints")
+        )
+
+    def _outcome(self, resource: Resource) -> Outcome | None:
+        return self.judge(resource.manifest)
+
+    def judge(self, manifest: Manifest) -> Outcome | None:
+        """None for a kind that is not served."""
+        kind = kind_of(manifest)
+        if name := self.api.kinds.get(kind):
+            outcome = Outcome(self.api.shape_faults(name, manifest))
+            if not outcome.shape:
+                outcome.stored = self.api.decode(name, manifest, outcome.values)
+        elif kind in self.custom_kinds:
+            outcome = self._judge_custom(kind, manifest)
+        else:
+            return None
+        if outcome.stored is not None:
+            metadata = outcome.stored.get("metadata", {})
+            outcome.values[:0] = self.api.metadata_faults(*objects.group_kind(manifest), metadata, custom=not name)
+        return outcome
+
+    def _judge_custom(self, kind: Kind, manifest: Manifest) -> Outcome:
+        try:
+            return self._custom(kind).judge(manifest)
+        except expressions.Unsupported:
+            return Outcome(unchecked=["its CRD has a pattern that is no regular expression"])
+        except (ValueError, TypeError, KeyError, AttributeError):
+            # A CRD from a chart or from --crds can hold anything.
+            return Outcome(unchecked=["its CRD has a malformed schema"])
+
+    def _make_custom(self, kind: Kind) -> CustomKind:
+        return CustomKind(self.api, self.custom_kinds[kind])
+
+
+def _versions(crd: Manifest) -> list[Any]:
+    versions = dig(crd, "spec", "versions")
+    return versions if isinstance(versions, list) else []
+
+
+@lru_cache(maxsize=1)
+def of(scope: Scope) -> Cluster:
+    return Cluster(scope)

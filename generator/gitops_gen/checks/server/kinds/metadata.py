@@ -1,0 +1,83 @@
+"""Names, labels and selectors."""
+
+from gitops_gen.checks.server import values as v
+from gitops_gen.checks.server.tables import (
+    REQUIRED,
+    Fault,
+    Faults,
+    Rule,
+    Versions,
+    forbidden,
+    form,
+    longest,
+    must,
+    one_of,
+    types,
+    unless,
+    when,
+)
+from gitops_gen.kube.objects import Manifest
+
+_NAMES: dict[str, Rule] = {
+    "Namespace": v.DNS_LABEL,
+    "Service": (Versions(v.LETTER_FIRST_LABEL, before=36), Versions(v.DNS_LABEL, since=36)),
+    "StatefulSet": (Versions(v.SUBDOMAIN, before=27), Versions(v.DNS_LABEL, since=27)),
+    "CronJob": (v.SUBDOMAIN, longest(52)),
+    "CSIDriver": v.PATH_SEGMENT,
+    **dict.fromkeys(("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"), v.PATH_SEGMENT),
+    **dict.fromkeys(("APIService", "CertificateSigningRequest", "ClusterTrustBundle", "Event"), v.PATH_SEGMENT),
+    **dict.fromkeys(("IPAddress", "LeaseCandidate", "PodDisruptionBudget", "StorageVersion"), v.PATH_SEGMENT),
+}
+_STRICT_FINALIZERS = {"", "apps", "autoscaling", "batch", "networking.k8s.io", "rbac.authorization.k8s.io"}
+_STRICT_FINALIZERS |= {"discovery.k8s.io", "flowcontrol.apiserver.k8s.io", "scheduling.k8s.io", "storage.k8s.io"}
+FINALIZER = form(
+    lambda name: "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"),
+    "a finalizer with a domain",
+    "Write it like example.com/name.",
+)
+_OWNERS = must(lambda owners: sum(each.get("controller", False) for each in owners) <= 1, "have one controller at most")
+
+
+def of_kind(group: str, kind: str, *, custom: bool) -> Rule:
+    """The rule for the metadata of a whole object; that of a template is looser."""
+    name = v.SUBDOMAIN if custom else _NAMES.get(kind, v.SUBDOMAIN)
+    finalizer = (v.QUALIFIED, FINALIZER) if group in _STRICT_FINALIZERS else v.QUALIFIED
+    return (
+        unless("generateName", {"name": REQUIRED}),
+        {"name": name, "namespace": v.DNS_LABEL, "finalizers.*": finalizer, "ownerReferences": _OWNERS},
+        {"generateName": v.PATH_SEGMENT if name is v.PATH_SEGMENT else v.prefix(v.SUBDOMAIN)},
+        {"ownerReferences.*": {"apiVersion kind name uid": REQUIRED}},
+        v.TAGS,
+    )
+
+
+def selects(selector: Manifest, labels: Manifest) -> bool:
+    def holds(term: Manifest) -> bool:
+        operator, key = term.get("operator"), term.get("key", "")
+        if operator in ("In", "NotIn"):
+            return (labels.get(key) in term.get("values", ())) == (operator == "In")
+        return (key in labels) == (operator == "Exists")
+
+    wanted: Manifest = selector.get("matchLabels", {})
+    return wanted.items() <= labels.items() and all(map(holds, selector.get("matchExpressions", ())))
+
+
+def selects_its_pods(spec: Manifest) -> Faults:
+    labels = spec.get("template", {}).get("metadata", {}).get("labels", {})
+    if "selector" in spec and not selects(spec["selector"], labels):
+        yield Fault(("selector",), "does not match the labels of the pod template", "Give the template those labels.")
+
+
+SET_OPERATORS = (
+    when("operator=In,NotIn", {"values": REQUIRED}),
+    when("operator=Exists,DoesNotExist", {"values": forbidden}),
+)
+TYPES = types(
+    "meta.v1",
+    LabelSelector={"matchLabels": v.LABELS},
+    LabelSelectorRequirement=(
+        {"key": (REQUIRED, v.QUALIFIED), "operator": (REQUIRED, one_of("In NotIn Exists DoesNotExist"))},
+        Versions({"values.*": v.LABEL_VALUE}, since=27),
+        SET_OPERATORS,
+    ),
+)

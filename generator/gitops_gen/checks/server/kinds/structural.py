@@ -1,0 +1,89 @@
+"""What the server demands of the schema in a CRD: above all, that it gives every field a type."""
+
+from typing import Any
+
+from gitops_gen.checks.server.tables import MISSING, Fault, Faults, not_allowed
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
+
+_TYPES = ("array", "boolean", "integer", "number", "object", "string")
+_UNSUPPORTED = ("$ref", "id", "additionalItems", "definitions", "dependencies", "patternProperties", "uniqueItems")
+_CHOICES = {
+    "type": _TYPES,
+    "x-kubernetes-list-type": ("atomic", "set", "map"),
+    "x-kubernetes-map-type": ("atomic", "granular"),
+    "x-kubernetes-preserve-unknown-fields": (True,),
+}
+_ONLY_FOR = {
+    "x-kubernetes-list-type": "array",
+    "x-kubernetes-map-type": "object",
+    "x-kubernetes-embedded-resource": "object",
+}
+_PYTHON_TYPES: dict[str, Any] = {
+    "array": list,
+    "boolean": bool,
+    "integer": int | float,
+    "number": int | float,
+    "object": dict,
+    "string": str,
+}
+
+
+def structural(root: Manifest) -> Faults:
+    if root.get("type") not in (None, "", "object"):
+        yield not_allowed(root["type"], ["object"])._replace(path=("type",))
+    for name in dig(root, "properties", "metadata", "properties", default=()):
+        if name not in ("name", "generateName"):
+            yield Fault(("properties", "metadata", "properties", name), "cannot be restricted by a CRD", "Remove it.")
+    faults: list[Fault] = []
+    _visit(root, (), faults)
+    yield from faults
+
+
+def _visit(schema: Any, path: FieldPath, faults: list[Fault]) -> None:
+    """A CRD may hold tens of thousands of schemas, most of which say no more than a type and a description."""
+    schema = schema if isinstance(schema, dict) else {}
+    kind = schema.get("type")
+    if (
+        kind not in _TYPES
+        or kind == "array"
+        or schema.keys() - {"type", "description", "properties", "format", "required"}
+    ):
+        faults += [fault._replace(path=(*path, *fault.path)) for fault in _own_faults(schema)]
+    if isinstance(properties := schema.get("properties"), dict):
+        for name, each in properties.items():
+            _visit(each, (*path, "properties", name), faults)
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            _visit(schema[key], (*path, key), faults)
+
+
+def _own_faults(schema: Manifest) -> Faults:
+    kind = schema.get("type")
+    if not (kind or schema.get("x-kubernetes-int-or-string") or schema.get("x-kubernetes-preserve-unknown-fields")):
+        yield MISSING._replace(path=("type",))
+    if kind == "array" and not isinstance(schema.get("items"), dict):
+        yield Fault(("items",), "must be the schema of the list's items", "Set it.")
+    if schema.get("properties") and schema.get("additionalProperties") not in (None, True):
+        yield Fault(("additionalProperties",), "cannot be set together with properties", "Keep one of them.")
+    yield from (Fault((key,), "is not supported in a CRD", "Remove it.") for key in _UNSUPPORTED if schema.get(key))
+    for key, allowed in _CHOICES.items():
+        if schema.get(key) not in (None, "", *allowed):
+            yield not_allowed(schema[key], allowed)._replace(path=(key,))
+    for key, needed in _ONLY_FOR.items():
+        if schema.get(key) and kind != needed:
+            yield Fault((key,), f"needs the type {needed}", "Remove it.")
+    if kind in _TYPES and schema.get("default") is not None and not isinstance(schema["default"], _PYTHON_TYPES[kind]):
+        yield Fault(("default",), f"must be of type {kind}")
+    yield from _list_keys(schema)
+
+
+def _list_keys(schema: Manifest) -> Faults:
+    field = "x-kubernetes-list-map-keys"
+    keys = schema.get(field) if isinstance(schema.get(field), list) else None
+    if bool(keys) != (schema.get("x-kubernetes-list-type") == "map"):
+        yield Fault((field,), "goes together with x-kubernetes-list-type: map", "Set both or neither.")
+    required = dig(schema, "items", "required")
+    for index, key in enumerate(keys or ()):
+        own = dig(schema, "items", "properties", str(key))
+        if own is None or not ((isinstance(required, list) and key in required) or dig(own, "default") is not None):
+            yield Fault((field, index), "must name a field of the items that is required or has a default")

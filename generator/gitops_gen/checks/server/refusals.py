@@ -1,0 +1,93 @@
+"""The rules under which the server's refusals are reported."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.checks.server import builtin, cluster, unknown
+from gitops_gen.checks.server.cluster import Cluster
+from gitops_gen.checks.server.tables import MISSING, Fault
+from gitops_gen.kube.objects import FieldPath
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding, Severity, Unchecked
+
+UNKNOWN_KIND = Rule(
+    "unknown-kind",
+    "error",
+    "The cluster does not serve this apiVersion and kind: one is mistyped, or was removed. The sync fails.",
+    "Use the apiVersion and kind that the message names. A newer API may also have other fields.",
+)
+SCHEMA = Rule(
+    "schema",
+    "error",
+    "A field is unknown, of the wrong type, or outside its CRD's schema. The object is refused, or the field is lost.",
+    "Correct the field's name, indentation or value. Quote text that looks like a number or like yes or no.",
+)
+INVALID = Rule(
+    "invalid-value",
+    "error",
+    "The object fits its schema, but the API server's own validation, or a rule of its CRD, refuses it.",
+    "Change the field as the message says.",
+)
+_BETAS_ON_BY_DEFAULT = ("autoscaling/", "flowcontrol.", "storage.k8s.io/v1beta1 CSIStorageCapacity")
+
+
+@check(UNKNOWN_KIND, SCHEMA, INVALID)
+def refusals(scope: Scope) -> Iterator[Finding | Unchecked]:
+    server = cluster.of(scope)
+    if not server.exact and scope.resources:
+        first, *_, last = builtin.schema_files()
+        yield Unchecked(
+            f"Kubernetes {scope.version}",
+            f"there are schemas for {first} to {last} only, so {server.api.version} stood in and its refusals are "
+            "warnings. A newer kubernetes-validate package brings newer schemas",
+        )
+    for resource in scope.resources:
+        kind = cluster.kind_of(resource.manifest)
+        severity: Severity = "error" if server.exact or kind in server.custom_kinds else "warning"
+        if (outcome := server.outcome(resource)) is None:
+            yield _unserved(server, resource, severity)
+            continue
+        if (
+            kind in server.api.kinds
+            and re.search("alpha|beta", kind[0])
+            and not " ".join(kind).startswith(_BETAS_ON_BY_DEFAULT)
+        ):
+            message = f"{kind[0]} is off unless the cluster turns it on. Use a stable version if there is one."
+            yield UNKNOWN_KIND.at(resource, message, ("apiVersion",), severity="warning")
+        yield from findings(SCHEMA, resource, outcome.shape, severity)
+        yield from findings(INVALID, resource, outcome.values, severity)
+        yield from (Unchecked(str(resource.id), reason) for reason in outcome.unchecked)
+
+
+def _unserved(server: Cluster, resource: Resource, severity: Severity) -> Finding | Unchecked:
+    api_version, kind = cluster.kind_of(resource.manifest)
+    if api_version and kind:
+        fault = unknown.fault(api_version, kind, server.api.version, server.api.kinds, server.custom_kinds)
+    else:
+        fault = MISSING._replace(path=("kind" if api_version else "apiVersion",))
+    if fault:
+        return next(findings(UNKNOWN_KIND, resource, [fault], severity))
+    return Unchecked(str(resource.id), "no CRD for its kind is at hand. Run `gitops-gen fetch`, or pass --crds DIR")
+
+
+def findings(
+    rule: Rule, resource: Resource, faults: Iterable[Fault], severity: Severity | None = None
+) -> Iterator[Finding]:
+    """One for each field: a second fault there is usually the first in other words."""
+    for fault in {fault.path: fault for fault in reversed([*faults])}.values():
+        path = fault.path
+        if (
+            resource.id.kind == "Secret"
+            and path[:1] in (("data",), ("stringData",))
+            and not re.fullmatch(r"[-.\w]*", str(path[-1]))
+        ):
+            path = path[:1]  # a malformed key may hold the value
+        message = f"{dotted(path)} {fault.problem}. {fault.remedy}".strip()
+        yield rule.at(resource, message, path, severity=severity)
+
+
+def dotted(path: FieldPath) -> str:
+    steps = (f".{step}" if isinstance(step, str) and re.fullmatch(r"[-$\w]+", step) else f"[{step!r}]" for step in path)
+    return "".join(steps).removeprefix(".") or "the object"

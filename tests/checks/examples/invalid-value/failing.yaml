@@ -1,0 +1,7 @@
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web, namespace: default}
+spec:
+  minAvailable: 101%
+  selector: {matchLabels: {app: web}}
