@@ -30,7 +30,7 @@ class Rehearsal:
 def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
     """The request names one environment, and its paths are jobs. The control plane lives as long as the block."""
     site = loading.load(Path.cwd())
-    (env,), stale = site.select(request.environments), validate.stale_files(site, request.environments)
+    (env,), stale = site.select(request.environments), subjects.stale_files(site, request.environments)
     (whole,) = subjects.of_site(site, replace(request, paths=()), stale)
     jobs = [job for path in request.paths for job in subjects.of_site(site, replace(request, paths=(path,)), stale)]
     hosts = [build for build in whole.scope.surroundings if build.environment == env.host.name]

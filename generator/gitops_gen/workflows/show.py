@@ -6,7 +6,7 @@ from gitops_gen.kube import yaml
 from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
-from gitops_gen.workflows import validate
+from gitops_gen.workflows.judging import subjects
 
 
 def units(env: Environment, name: str | None) -> list[Unit]:
@@ -15,7 +15,7 @@ def units(env: Environment, name: str | None) -> list[Unit]:
 
 def built(env: Environment, name: str | None) -> Build:
     """What Argo CD would apply, with the charts that have been fetched."""
-    if validate.stale_files(env.site, (env.name,)):
+    if subjects.stale_files(env.site, (env.name,)):
         raise UserError(f"The generated files are stale. Run `gitops-gen render {env.name}` first.")
     build = Builder(env.site.root).environment(env.name, env.cluster.minor)
     if name:
