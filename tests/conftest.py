@@ -99,3 +99,10 @@ def source_repository(tmp_path_factory):
 @pytest.fixture(scope="session")
 def wheel(source_repository):
     return installation.build_wheel(source_repository)
+
+
+@pytest.fixture(scope="session")
+def live_cluster():
+    """With controllers, which fill in tokens, make pods and empty namespaces. What a test stores stays."""
+    with control_plane.start() as plane:
+        yield plane

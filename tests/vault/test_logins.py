@@ -6,19 +6,11 @@ import pytest
 from hvac.exceptions import Forbidden
 
 from gitops_gen.kube import objects
-from gitops_gen.rehearsal import control_plane
 
 NEEDED = ("Namespace", "ServiceAccount")
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    """With controllers, which fill in the reviewer's token. It stands for each environment's cluster."""
-    with control_plane.start() as plane:
-        yield plane
-
-
-def prepare(example, cluster, env):
+def prepare(example, live_cluster, env):
     """Day one as far as Vault is concerned. Returns the built objects of the units that have secrets."""
     units = example.load().environments[env].units
     built = {name: example.built(name, env) for name, unit in units.items() if unit.vault or name == "vault"}
@@ -29,18 +21,20 @@ def prepare(example, cluster, env):
         if name == "vault" or manifest["kind"] in NEEDED
     ]
     namespaces = {objects.identity(manifest).namespace for manifest in wanted} - {""}
-    cluster.kubectl.apply([*(objects.make("v1", "Namespace", name) for name in namespaces), *wanted])
-    cluster.kubectl.run("wait", "--for=jsonpath={.data.token}", "secret/vault-reviewer", "-nvault-secrets-operator")
-    output = example.run("vault", "apply", env, "--kubeconfig", cluster.kubectl.kubeconfig).output
+    live_cluster.kubectl.apply([*(objects.make("v1", "Namespace", name) for name in namespaces), *wanted])
+    live_cluster.kubectl.run(
+        "wait", "--for=jsonpath={.data.token}", "secret/vault-reviewer", "-nvault-secrets-operator"
+    )
+    output = example.run("vault", "apply", env, "--kubeconfig", live_cluster.kubectl.kubeconfig).output
     for command in re.findall(r"`gitops-gen (vault put [^`]+)`", output):
         example.run(*command.split(), input="provided")
     return built
 
 
-def log_in(vault, cluster, auth, *, namespace=None, account=None, audience=None):
+def log_in(vault, live_cluster, auth, *, namespace=None, account=None, audience=None):
     login = auth["spec"]["kubernetes"]
     namespace, account = namespace or auth["metadata"]["namespace"], account or login["serviceAccount"]
-    token = cluster.kubectl.run(
+    token = live_cluster.kubectl.run(
         "create", "token", account, "-n", namespace, "--audience", audience or login["audiences"][0]
     )
     pod = vault.client()
@@ -54,12 +48,12 @@ def keys_of(secret):
     return {*included, *re.findall(r'get \.Secrets \\?"([\w.-]+)', str(transformation.get("templates")))}
 
 
-def test_each_account_of_the_example_reads_its_secrets_and_no_others(example, vault, cluster):
+def test_each_account_of_the_example_reads_its_secrets_and_no_others(example, vault, live_cluster):
     example.run("render")
     units = {
         (env, name): manifests
         for env in ("prod", "staging", "review")
-        for name, manifests in prepare(example, cluster, env).items()
+        for name, manifests in prepare(example, live_cluster, env).items()
     }
     secrets = {
         unit: [each for each in manifests.values() if each["kind"] == "VaultStaticSecret"]
@@ -69,7 +63,7 @@ def test_each_account_of_the_example_reads_its_secrets_and_no_others(example, va
     read = {}
     for unit, own in secrets.items():
         for secret in own:
-            pod = log_in(vault, cluster, units[unit][f"VaultAuth/{secret['spec']['vaultAuthRef']}"])
+            pod = log_in(vault, live_cluster, units[unit][f"VaultAuth/{secret['spec']['vaultAuthRef']}"])
             path = "{mount}/data/{path}".format(**secret["spec"])
             assert keys_of(secret) and keys_of(secret) <= pod.read(path)["data"]["data"].keys()
             read.setdefault(unit, set()).add(path)
@@ -82,17 +76,17 @@ def test_each_account_of_the_example_reads_its_secrets_and_no_others(example, va
     foreign = {path for path in read["review", "portal"] if not path.startswith("secret/data/review/portal")}
     assert all(re.fullmatch(r"secret/data/staging/portal/backup.*", path) for path in foreign)
     for env in ("prod", "staging", "review"):
-        assert "no changes" in example.run("vault", "plan", env, "--kubeconfig", cluster.kubectl.kubeconfig).output
+        assert "no changes" in example.run("vault", "plan", env, "--kubeconfig", live_cluster.kubectl.kubeconfig).output
     assert "warning    No pod" not in example.run("vault", "audit").output
 
 
-def test_a_role_takes_any_copy_and_nobody_else(example, vault, cluster):
+def test_a_role_takes_any_copy_and_nobody_else(example, vault, live_cluster):
     example.run("render")
-    prepare(example, cluster, "staging")
-    auth = prepare(example, cluster, "review")["portal"]["VaultAuth/portal"]
+    prepare(example, live_cluster, "staging")
+    auth = prepare(example, live_cluster, "review")["portal"]["VaultAuth/portal"]
     accounts = [objects.make("v1", "ServiceAccount", name, "portal-review-17") for name in ("portal", "other")]
-    cluster.kubectl.apply([objects.make("v1", "Namespace", "portal-review-17"), *accounts])
-    assert log_in(vault, cluster, auth, namespace="portal-review-17").read("secret/data/review/portal")
-    for wrong in ({"namespace": "portal-staging"}, {"account": "other"}, {"audience": cluster.url}):
+    live_cluster.kubectl.apply([objects.make("v1", "Namespace", "portal-review-17"), *accounts])
+    assert log_in(vault, live_cluster, auth, namespace="portal-review-17").read("secret/data/review/portal")
+    for wrong in ({"namespace": "portal-staging"}, {"account": "other"}, {"audience": live_cluster.url}):
         with pytest.raises(Forbidden):
-            log_in(vault, cluster, auth, **{"namespace": "portal-review-17"} | wrong)
+            log_in(vault, live_cluster, auth, **{"namespace": "portal-review-17"} | wrong)

@@ -111,6 +111,8 @@ class EnvironmentHeader(Shared):
     cluster: Cluster | None = None
     runs_on: str | None = None
     """Another environment, whose cluster and platform this one uses. It then adds only apps."""
+    production: bool | None = None
+    """Whether review copies are kept from its data; by default if its name has `prod`, `production` or `live` in it."""
 
 
 @dataclass(eq=False, repr=False)
@@ -148,6 +150,11 @@ class Environment:
     def is_admin(self) -> bool:
         """Whether cluster-scoped objects may be written."""
         return self.cluster.scope == "cluster"
+
+    @property
+    def is_production(self) -> bool:
+        by_name = not {"prod", "prd", "production", "live"}.isdisjoint(re.findall("[a-z]+", self.name))
+        return by_name if self.header.production is None else self.header.production
 
     @property
     def host(self) -> "Environment":

@@ -71,7 +71,8 @@ class ReviewCopy(NamedTuple):
 
 
 SAMPLE_COPY = ReviewCopy("0", "0" * 40, "0" * 8)
-TEMPLATE_COPY = ReviewCopy("{{.number}}", "{{.head_sha}}", "{{.head_short_sha}}")
+# Not Go's own spelling, so that a user's `{{.number}}` can be told from ours.
+TEMPLATE_COPY = ReviewCopy("{{@mr}}", "{{@sha}}", "{{@shortSha}}")
 
 
 @dataclass
@@ -80,7 +81,7 @@ class Review:
 
     generator: Manifest
     template: "Unit"
-    """The same unit, with ApplicationSet's parameters in place of the sample's number and commit."""
+    """The same unit, with markers in place of the sample's number and commit."""
     namespaces: str
     """A pattern for the namespaces of all copies."""
 

@@ -10,7 +10,7 @@ from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Chart, Review, Unit
-from gitops_gen.render import app_projects, difference, documents
+from gitops_gen.render import app_projects, difference, documents, review_copies
 from gitops_gen.render.documents import Files
 
 # Waves order only the first install. After it, each Application must get there alone, through retries.
@@ -72,6 +72,9 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     spec = _spec(env, unit)
     spec["source"]["kustomize"] = compact(options)
     spec["destination"]["namespace"] = review.template.namespace
+    if not env.is_admin:
+        # Nobody can be given the namespace of a merge request that does not exist yet.
+        spec["syncPolicy"]["syncOptions"].append("CreateNamespace=true")
     name, labels = env.application_name(unit), _labels(env, unit.role)
     metadata = {
         "name": f"{name}-{TEMPLATE_COPY.mr}",
@@ -83,7 +86,7 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
         "goTemplate": True,
         "goTemplateOptions": ["missingkey=error"],
         "generators": [review.generator],
-        "template": {"metadata": metadata, "spec": spec},
+        "template": review_copies.as_template({"metadata": metadata, "spec": spec}),
     }
     namespace, marks = argocd.namespace_of(env), argo.wave(unit.wave)
     return objects.make(

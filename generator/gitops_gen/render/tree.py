@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from gitops_gen.model.lock import Lock
 from gitops_gen.model.site import Environment, Site
-from gitops_gen.render import applications, disk, kustomizations
+from gitops_gen.render import applications, disk, kustomizations, review_copies
 from gitops_gen.render.documents import Files
 
 
@@ -52,6 +52,8 @@ def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files]) -> l
     for name, unit in env.units.items():
         shared = env.site.base.units.get(name)
         files, uses_base = kustomizations.overlay(unit, shared)
+        if unit.review:
+            files |= review_copies.pipeline(env, unit, unit.review)
         tree.files |= _under(f"overlays/{env.name}/{name}", files)
         if shared and uses_base and name not in bases:
             bases[name] = _under(f"base/{name}", kustomizations.base(shared))

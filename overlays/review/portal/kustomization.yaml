@@ -11,6 +11,8 @@ resources:
 - role-portal-db-restore.yaml
 - rolebinding-portal-db-restore.yaml
 - job-portal-db-restore.yaml
+- resourcequota-portal.yaml
+- limitrange-portal.yaml
 images:
 - name: registry.example.org/hpc/portal
   newTag: "0000000000000000000000000000000000000000"

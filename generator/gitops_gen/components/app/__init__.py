@@ -1,7 +1,7 @@
 """An app of `apps/`."""
 
 from gitops_gen.components import custom, manifests
-from gitops_gen.components.app import bucket, database, placeholders, secrets, workloads
+from gitops_gen.components.app import bucket, database, placeholders, review_quota, secrets, workloads
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Component
@@ -19,7 +19,7 @@ def build(app: App, ctx: Context) -> None:
     unit.namespace_labels = {argo.APP_LABEL: ctx.name, argo.ENVIRONMENT_LABEL: ctx.env.name}
     if ctx.copy:
         unit.on_remove = "delete"
-    if app.quota:
+    if app.quota and not ctx.copy:
         unit.add(objects.make("v1", "ResourceQuota", ctx.name, unit.namespace, spec={"hard": app.quota}), ("quota",))
     if app.workloads or app.secrets or app.pull_secrets or app.database or app.bucket:
         account = objects.make("v1", "ServiceAccount", ctx.name, unit.namespace, automountServiceAccountToken=False)
@@ -38,6 +38,8 @@ def build(app: App, ctx: Context) -> None:
         custom.install(ctx, unit, app.chart)
     if app.path:
         manifests.add(ctx, unit, app.path, ("path",))
+    if ctx.copy:
+        review_quota.add(unit, app.quota)
     image = Image.parse(supplies.image)
     retagged = compact({"name": image.name, "newTag": image.tag or None, "digest": image.digest or None})
     unit.kustomize = compact({"namespace": unit.namespace, "images": [retagged] if len(retagged) > 1 else None})

@@ -31,6 +31,20 @@ def attach(sample: Context, template: Context) -> None:
     unit.review = Review(_generator(sample, app.merge_requests), template_unit, namespaces)
     if unit.vault:
         unit.vault.namespace = namespaces
+    if not app.merge_requests.allow_production:
+        _keep_from_production(sample, app)
+    if not sample.env.is_admin:
+        kinds = "the kinds Namespace, ResourceQuota and LimitRange"
+        sample.requires(f"for review copies, an AppProject that permits the namespaces {namespaces} and {kinds}")
+
+
+def _keep_from_production(ctx: Context, app: App) -> None:
+    """A restore is the only way in which a copy is granted anything of another environment."""
+    source = ctx.env.site.environments.get((app.database and app.database.restore_from) or "")
+    if source and source.is_production:
+        risk = f"review copies run unmerged code, and would get the data of {source.name}"
+        remedy = 'Restore from an obfuscated copy, or add `allowProduction: true` to "mergeRequests".'
+        ctx.refuse(("database", "restoreFrom"), f"{risk}. {remedy}")
 
 
 def check_namespaces(env: Environment) -> None:

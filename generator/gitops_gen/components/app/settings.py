@@ -155,6 +155,8 @@ class MergeRequests(Settings):
     """GitLab's address; by default the host of the site's repository."""
     token_secret: ObjectName = "gitlab-token"
     """A Secret in Argo CD's namespace whose key `token` can read the project's merge requests."""
+    allow_production: bool = False
+    """Lets the copies, which run unmerged code, read a production environment's backup."""
 
 
 class App(Customisable):
@@ -183,7 +185,7 @@ class App(Customisable):
     pod_security: PodSecurity = "restricted"
     """The level of its namespace."""
     quota: dict[QualifiedName, Quantity] = {}
-    """A ResourceQuota for its namespace."""
+    """A ResourceQuota for its namespace. A review copy always has one, of about twice what it asks for."""
     path: str | None = None
     """The app's own kustomization or folder of manifests."""
     chart: ChartSource | None = None

@@ -1,0 +1,52 @@
+"""The most that one review copy may take. Anybody who can label a merge request can start one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from gitops_gen.kube import objects, quantity
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.pools import GPU
+from gitops_gen.model.units import Unit
+
+# For what operators start beside the declared pods, such as a restore.
+_SPARE = {"cpu": "2", "memory": "4Gi", "storage": "0", GPU: "0"}
+# What the app's own kustomization holds is not known here.
+_SPARE_FOR_FOLDERS = {"cpu": "4", "memory": "8Gi", "storage": "20Gi", GPU: "0"}
+_DEFAULTS = {"cpu": "250m", "memory": "512Mi"}
+
+
+def add(unit: Unit, own: dict[str, str]) -> None:
+    """Twice what the copy asks for, since a rollout runs old and new pods together. `own` replaces any of it."""
+    asked: dict[str, Fraction] = defaultdict(Fraction)
+    for manifest in unit.objects:
+        replicas = dig(manifest, "spec", "replicas", default=1)
+        for name, amount in _requests(manifest):
+            asked[name] += amount * (replicas if isinstance(replicas, int) else 1)
+    hard = {}
+    for name, spare in (_SPARE_FOR_FOLDERS if unit.folders else _SPARE).items():
+        amount = 2 * asked[name] + quantity.parse(spare)
+        hard[f"requests.{name}"] = quantity.text(amount, binary=name in ("memory", "storage"))
+    hard |= {"services.loadbalancers": "0", "services.nodeports": "0"}
+    # `cpu` and `memory` are other spellings of their requests.
+    hard = {
+        name: amount for name, amount in hard.items() if name.removeprefix("requests.") not in own.keys() & _DEFAULTS
+    }
+    unit.add(objects.make("v1", "ResourceQuota", unit.name, unit.namespace, spec={"hard": hard | own}), ("quota",))
+    limits = [{"type": "Container", "default": _DEFAULTS, "defaultRequest": _DEFAULTS}]
+    defaults = objects.make("v1", "LimitRange", unit.name, unit.namespace, spec={"limits": limits})
+    unit.add(defaults, ("quota",), note="The quota refuses a container that asks for nothing.")
+
+
+def _requests(data: Any) -> Iterator[tuple[str, Fraction]]:
+    """Of containers and claims at any depth, so also of an operator's kinds."""
+    if isinstance(data, dict):
+        if isinstance(requests := dig(data, "resources", "requests"), dict):
+            for name, amount in requests.items():
+                with suppress(ValueError):  # in the user's own manifest, which `validate` judges
+                    yield name, quantity.parse(amount)
+        data = list(data.values())
+    for item in data if isinstance(data, list) else ():
+        yield from _requests(item)

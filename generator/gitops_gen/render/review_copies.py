@@ -1,0 +1,80 @@
+"""What only review copies need: an ApplicationSet's template language, and jobs for the app's own pipeline."""
+
+import re
+from typing import Any, cast
+
+from gitops_gen.components.app.settings import App
+from gitops_gen.kube.objects import compact, dig
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import TEMPLATE_COPY, Review, Unit
+from gitops_gen.render import documents
+from gitops_gen.render.documents import Files
+
+CI_FILE = "review.gitlab-ci.yml"
+_CURL = "docker.io/curlimages/curl:8.16.0"
+_PARAMETERS = dict(zip(TEMPLATE_COPY, ("{{.number}}", "{{.head_sha}}", "{{.head_short_sha}}"), strict=True))
+_VARIABLES = ("${CI_MERGE_REQUEST_IID}", "${CI_COMMIT_SHA}", "${CI_COMMIT_SHORT_SHA}")
+_MARKERS = "|".join(map(re.escape, TEMPLATE_COPY))
+# A marker; two braces that start none; a brace that would join the next one.
+_SPECIAL = re.compile(rf"{_MARKERS}|\{{(?!{_MARKERS})\{{|\{{(?=\{{)")
+_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
+
+
+def as_template(data: Any) -> Any:
+    """Every text in a template is read as Go's. Only our markers may act; all other braces stay text."""
+    if isinstance(data, dict):
+        return {as_template(key): as_template(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(as_template, data))
+    if not isinstance(data, str):
+        return data
+    return _SPECIAL.sub(lambda match: _PARAMETERS.get(match[0]) or f'{{{{"{match[0]}"}}}}', data)
+
+
+def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
+    """GitLab deploys nothing here. It shows the address, keeps the time, and takes the label away when that is up."""
+    requests = cast(App, env.apps[unit.name]).merge_requests
+    assert requests
+    job, label = env.application_name(unit), re.sub(r"([./])", r"\\\1", requests.label)
+    name, hidden = f"{env.name}/{unit.name}/$CI_MERGE_REQUEST_IID", f".{job}"
+    labelled = f"$CI_MERGE_REQUEST_LABELS =~ /(^|,){label}(,|$)/"
+    shared = {
+        "stage": ".post",
+        "image": {"name": _CURL, "entrypoint": [""]},
+        "inherit": {"default": ["tags"]},
+        "dependencies": [],
+        "resource_group": name,
+        "variables": {"GIT_STRATEGY": "none", "REVIEW_LABEL": requests.label},
+    }
+    ttl = requests.ttl and f"{requests.ttl[:-1]} {_UNITS[requests.ttl[-1]]}"
+    start = {
+        "extends": hidden,
+        "rules": [{"if": labelled}],
+        "script": ['echo "Argo CD starts the copy within a few minutes."'],
+        "environment": compact({"name": name, "url": _url(review), "on_stop": f"{job}-stop", "auto_stop_in": ttl}),
+    }
+    merge_request = "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID"
+    stop = {
+        "extends": hidden,
+        "rules": [{"if": labelled, "when": "manual", "allow_failure": True}],
+        "script": [
+            'test -n "$REVIEW_TOKEN" || { echo "Set REVIEW_TOKEN to a token that may change labels."; exit 1; }',
+            # Through standard input, so that the token is in no process's arguments.
+            'echo "PRIVATE-TOKEN: $REVIEW_TOKEN" | curl --fail --silent --show-error --retry 3 --output /dev/null'
+            f' --header @- --request PUT --data-urlencode "remove_labels=$REVIEW_LABEL" "{merge_request}"',
+        ],
+        "environment": {"name": name, "action": "stop"},
+    }
+    note = f"Include this in the pipeline of {requests.project}."
+    return {CI_FILE: documents.text({hidden: shared, job: start, f"{job}-stop": stop}, note=note)}
+
+
+def _url(review: Review) -> str | None:
+    for manifest in review.template.objects:
+        if manifest["kind"] == "Ingress" and (host := dig(manifest, "spec", "rules", 0, "host")):
+            path = dig(manifest, "spec", "rules", 0, "http", "paths", 0, "path", default="").rstrip("/")
+            url = f"{'https' if dig(manifest, 'spec', 'tls') else 'http'}://{host}{path}".replace("$", "%24")
+            for marker, variable in zip(TEMPLATE_COPY, _VARIABLES, strict=True):
+                url = url.replace(marker, variable)
+            return url
+    return None
