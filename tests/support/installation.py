@@ -68,5 +68,5 @@ def run(command, folder, exits=0, **variables):
         stderr=subprocess.STDOUT,
         text=True,
     )
-    assert done.returncode == exits, done.stdout
+    assert exits in (None, done.returncode), done.stdout
     return done.stdout

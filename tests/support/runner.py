@@ -1,6 +1,7 @@
 """gitlab-ci-local, which runs a pipeline with no GitLab. `python -m tests.support.runner` installs it."""
 
 import os
+import re
 
 import pytest
 
@@ -18,8 +19,11 @@ def search_path(*first):
     return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
 
-def run(repo, programs, variables, *arguments, exits=0):
-    """Runs the committed pipeline, each job in a copy of its own. Images are ignored: Python comes from `programs`."""
+def run(repo, programs, variables, *arguments):
+    """Runs the committed pipeline, each job in a copy of its own. Images are ignored: Python comes from `programs`.
+
+    Returns the log, and whether each job that ran passed.
+    """
     if not RUNNER.installed:
         pytest.skip("gitlab-ci-local is missing; run `make tools`")
     variables = variables | installation.OFFLINE | {"GITOPS_GEN_TOOLS": RUNNER.prefix.parent}
@@ -27,7 +31,8 @@ def run(repo, programs, variables, *arguments, exits=0):
     for name, value in variables.items():
         options += [f"--variable={name}={value}", f"--ignore-predefined-vars={name}"]
     command = [RUNNER.prefix / "bin" / RUNNER.name, *arguments, *options]
-    return installation.run(command, repo.root, exits, PATH=search_path(programs))
+    log = installation.run(command, repo.root, exits=None, PATH=search_path(programs))
+    return log, {job.strip(): verdict == "PASS" for verdict, job in re.findall(r"(?m)^ (PASS|FAIL|WARN) (.+)", log)}
 
 
 def install():

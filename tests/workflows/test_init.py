@@ -86,3 +86,8 @@ def test_two_branches_that_each_add_an_app_merge_cleanly(repo):
     repo.git("merge", "--no-edit", "wiki")
     assert {"wiki", "wizard"} <= {folder.name for folder in repo.root.glob("overlays/prod/*")}
     repo.run("render", "--check")
+
+
+@pytest.mark.parametrize("command", ["validate", "lint"])
+def test_a_preset_has_no_finding(started, command):
+    assert json.loads(started.run(command, "--format", "json").stdout)["findings"] == []

@@ -21,6 +21,12 @@ def find(
     if inputs.remote:
         return []
     candidates = [*built, *(data for each in sources.values() for data, _ in each if isinstance(data, dict))]
+    candidates += [
+        objects.make("v1", kind, str(dig(entry, "name")))
+        for fields in inputs.kustomizations.values()
+        for key, kind in (("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret"))
+        for entry in (fields[key] if isinstance(fields.get(key), list) else [])
+    ]
     affixes = [
         str(each.get(key, "")) for each in inputs.kustomizations.values() for key in ("namePrefix", "nameSuffix")
     ]

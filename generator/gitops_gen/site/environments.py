@@ -21,7 +21,7 @@ def read(site: Site, name: str, apps: Map) -> Environment:
     own = site.input.map("environments").map(name)
     tree = merge(site.input.without(*SITE_ONLY), own)
     tree.put("apps", _apps_of(name, apps), Origin(site.file))
-    env = Environment(name, site, EnvironmentHeader(), _ANY_CLUSTER, tree)
+    env = Environment(name, site, EnvironmentHeader(), _common_cluster(site) if name == BASE else _ANY_CLUSTER, tree)
     validator = Validator(env.locate, env.problems, env.faulty, partial=env.is_base)
     header = validator.validate(EnvironmentHeader, tree.without(*SECTIONS, "apps"), ())
     env.header = header or env.header
@@ -31,6 +31,15 @@ def read(site: Site, name: str, apps: Map) -> Environment:
         _read_cluster(env, validator)
     env.apps = _read_section(env, "apps", app.COMPONENT.settings, validator)
     return env
+
+
+def _common_cluster(site: Site) -> Cluster:
+    """A base holds no Namespace and no user id that every overlay would have to take out again."""
+    clusters = [env.cluster for env in site.environments.values()]
+    limits = {"scope": "namespaces", "distribution": "openshift"}
+    return _ANY_CLUSTER.model_copy(
+        update={key: value for key, value in limits.items() if all(getattr(each, key) == value for each in clusters)}
+    )
 
 
 def _apps_of(name: str, apps: Map) -> Map:

@@ -110,6 +110,8 @@ class Workload(Container):
 
     run: Literal["always", "beforeRollout"] = "always"
     """`beforeRollout` runs it to its end at each sync, after the database is up and before the other workloads."""
+    inherit: bool = True
+    """False keeps the app's variables, files and secrets from it, as suits a server that is not the app's own code."""
     schedule: Schedule | None = None
     time_zone: Annotated[str, matching(r"[\w+-]+(/[\w+-]+)*", "a time zone", "Write it as Europe/Berlin.")] | None = (
         None

@@ -21,6 +21,8 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
     """Returns the controller if it has pods to restart when a secret changes."""
     workload, at = app.workloads[name], ("workloads", name)
     _check(ctx, name, workload)
+    if not workload.inherit:
+        app, supplies = app.model_copy(update={"env": {}, "files": {}}), Supplies(supplies.image)
     volumes = Volumes(ctx, unit, app, name)
     template = pods.template(ctx, app, name, supplies, volumes)
     full_name, labels = f"{ctx.name}-{name}", pods.labels(ctx.name, name)
@@ -64,7 +66,7 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
         unit.add(make("policy/v1", "PodDisruptionBudget", budget), (*at, "maxUnavailable"))
     if workload.host and (port := _served_port(ctx, workload, at, ports)):
         _add_ingress(ctx, unit, full_name, workload, port, at)
-    return controller
+    return controller if workload.inherit else None
 
 
 def _check(ctx: Context, name: str, workload: Workload) -> None:

@@ -42,6 +42,9 @@ def build(settings: ArgoCd, ctx: Context) -> None:
     if not ctx.env.is_admin and not settings.project:
         message = "a team that is not cluster admin is given an AppProject. Name it in platform.argocd.project."
         ctx.env.refuse(("cluster", "scope"), message)
+    elif not ctx.env.is_admin:
+        rights = f"this repository, the team's namespaces, and Applications and ApplicationSets in {ctx.namespace}"
+        ctx.requires(f"the AppProject {settings.project}, permitting {rights}")
     if ctx.env.cluster.server:
         ctx.requires(f"the cluster {ctx.env.cluster.server}, registered in the Argo CD that serves it")
     elif not ctx.managed:
