@@ -10,8 +10,7 @@ from gitops_gen.cli import _options
 @click.option(
     "--ca-file",
     type=click.Path(exists=True, dir_okay=False),
-    envvar=["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"],
-    help="A private certificate authority to trust. By default $SSL_CERT_FILE.",
+    help="A private certificate authority to trust, besides this machine's.",
 )
 @click.option("--plain-http", is_flag=True, help="Reach OCI registries without TLS.")
 def command(

@@ -1,5 +1,6 @@
 """Files from the web."""
 
+import ssl
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,10 @@ from gitops_gen.errors import UserError
 
 @contextmanager
 def authorities(private: Path | None) -> Iterator[Path]:
-    """A file of the public certificate authorities and a private one. Given alone, that would replace the others."""
+    """A file of the public authorities, this machine's and a private one. Alone, that would replace the others."""
     with tempfile.TemporaryDirectory() as folder:
-        files = filter(None, (Path(DEFAULT_CA_BUNDLE_PATH), private))
-        (bundle := Path(folder, "authorities.pem")).write_bytes(b"\n".join(file.read_bytes() for file in files))
+        files = filter(None, (DEFAULT_CA_BUNDLE_PATH, ssl.get_default_verify_paths().cafile, private))
+        (bundle := Path(folder, "authorities.pem")).write_bytes(b"\n".join(Path(file).read_bytes() for file in files))
         yield bundle
 
 

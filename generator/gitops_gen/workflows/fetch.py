@@ -1,6 +1,5 @@
 """Brings the pinned charts, and the CRDs that they lack, into the cache. No other command downloads them."""
 
-import re
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -25,7 +24,6 @@ from gitops_gen.model.units import Chart
 from gitops_gen.site import loading
 from gitops_gen.workflows.judging import places
 
-_LOOPBACK = re.compile(r"oci://(localhost|127\.0\.0\.1)[:/]")
 _ARGO_KINDS = {("argoproj.io", kind) for kind in ("Application", "AppProject")}
 
 
@@ -41,7 +39,7 @@ class Outcome:
 def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
     """Records new digests in site.lock, also when some downloads fail."""
     with downloads.authorities(authority) as trusted:
-        fetcher = _Fetcher(site.root, trusted, plain_http, authority is not None)
+        fetcher = _Fetcher(site.root, trusted, plain_http)
         environments = list(dict.fromkeys(each for env in site.select(names) for each in (env.host, env)))
         for env in environments:
             charts = {_name(unit.chart) for unit in env.units.values() if unit.chart}
@@ -64,7 +62,7 @@ def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | No
     """The charts of an older revision, so that `diff` can render both sides of an upgrade."""
     with tempfile.TemporaryDirectory() as folder, downloads.authorities(authority) as trusted:
         git_revisions.export(site.root, base, old_root := Path(folder).resolve())
-        fetcher = _Fetcher(old_root, trusted, plain_http, authority is not None)
+        fetcher = _Fetcher(old_root, trusted, plain_http)
         with suppress(UserError):  # it may have no site yet; `diff` says what it could not compare
             for name, old in loading.load(old_root).environments.items():
                 mirrors = site.environments.get(name, old).header.mirrors
@@ -77,7 +75,7 @@ def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) 
     outcomes = []
     with downloads.authorities(authority) as trusted:
         for root, below in places.by_repository(paths).items():
-            fetcher, build = _Fetcher(root, trusted, plain_http, authority is not None), Builder(root).paths(below)
+            fetcher, build = _Fetcher(root, trusted, plain_http), Builder(root).paths(below)
             fetcher.charts_of(build, Mirrors())
             fetcher.crds(crds.lacking([build], [build]), Mirrors(), {})
             outcomes.append(fetcher.outcome)
@@ -93,10 +91,10 @@ def _pinned(env: Environment) -> dict[str, ChartName]:
 
 
 class _Fetcher:
-    def __init__(self, root: Path, trusted: Path, plain_http: bool, private_authority: bool) -> None:
+    def __init__(self, root: Path, trusted: Path, plain_http: bool) -> None:
         tools.require("helm")
         self.root, self.trusted, self.outcome = root, trusted, Outcome(cache.folder(root))
-        self.plain_http, self.private_authority = plain_http, private_authority
+        self.plain_http = plain_http
         self.store, self.locked = ChartStore(self.outcome.folder, root), chart_store.locked_digests(root)
         self.kept = crds.Fetched(root)
 
@@ -123,10 +121,7 @@ class _Fetcher:
         source = ChartName.of(mirrors.chart_repository(chart.repository), chart.name, chart.version)
         if not source.repository.startswith(("https://", "http://", "oci://")):
             raise UserError("its address starts with neither https:// nor oci://. Correct it.")
-        plain = self.plain_http or bool(_LOOPBACK.match(source.repository) and not self.private_authority)
-        pull = partial(
-            helm.pull, *source, trusted=self.trusted, plain_http=plain and source.repository.startswith("oci")
-        )
+        pull = partial(helm.pull, *source, trusted=self.trusted, plain_http=self.plain_http)
         found = self.store.find(chart) if str(chart) in self.locked else None
         return self._obtain(str(chart), found or self.store.path(source), pull, chart_store.unpack)
 
