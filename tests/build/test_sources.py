@@ -38,7 +38,7 @@ def test_a_directory_is_read_as_its_options_say(sources, options, names):
     assert [each.id.name for each in sources.objects().values()] == names.split()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_objects_know_their_file_and_line_through_a_prefix(sources, encoding):
     text = "# two\r\n---\r\napiVersion: v1\r\nkind: Namespace\r\nmetadata: {name: web, namespace: x}\r\n---\r\n"
     sources.write(
@@ -53,6 +53,14 @@ def test_objects_know_their_file_and_line_through_a_prefix(sources, encoding):
         "Secret": ("web", "base/all.yaml:7"),
         "ConfigMap": ("web", "base/kustomization.yml:3"),
     }
+
+
+def test_objects_that_kustomize_would_lose_in_a_utf16_file_are_an_error(sources):
+    sources.write("web/all.yaml", f"{POD}\n---\n{POD}".encode("utf-16")).write(
+        "web/Kustomization", "resources: [all.yaml]"
+    )
+    sources.application("web", path="web")
+    assert "UTF-16" in sources.faults()[0]
 
 
 def test_an_applications_kustomize_options_replace_those_of_the_kustomization(sources):
@@ -85,7 +93,8 @@ def test_helm_values_have_argo_cds_precedence(sources):
 
 
 def test_helm_hooks_are_mapped_and_tests_are_dropped(sources):
-    hook = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {0}\n  annotations: {{helm.sh/hook: {0}, helm.sh/hook-weight: '-2'}}\n"
+    head = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {0}\n"
+    hook = head + "  annotations: {{helm.sh/hook: {0}, helm.sh/hook-weight: '-2'}}\n"
     sources.write("chart/Chart.yaml", CHART).write(
         "chart/templates/all.yaml", hook.format("test") + hook.format("pre-upgrade")
     )

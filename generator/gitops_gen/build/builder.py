@@ -1,30 +1,21 @@
 """The way in: builds an environment from its root Application, or any paths, and follows the Applications in them."""
 
-import json
-import os
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from gitops_gen.build import application_sets, applying, cache, directories, discovery, plans, sources
+from gitops_gen.build import applying, cache, directories, discovery, plans, sources
 from gitops_gen.build.chart_store import ChartStore
 from gitops_gen.build.checkout import Checkout, NotAtHand
 from gitops_gen.build.kustomize_inputs import Scanner
-from gitops_gen.build.plans import Output, Plan
-from gitops_gen.errors import InputError, Origin, Problem
-from gitops_gen.kube import objects
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.build.plans import Plan
+from gitops_gen.build.walk import Task, Walk
+from gitops_gen.errors import InputError, Origin
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application, Build, Resource
-from gitops_gen.model.findings import Finding, Unchecked
 from gitops_gen.model.units import SAMPLE_COPY, ReviewCopy
 
 DEFAULT_VERSION = "1.34"
-_MAX_LEVELS = 10
-_HOLDS_APPLICATIONS = re.compile(rb"""kind"?: *["']?Application""")
-_APPLICATION, _SET = ("argoproj.io", "Application"), ("argoproj.io", "ApplicationSet")
 
 
 def root_file(environment: str) -> str:
@@ -65,7 +56,7 @@ class Builder:
             return build
         roots = [Resource(*each) for each in documents if isinstance(each.data, dict)]
         urls = [str(source.get("repoURL")) for root in roots for source in sources.of(root.manifest)]
-        walk = _Walk(self, self._planner(version, urls, guess=False), build, changed)
+        walk = self._walk(self._planner(version, urls, guess=False), build, changed)
         walk.descend([task for root in roots for task in walk.children(root, None, moved=False)])
         return walk.finish("")
 
@@ -83,10 +74,10 @@ class Builder:
         `namespace` is for objects that name none, and `repositories` are this repository's addresses.
         """
         planner = self._planner(version, repositories, guess=True)
-        walk, tasks = _Walk(self, planner, Build(None), changed), dict[str, _Task]()
+        walk, tasks = self._walk(planner, Build(None), changed), dict[str, Task]()
 
         def add(name: str, file: str, plan: Callable[[], Plan | None]) -> None:
-            tasks.setdefault(name, _Task(Application(name, None, Origin(file)), [plan]))
+            tasks.setdefault(name, Task(Application(name, None, Origin(file)), [plan]))
 
         for written in paths:
             path = self.checkout.resolve(".", written, Origin(written))
@@ -104,159 +95,9 @@ class Builder:
     def _planner(self, version: str, repositories: Collection[str], *, guess: bool) -> sources.Planner:
         return sources.Planner(self.checkout, self.scanner, self.store, version, self.allow_remote, repositories, guess)
 
-    def run(self, plan: Plan) -> Output:
-        if plan.settings is None:
-            return plan.run()
-        files = ((file, self.checkout.read(file)) for file in plan.files if self.checkout.is_file(file))
-        key = self.builds.key(plan.settings(), files)
-        if (stored := self.builds.get(key)) is not None:
-            return Output.from_json(stored)
-        output = plan.run()
-        self.builds.put(key, output.to_json())
-        return output
+    def _walk(self, planner: sources.Planner, build: Build, changed: Collection[str] | None) -> Walk:
+        return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed)
 
 
 def _template() -> Plan:
     raise NotAtHand("it is a chart or a template, and no Application gives it values")
-
-
-@dataclass(eq=False)
-class _Task:
-    application: Application
-    planners: list[Callable[[], Plan | None]]
-    moved: bool = False
-    """The Application's own manifest may have changed."""
-    plans: list[Plan] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    idle_patches: list[Problem] = field(default_factory=list)
-    reasons: list[str] = field(default_factory=list)
-
-
-@dataclass
-class _Walk:
-    """One build: level by level, the Applications of a level side by side."""
-
-    builder: Builder
-    planner: sources.Planner
-    build: Build
-    changed: Collection[str] | None
-    tasks: list[_Task] = field(default_factory=list)
-    seen: set[str] = field(default_factory=set)
-
-    def descend(self, level: list[_Task]) -> None:
-        with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
-            for _ in range(_MAX_LEVELS):
-                self.builder.progress(len(level), 0)
-                for _ in pool.map(self._perform, level):
-                    self.builder.progress(0, 1)
-                self.tasks += level
-                level = [child for task in level for child in self._below(task)]
-        for task in level:
-            self._unchecked(task.application, f"it is more than {_MAX_LEVELS} Applications deep")
-
-    def _below(self, task: _Task) -> Iterable[_Task]:
-        changed = self.changed or ()
-        moved = task.moved or any(not plan.verbatim and plan.is_reached_by(changed) for plan in task.plans)
-        for resource in task.application.resources:
-            yield from self.children(resource, task.application, moved=moved)
-
-    def children(self, resource: Resource, parent: Application | None, *, moved: bool) -> Iterable[_Task]:
-        kind, sample = objects.group_kind(resource.manifest), False
-        manifests = [resource.manifest] if kind == _APPLICATION else []
-        moved = moved or resource.origin.file in (self.changed or ())
-        if kind == _SET:
-            sample = application_sets.is_for_merge_requests(resource.manifest)
-            moved = moved or not sample  # its generators may read any file
-            try:
-                manifests = application_sets.expand(self.planner, resource, self.builder.copy)
-            except InputError as error:
-                self.build.faults.findings += map(plans.failure, error.problems)
-            except NotAtHand as reason:
-                self.build.faults.unchecked.append(Unchecked(str(resource.id), str(reason)))
-        for manifest in manifests:
-            name = objects.identity(manifest).name
-            if (
-                key := json.dumps([name, manifest.get("spec")], sort_keys=True)
-            ) not in self.seen:  # a root holds itself
-                self.seen.add(key)
-                child = Application(name, manifest, resource.origin, parent=parent, sample=sample)
-                yield _Task(child, [partial(self.planner.plan, child, each) for each in sources.of(manifest)], moved)
-
-    def _perform(self, task: _Task) -> None:
-        def attempt(step: Callable[[], object]) -> None:
-            try:
-                step()
-            except InputError as error:
-                task.problems += error.problems
-            except NotAtHand as reason:
-                task.reasons.append(str(reason))
-
-        for planner in task.planners:
-            attempt(lambda: task.plans.extend(filter(None, [planner()])))  # noqa: B023 (called at once)
-        task.application.charts = [plan.chart for plan in task.plans if plan.chart]
-        task.application.files = [file for plan in task.plans for file in plan.files]
-        task.application.skipped = not self._is_wanted(task)
-        for plan in [] if task.application.skipped else task.plans:
-            attempt(partial(self._add, task, plan))
-        task.application.complete = not (task.problems or task.reasons or task.application.skipped)
-
-    def _is_wanted(self, task: _Task) -> bool:
-        if self.changed is None or task.moved or task.problems:
-            return True
-        checkout = self.builder.checkout
-        files = (file for plan in task.plans for file in plan.files if checkout.is_file(file))
-        reached = any(plan.is_reached_by(self.changed) for plan in task.plans)
-        return reached or any(_HOLDS_APPLICATIONS.search(checkout.read(file)) for file in files)
-
-    def _add(self, task: _Task, plan: Plan) -> None:
-        output = self.builder.run(plan)
-        task.problems += output.failures
-        task.idle_patches += output.idle_patches
-        if plan.chart:
-            plan.chart.defaults = output.chart_defaults
-        for data, origin in output.documents:
-            if manifest := applying.with_hooks_mapped(data):
-                task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))
-
-    def finish(self, namespace: str) -> Build:
-        self._drop_what_applications_sync()
-        scopes, faults = self.builder.scopes, self.build.faults
-        scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
-        for task in self.tasks:
-            application = task.application
-            default = str(dig(application.manifest, "spec", "destination", "namespace", default=namespace))
-            application.resources = [
-                Resource(scopes.placed(each.manifest, default), each.origin, each.chart)
-                for each in application.resources
-            ]
-            self.build.applications.append(application)
-            faults.findings += [plans.failure(problem, application.name) for problem in task.problems]
-            faults.findings += [
-                Finding(plans.IDLE_PATCH, "warning", message, origin, application=application.name)
-                for origin, message in task.idle_patches
-            ]
-            for reason in task.reasons:
-                self._unchecked(application, reason)
-        return self.build
-
-    def _drop_what_applications_sync(self) -> None:
-        """A path that an Application syncs is judged once, with that Application's namespace and options."""
-        synced = [plan for task in self.tasks if task.application.manifest for plan in task.plans]
-        folders = {plan.folder for plan in synced if not plan.verbatim}
-        files = {file for plan in synced for file in plan.files}
-        for task in [task for task in self.tasks if task.application.manifest is None]:
-            application, own = task.application, [file for plan in task.plans for file in plan.files]
-            if all(plan.verbatim for plan in task.plans):
-                application.resources = [each for each in application.resources if each.origin.file not in files]
-                gone = files.issuperset(own or [application.origin.file])
-            else:
-                gone = application.origin.file in files
-            if gone or (application.name in folders):
-                self.tasks.remove(task)
-                for other in self.tasks:
-                    if other.application.parent is application:
-                        other.application.parent = None
-
-    def _unchecked(self, application: Application, reason: str) -> None:
-        name = str(objects.identity(application.manifest)) if application.manifest else application.name
-        self.build.faults.unchecked.append(Unchecked(name, reason))

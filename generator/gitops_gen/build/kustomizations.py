@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tempfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import Any
 
@@ -123,6 +124,8 @@ def _sources(checkout: Checkout, inputs: Inputs) -> dict[str, list[Document]]:
             yaml.load_all(text, file)
     by_kind: dict[str, list[Document]] = {}
     for file in inputs.resources:
+        if len(checkout.documents(file)) > 1 and checkout.read(file).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise refusal(Origin(file), "kustomize reads only the first object of a UTF-16 file. Save it as UTF-8.")
         for document in unpack(checkout.documents(file)):
             by_kind.setdefault(str(dig(document.data, "kind")), []).append(document)
     return by_kind

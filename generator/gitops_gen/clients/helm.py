@@ -29,7 +29,7 @@ def template(chart: Path, release: str, values: dict[str, Any], options: Sequenc
 
 
 def pull(repository: str, name: str, version: str, *, trusted: Path, plain_http: bool = False) -> bytes:
-    """A packaged chart. The user's `helm registry login` counts. As with Docker, a registry on loopback needs no TLS."""
+    """A packaged chart. The user's `helm registry login` counts. A registry on loopback needs no TLS."""
     is_registry = repository.startswith("oci://")
     source = [f"{repository}/{name}"] if is_registry else [f"--repo={repository}", "--", name]
     transport = "--plain-http" if plain_http and is_registry else f"--ca-file={trusted}"

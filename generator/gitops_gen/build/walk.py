@@ -1,0 +1,180 @@
+"""Follows Applications down from the first ones, building the sources of each."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+from gitops_gen.build import application_sets, applying, cache, plans, sources
+from gitops_gen.build.checkout import NotAtHand
+from gitops_gen.build.plans import Output, Plan
+from gitops_gen.errors import InputError, Problem
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.built import Application, Build, Resource
+from gitops_gen.model.findings import Finding, Unchecked
+from gitops_gen.model.units import ReviewCopy
+
+_MAX_LEVELS = 10
+_HOLDS_APPLICATIONS = re.compile(rb"""kind"?: *["']?Application""")
+_APPLICATION, _SET = ("argoproj.io", "Application"), ("argoproj.io", "ApplicationSet")
+
+
+@dataclass(eq=False)
+class Task:
+    application: Application
+    planners: list[Callable[[], Plan | None]]
+    moved: bool = False
+    """The Application's own manifest may have changed."""
+    plans: list[Plan] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    idle_patches: list[Problem] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Walk:
+    """One build: level by level, the Applications of a level side by side."""
+
+    planner: sources.Planner
+    builds: cache.Builds
+    scopes: applying.Scopes
+    copy: ReviewCopy
+    progress: Callable[[int, int], None]
+    build: Build
+    changed: Collection[str] | None
+    tasks: list[Task] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
+
+    def descend(self, level: list[Task]) -> None:
+        with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+            for _ in range(_MAX_LEVELS):
+                self.progress(len(level), 0)
+                for _ in pool.map(self._perform, level):
+                    self.progress(0, 1)
+                self.tasks += level
+                level = [child for task in level for child in self._below(task)]
+        for task in level:
+            self._unchecked(task.application, f"it is more than {_MAX_LEVELS} Applications deep")
+
+    def _below(self, task: Task) -> Iterable[Task]:
+        changed = self.changed or ()
+        moved = task.moved or any(not plan.verbatim and plan.is_reached_by(changed) for plan in task.plans)
+        for resource in task.application.resources:
+            yield from self.children(resource, task.application, moved=moved)
+
+    def children(self, resource: Resource, parent: Application | None, *, moved: bool) -> Iterable[Task]:
+        kind, sample = objects.group_kind(resource.manifest), False
+        manifests = [resource.manifest] if kind == _APPLICATION else []
+        moved = moved or resource.origin.file in (self.changed or ())
+        if kind == _SET:
+            sample = application_sets.is_for_merge_requests(resource.manifest)
+            moved = moved or not sample  # its generators may read any file
+            try:
+                manifests = application_sets.expand(self.planner, resource, self.copy)
+            except InputError as error:
+                self.build.faults.findings += map(plans.failure, error.problems)
+            except NotAtHand as reason:
+                self.build.faults.unchecked.append(Unchecked(str(resource.id), str(reason)))
+        for manifest in manifests:
+            name = objects.identity(manifest).name
+            if (
+                key := json.dumps([name, manifest.get("spec")], sort_keys=True)
+            ) not in self.seen:  # a root holds itself
+                self.seen.add(key)
+                child = Application(name, manifest, resource.origin, parent=parent, sample=sample)
+                yield Task(child, [partial(self.planner.plan, child, each) for each in sources.of(manifest)], moved)
+
+    def _perform(self, task: Task) -> None:
+        def attempt(step: Callable[[], object]) -> None:
+            try:
+                step()
+            except InputError as error:
+                task.problems += error.problems
+            except NotAtHand as reason:
+                task.reasons.append(str(reason))
+
+        for planner in task.planners:
+            attempt(lambda: task.plans.extend(filter(None, [planner()])))  # noqa: B023 (called at once)
+        task.application.charts = [plan.chart for plan in task.plans if plan.chart]
+        task.application.files = [file for plan in task.plans for file in plan.files]
+        task.application.skipped = not self._is_wanted(task)
+        for plan in [] if task.application.skipped else task.plans:
+            attempt(partial(self._add, task, plan))
+        task.application.complete = not (task.problems or task.reasons or task.application.skipped)
+
+    def _is_wanted(self, task: Task) -> bool:
+        if self.changed is None or task.moved or task.problems:
+            return True
+        checkout = self.planner.checkout
+        files = (file for plan in task.plans for file in plan.files if checkout.holds(file) and checkout.is_file(file))
+        reached = any(plan.is_reached_by(self.changed) for plan in task.plans)
+        return reached or any(_HOLDS_APPLICATIONS.search(checkout.read(file)) for file in files)
+
+    def _add(self, task: Task, plan: Plan) -> None:
+        output = self._run(plan)
+        task.problems += output.failures
+        task.idle_patches += output.idle_patches
+        if plan.chart:
+            plan.chart.defaults = output.chart_defaults
+        for data, origin in output.documents:
+            if manifest := applying.with_hooks_mapped(data):
+                task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))
+
+    def _run(self, plan: Plan) -> Output:
+        if plan.settings is None:
+            return plan.run()
+        checkout = self.planner.checkout
+        files = [(file, checkout.read(file)) for file in plan.files if checkout.holds(file) and checkout.is_file(file)]
+        key = self.builds.key([plan.settings(), list(plan.files)], files)
+        if (stored := self.builds.get(key)) is not None:
+            return Output.from_json(stored)
+        output = plan.run()
+        self.builds.put(key, output.to_json())
+        return output
+
+    def finish(self, namespace: str) -> Build:
+        self._drop_what_applications_sync()
+        scopes, faults = self.scopes, self.build.faults
+        scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
+        for task in self.tasks:
+            application = task.application
+            default = str(dig(application.manifest, "spec", "destination", "namespace", default=namespace))
+            application.resources = [
+                Resource(scopes.placed(each.manifest, default), each.origin, each.chart)
+                for each in application.resources
+            ]
+            self.build.applications.append(application)
+            faults.findings += [plans.failure(problem, application.name) for problem in task.problems]
+            faults.findings += [
+                Finding(plans.IDLE_PATCH, "warning", message, origin, application=application.name)
+                for origin, message in task.idle_patches
+            ]
+            for reason in task.reasons:
+                self._unchecked(application, reason)
+        return self.build
+
+    def _drop_what_applications_sync(self) -> None:
+        """A path that an Application syncs is judged once, with that Application's namespace and options."""
+        synced = [plan for task in self.tasks if task.application.manifest for plan in task.plans]
+        folders = {plan.folder for plan in synced if not plan.verbatim}
+        files = {file for plan in synced for file in plan.files}
+        for task in [task for task in self.tasks if task.application.manifest is None]:
+            application, own = task.application, [file for plan in task.plans for file in plan.files]
+            if all(plan.verbatim for plan in task.plans):
+                application.resources = [each for each in application.resources if each.origin.file not in files]
+                gone = files.issuperset(own or [application.origin.file])
+            else:
+                gone = application.origin.file in files
+            if gone or (application.name in folders):
+                self.tasks.remove(task)
+                for other in self.tasks:
+                    if other.application.parent is application:
+                        other.application.parent = None
+
+    def _unchecked(self, application: Application, reason: str) -> None:
+        name = str(objects.identity(application.manifest)) if application.manifest else application.name
+        self.build.faults.unchecked.append(Unchecked(name, reason))
