@@ -17,7 +17,9 @@ def authorities(private: Path | None) -> Iterator[Path]:
     """A file of the public authorities, this machine's and a private one. Alone, that would replace the others."""
     with tempfile.TemporaryDirectory() as folder:
         files = filter(None, (DEFAULT_CA_BUNDLE_PATH, ssl.get_default_verify_paths().cafile, private))
-        (bundle := Path(folder, "authorities.pem")).write_bytes(b"\n".join(Path(file).read_bytes() for file in files))
+        (bundle := Path(folder, "authorities.pem")).write_bytes(
+            b"\n".join(Path(str(file)).read_bytes() for file in files)
+        )
         yield bundle
 
 

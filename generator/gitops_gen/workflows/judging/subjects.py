@@ -52,7 +52,10 @@ class Subject:
         """Traced and waived."""
         env = self.scope.environment
         tracer = Tracer(self.checkout, self.scope.build, env if self.scope.build.environment else None, self.stale)
-        traced = [replace(tracer.trace(each), environments=(env.name,) if env else ()) for each in verdict.findings]
+        traced = [
+            replace(tracer.trace(each), environments=(env.name,) if env else ())
+            for each in tracer.without_echoes(verdict.findings)
+        ]
         verdict.findings = []
         for finding in traced:
             waived = any(waiver.covers(finding) for waiver in self.waivers)

@@ -1,23 +1,18 @@
 """From a finding about built output to the line that a person should edit."""
 
-import posixpath
-import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from gitops_gen.build.checkout import Checkout
-from gitops_gen.errors import InputError, Origin
-from gitops_gen.kube import objects
-from gitops_gen.kube.objects import FieldPath, dig
-from gitops_gen.model import lines, tree
+from gitops_gen.errors import Origin
+from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.files import GENERATED_FOLDERS
 from gitops_gen.model.findings import Finding
 from gitops_gen.model.site import Environment
-from gitops_gen.model.units import Entry, Patch, Unit
+from gitops_gen.model.units import Unit
+from gitops_gen.workflows.judging import in_files, in_input
 
 
 class Tracer:
@@ -30,14 +25,28 @@ class Tracer:
     def _owners(self) -> dict[tuple[str, Origin], tuple[Resource, Application]]:
         return {(str(each.id), each.origin): (each, app) for app in self.build.applications for each in app.resources}
 
+    def without_echoes(self, findings: list[Finding]) -> list[Finding]:
+        """A field that defaults to its neighbour, as `targetPort` does to `port`, repeats that neighbour's fault."""
+
+        def is_written(finding: Finding) -> bool:
+            owner = self._owners.get((finding.object, finding.origin))
+            return not owner or dig(owner[0].manifest, *finding.field) is not None
+
+        def gist(finding: Finding) -> object:
+            words = finding.message.replace(f".{finding.field[-1]} ", "") if finding.field else finding.message
+            return finding.rule, finding.object, finding.origin, finding.field[:-1], words
+
+        written = {gist(each) for each in findings if is_written(each)}
+        return [each for each in findings if is_written(each) or gist(each) not in written]
+
     def trace(self, finding: Finding) -> Finding:
         resource, application = self._owners.get((finding.object, finding.origin), (None, None))
         name = application.name if application else finding.application
         if self.env and (unit := self._unit(self.env, name, finding.origin.file)):
-            origin = _InInput(self.checkout, self.env, unit, finding).find(resource)
+            origin = in_input.Search(self.checkout, self.env, unit, finding).find(resource)
         else:
             origin = None
-        origin = origin or _in_file(self.checkout, finding.origin, finding.field, resource)
+        origin = origin or in_files.locate(self.checkout, finding.origin, finding.field, resource)
         return replace(finding, origin=origin, application=name)
 
     def _unit(self, env: Environment, application: str, file: str) -> Unit | None:
@@ -48,132 +57,3 @@ class Tracer:
             name = application.removeprefix(f"{env.name}-")
         own = (f"base/{name}/", f"overlays/{env.name}/{name}/", f"argocd/{env.name}/{name}.yaml")
         return None if any(path.startswith(own) for path in self.stale) else env.units.get(name)
-
-
-def _in_file(checkout: Checkout, start: Origin, field: FieldPath, resource: Resource | None) -> Origin:
-    with suppress(InputError):
-        written = next((data for data, origin in checkout.documents(start.file) if origin == start), None)
-        if resource is None or dig(written, "kind") == resource.id.kind:
-            return lines.locate(checkout.read(start.file), start, _as_written(written, resource, field))
-        for index, item in enumerate(items if isinstance(items := dig(written, "items"), list) else []):
-            if (dig(item, "kind"), dig(item, "metadata", "name")) == (resource.id.kind, resource.id.name):
-                return lines.locate(checkout.read(start.file), start, ("items", index, *field))
-    return start
-
-
-def _as_written(written: Any, resource: Resource | None, field: FieldPath) -> FieldPath:
-    """A patch may reorder a list, so an item with a name is looked for by that."""
-    path: FieldPath = ()
-    for depth, step in enumerate(field):
-        name = dig(resource.manifest, *field[: depth + 1], "name") if resource and isinstance(step, int) else None
-        if name is not None and isinstance(items := dig(written, *path), list) and dig(items, step, "name") != name:
-            step = next((index for index, item in enumerate(items) if dig(item, "name") == name), len(items))
-        path = (*path, step)
-    return path
-
-
-class _InInput:
-    def __init__(self, checkout: Checkout, env: Environment, unit: Unit, finding: Finding) -> None:
-        self.checkout, self.env, self.unit, self.finding, self.field = checkout, env, unit, finding, finding.field
-
-    def find(self, resource: Resource | None) -> Origin | None:
-        """None where the finding already points to a file of the user's."""
-        file, at = self.finding.origin.file, self.unit.at
-        if file.split("/")[0] not in GENERATED_FOLDERS:
-            return None
-        value = dig(resource.manifest, *self.field) if resource else None
-        if file.endswith("/values.yaml"):
-            if resource is None:
-                return self.env.locate((*at, "values", *self.field))
-            return self._by_value(at, value) or self.env.locate((*at, "values"))
-        if resource is None:
-            return self.env.locate(patch.at if (patch := self._failed_patch()) else at)
-        if (entry := self._entry(resource)) is None:
-            return self._config_file(resource) or self._by_value(at, value) or self.env.locate(at)
-        if dig(entry.manifest, *self.field) != value and self.field and (patched := self._patch(resource)):
-            return patched
-        if entry.source:
-            return _in_file(self.checkout, entry.source, self.field, resource)
-        parts = [part for part in entry.fields if self.field[: len(part)] == part]
-        if parts:
-            part = max(parts, key=len)
-            setting = entry.fields[part]
-            if self._depth(setting) == len(setting):
-                below = (*setting, *self.field[len(part) :])
-                exact = self.env.locate(below) if self._depth(below) == len(below) else None
-                return exact or self._by_value(setting, value) or self.env.locate(below)
-            return self._by_value(at, value) or self.env.locate(setting)
-        return (
-            self._by_name(entry.at)
-            or self._by_value(entry.at, value)
-            or self._by_value(at, value)
-            or self.env.locate(entry.at)
-        )
-
-    def _entry(self, resource: Resource) -> Entry | None:
-        wanted = resource.id
-        alike = [each for each in self.unit.entries if objects.identity(each.manifest)[:2] == wanted[:2]]
-        named = [each for each in alike if objects.identity(each.manifest).name == wanted.name]
-        exact = [each for each in named if objects.identity(each.manifest) == wanted]
-        return next(iter(exact or named), None)
-
-    def _depth(self, path: FieldPath) -> int:
-        return tree.locate(self.env.input, path, self.finding.origin)[1]
-
-    def _by_name(self, at: FieldPath) -> Origin | None:
-        """Many settings have the name of the field that they fill."""
-        paths = [(*at, *self.field[start:]) for start, step in enumerate(self.field) if step != "name"]
-        return next((self.env.locate(path) for path in paths if self._depth(path) > len(at)), None)
-
-    def _by_value(self, at: FieldPath, value: Any) -> Origin | None:
-        """The one setting in which this value was typed."""
-        if not isinstance(value, str | int | float) or isinstance(value, bool):
-            return None
-        found = [path for path, typed in _scalars(dig(self.env.input, *at), at) if typed == str(value)]
-        return self.env.locate(found[0]) if len(found) == 1 else None
-
-    def _config_file(self, resource: Resource) -> Origin | None:
-        content = self.unit.config_files.get(resource.id.name.rpartition("-")[0], {}).get(str(dig(list(self.field), 1)))
-        files = (file for _, _, found in self.checkout.walk(self._folder) for file in found) if content else ()
-        return next((Origin(file) for file in files if self.checkout.read(file) == content), None)
-
-    @property
-    def _folder(self) -> str:
-        return f"apps/{self.unit.at[1]}" if self.unit.at[0] == "apps" else "."
-
-    def _failed_patch(self) -> Patch | None:
-        """The user's patches stand in one generated file, a document each, in order."""
-        origin, patches = self.finding.origin, self.unit.patches
-        if origin.file.endswith("/patches.yaml"):
-            earlier = [each for each in self.checkout.documents(origin.file) if each.origin.line <= origin.line]
-            return patches[len(earlier) - 1] if 0 < len(earlier) <= len(patches) else None
-        paths = re.findall(r"/[\w/~.-]+", self.finding.message)
-        return next((each for each in patches if any(path in each.text for path in paths)), next(iter(patches), None))
-
-    def _patch(self, resource: Resource) -> Origin | None:
-        """The last of the user's patches that names both the object and the field."""
-        words = [step for step in self.field if isinstance(step, str)]
-        for word in reversed(words[1:] or words):
-            for patch in reversed(self.unit.patches):
-                identity = {"kind": resource.id.kind, "name": resource.id.name}
-                if word in patch.text and all(
-                    re.fullmatch(patch.target.get(key, ".*"), identity[key]) for key in identity
-                ):
-                    return self._in_patch(patch, resource)
-        return None
-
-    def _in_patch(self, patch: Patch, resource: Resource) -> Origin:
-        written = dig(self.env.input, *patch.at)
-        if isinstance(path := written if isinstance(written, str) else dig(written, "path"), str):
-            documents = self.checkout.documents(posixpath.normpath(f"{self._folder}/{path}"))
-            own = [origin for data, origin in documents if dig(data, "metadata", "name") == resource.id.name]
-            return _in_file(self.checkout, own[0], self.field, resource) if own else documents[0].origin
-        return self.env.locate(patch.at)
-
-
-def _scalars(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
-    if isinstance(data, dict | list):
-        for step, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _scalars(value, (*at, step))
-    else:
-        yield at, data
