@@ -71,6 +71,7 @@ def _check(options: Options) -> None:
         f'"{options.image}" is not an image. Write registry/name:tag.': options.image
         and not re.fullmatch(r"\w[\w.:/@+-]*", options.image, re.ASCII),
         "--cpu-only means no GPUs. Leave out --gpus and --mig.": options.cpu_only and (options.gpus or options.mig),
+        "an interactive pod runs on one node. Leave out --nodes.": options.interactive and (options.nodes or 1) > 1,
         "--interactive makes a plain pod. Leave out --kind.": options.interactive and options.kind != "job",
         "--nccl-test has its own command. Leave out yours, and --interactive.": options.nccl_test
         and (options.arguments or options.interactive),

@@ -87,5 +87,5 @@ COMPONENT = Component(
         (*CRDS_AND_ROLES, "nvidia.com/ClusterPolicy", "nvidia.com/NVIDIADriver", "nfd.k8s-sigs.io/NodeFeatureRule"),
         kubernetes=("1.33", "1.36"),
     ),
-    pins={"driver": "595.91.07", "driverManager": "v0.12.0"},
+    pins={"driver": "595.91.07"},
 )

@@ -31,7 +31,6 @@ def add(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, Any]:
                 "repository": objects.dig(settings.values, "driver", "repository", default="nvcr.io/nvidia"),
                 "image": "driver",
                 "version": version,
-                "manager": _manager(settings, ctx),
                 "nodeSelector": dict(pool.node_selector),
                 "tolerations": pools.tolerations([pool]),
                 "rdma": rdma if pool.fabric in ("roce", "infiniband") else None,
@@ -57,12 +56,6 @@ def _check(ctx: Context, name: str, version: str | None) -> None:
     elif ctx.env.cluster.distribution == "gke":
         at = ("pools", name, "driver") if own.managed or own.version else (*ctx.at, "driver")
         ctx.env.refuse(at, "on GKE, Google's installer brings the driver. Remove this setting.")
-
-
-def _manager(settings: GpuOperator, ctx: Context) -> dict[str, str]:
-    """The chart hands its driver manager only to its own objects."""
-    repository = objects.dig(settings.values, "driver", "manager", "repository", default="nvcr.io/nvidia/cloud-native")
-    return {"repository": repository, "image": "k8s-driver-manager", "version": ctx.pin("driverManager")}
 
 
 def _peermem(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, bool] | None:

@@ -73,8 +73,6 @@ def _job(env: Environment, request: Request, plan: Plan) -> Manifest:
 
 
 def _session(env: Environment, request: Request, plan: Plan) -> Manifest:
-    if request.nodes > 1:
-        raise UserError("an interactive pod runs on one node. Leave out --nodes.")
     seconds = request.seconds or _SESSION
     verb = f"attach -it -n {plan.namespace} {request.name}"
     if not request.command:

@@ -14,6 +14,7 @@ from gitops_gen.components.storage import claims
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.errors import UserError, suggest
 from gitops_gen.kube import quantity
+from gitops_gen.model.pools import Pool
 from gitops_gen.model.site import Environment
 
 
@@ -136,7 +137,7 @@ def _add_gpus(env: Environment, request: Request, plan: Plan, name: str) -> None
 def _fabric(env: Environment, request: Request, plan: Plan, name: str) -> Fabric | None:
     pool, otherwise = env.pools[name], "or use the ordinary network with --no-fabric."
     if not (fabric := fabrics.of(env, name)):
-        plan.notes.append(f'No fabric is set up for pool "{name}", so the nodes talk over the ordinary network.')
+        plan.notes.append(f'The nodes will talk over the ordinary network: pool "{name}" {_why_no_fabric(pool)}.')
     elif plan.gpus < pool.gpus:
         raise UserError(
             f"a job across nodes takes whole nodes, with their {pool.gpus} GPUs. Leave out --gpus, {otherwise}"
@@ -145,6 +146,13 @@ def _fabric(env: Environment, request: Request, plan: Plan, name: str) -> Fabric
         fault = f'the fabric needs more than the level {plan.project.pod_security} of project "{request.project}".'
         raise UserError(f"{fault} Remove its podSecurity, {otherwise}")
     return fabric
+
+
+def _why_no_fabric(pool: Pool) -> str:
+    if pool.mig or pool.time_slicing:
+        return "has sliced GPUs, which no fabric joins"
+    reasons = {"none": "has no fabric", "tcpx": "has TCPX, but the component tcpx is off"}
+    return reasons.get(pool.fabric, "is in no network of the component rdma")
 
 
 def _fit(env: Environment, request: Request, plan: Plan) -> None:

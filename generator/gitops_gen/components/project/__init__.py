@@ -34,6 +34,8 @@ def build(settings: Project, ctx: Context) -> None:
 
 def _add_volumes(ctx: Context, unit: Unit, settings: Project) -> None:
     taken = {pods.SHARED_MEMORY: "shared memory"}
+    for fabric in filter(None, (fabrics.of(ctx.env, name) for name in quota.ceilings(ctx.env, settings))):
+        taken |= {mount["mountPath"]: mount["name"] for mount in fabric.mounts}
     for name, use in settings.volumes.items():
         if mount := claims.share(ctx, unit, name, use, ("volumes", name)):
             other = taken.setdefault(mount.path.rstrip("/"), name)

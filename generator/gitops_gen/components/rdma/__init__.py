@@ -28,13 +28,14 @@ def build(settings: Rdma, ctx: Context) -> None:
     if not ctx.env.is_admin:
         for network in attached:
             ctx.requires(f"the RDMA network {network.name}, with the resource {network.resource}")
-    elif attached or settings.nic_driver.managed or (ctx.env.is_base and _may_attach(settings)):
+    elif _needs_operator(settings):
         _add_operator(settings, ctx, attached)
         _add_objects(settings, ctx, attached)
 
 
-def _may_attach(settings: Rdma) -> bool:
-    return not settings.networks or any(network.mode != "hostNetwork" for network in settings.networks.values())
+def _needs_operator(settings: Rdma) -> bool:
+    """Pods on the host's network need nothing of it but, perhaps, the driver."""
+    return settings.nic_driver.managed or {network.mode for network in settings.networks.values()} != {"hostNetwork"}
 
 
 def _add_operator(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> None:
@@ -62,7 +63,7 @@ def _add_objects(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> N
     unit.never_prune = True
     if not settings.nic_cluster_policy:
         ctx.requires("Multus, nv-ipam and any shared device plugin", "NicClusterPolicy/nic-cluster-policy")
-    elif not ctx.env.is_base:
+    elif not ctx.env.is_base and (attached or settings.nic_driver.managed):
         note = "The operator heeds only this name."
         unit.add(policies.nic_cluster_policy(settings, ctx, attached), note=note)
     for network in attached:
@@ -78,6 +79,8 @@ def _add_objects(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> N
 def _add_virtual_functions(ctx: Context, unit: Unit, network: RdmaNetwork) -> None:
     at = ("networks", network.name)
     for name, pool in network.pools.items():
+        if networks.of_pool(ctx.env, name) != network:
+            continue  # refused: it is in an earlier network too
         note = "rdma-cni needs the exclusive mode. Changing the mode reboots the nodes, one at a time."
         unit.add(policies.pool_config(name, pool, unit.namespace), at, note=note)
         note = "numVfs is for each port. A change drains the nodes, one at a time."
