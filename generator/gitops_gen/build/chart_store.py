@@ -4,6 +4,7 @@ import io
 import re
 import tarfile
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.lock import LOCK_FILE
 
+_COMMENTED_KEY = re.compile(r"(?m)^ *#[ #-]*([\w./-]+):")
+_FIELD_CHAIN = re.compile(r"(?:\.[A-Za-z_]\w*)+")
 _MAX_UNPACKED = 200 * 2**20
 
 
@@ -106,6 +109,15 @@ def defaults(files: dict[str, bytes]) -> Manifest:
         aliases = [str(dig(each, "alias", default=name)) for each in dependencies(files) if dig(each, "name") == name]
         inherited |= dict.fromkeys(aliases or [name], defaults(subchart))
     return merge(inherited, values if isinstance(values, dict) else {})
+
+
+def mentions(files: dict[str, bytes]) -> set[str]:
+    """As `ChartUse.mentions`. Many keys that a chart reads are not in its values, or only in a comment there."""
+    found = {f"#{key}" for key in _COMMENTED_KEY.findall(files.get("values.yaml", b"").decode(errors="replace"))}
+    for template in (text.decode(errors="replace") for path, text in files.items() if path.startswith("templates/")):
+        for chain in set(_FIELD_CHAIN.findall(template)):
+            found |= set(map(".".join, pairwise([*chain[1:].split("."), ""])))
+    return found.union(*map(mentions, subcharts(files).values()))
 
 
 def merge(lower: Manifest, upper: Manifest) -> Manifest:

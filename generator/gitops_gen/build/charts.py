@@ -178,7 +178,7 @@ def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Rel
     for data, line in yaml.load_with_lines(text, use.origin.file):
         origin = _template(rendered, line, folder, contents) or use.origin
         documents += [each for each in unpack([Document(data, origin)]) if dig(each.data, "kind")]
-    return Output(documents, chart_defaults=defaults)
+    return Output(documents, chart_defaults=defaults, chart_mentions=sorted(chart_store.mentions(contents)))
 
 
 def _has_outside_schema(contents: dict[str, bytes]) -> bool:

@@ -20,18 +20,19 @@ class Output:
     """Files that could not be read; the others are in `documents`."""
     idle_patches: list[Problem] = field(default_factory=list)
     chart_defaults: dict[str, Any] | None = None
+    chart_mentions: list[str] = field(default_factory=list)
 
     def to_json(self) -> Any:
-        return [self.documents, self.failures, self.idle_patches, self.chart_defaults]
+        return [self.documents, self.failures, self.idle_patches, self.chart_defaults, self.chart_mentions]
 
     @classmethod
     def from_json(cls, stored: Any) -> "Output":
-        documents, failures, idle_patches, defaults = stored
+        documents, failures, idle_patches, *about_chart = stored
         return cls(
             [Document(data, Origin(*origin)) for data, origin in documents],
             [Problem(Origin(*origin), message) for origin, message in failures],
             [Problem(Origin(*origin), message) for origin, message in idle_patches],
-            defaults,
+            *about_chart,
         )
 
 

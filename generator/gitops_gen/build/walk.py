@@ -119,7 +119,7 @@ class Walk:
         task.problems += output.failures
         task.idle_patches += output.idle_patches
         if plan.chart:
-            plan.chart.defaults = output.chart_defaults
+            plan.chart.defaults, plan.chart.mentions = output.chart_defaults, output.chart_mentions
         for data, origin in output.documents:
             if manifest := applying.with_hooks_mapped(data):
                 task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from gitops_gen.checks import train_jobs
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.objects import POD_TEMPLATES, FieldPath, Manifest, compact, dig
 from gitops_gen.model.built import Resource
@@ -56,8 +57,10 @@ def admitted(scope: Scope, resources: list[Resource]) -> list[Pod]:
     runtimes = {each.id.name: each.manifest for each in scope.in_cluster("node.k8s.io", "RuntimeClass")}
     found = []
     for owner in resources:
-        for path, count in _templates(owner):
-            template = dig(owner.manifest, *path)
+        made = [(path, dig(owner.manifest, *path), count) for path, count in _templates(owner)]
+        if owner.id[:2] == (train_jobs.GROUP, "TrainJob"):
+            made = [(("spec", "trainer"), *each) for each in train_jobs.templates(scope, owner)]
+        for path, template, count in made:
             if not isinstance(spec := dig(template, "spec"), dict):
                 continue
             spec = _with_resources(spec, defaults[owner.id.namespace])

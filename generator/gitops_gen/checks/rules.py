@@ -9,8 +9,8 @@ from typing import Literal
 
 from gitops_gen import checks
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.objects import FieldPath
-from gitops_gen.model.built import Resource
+from gitops_gen.kube.objects import FieldPath, identity
+from gitops_gen.model.built import Application, ChartUse, Resource
 from gitops_gen.model.findings import Finding, Severity, Unchecked
 
 Check = Callable[[Scope], Iterable[Finding | Unchecked]]
@@ -31,6 +31,11 @@ class Rule:
     ) -> Finding:
         """A finding about an object. The message says what is wrong, then what to do."""
         return Finding(self.id, severity or self.severity, message, resource.origin, str(resource.id), field)
+
+    def in_values(self, application: Application, chart: ChartUse, message: str, field: FieldPath) -> Finding:
+        """A finding about the values that an Application gives a chart."""
+        name = str(identity(application.manifest or {}))
+        return Finding(self.id, self.severity, message, chart.origin, name, field, application.name)
 
 
 _registered: list[tuple[Check, tuple[Rule, ...]]] = []

@@ -39,6 +39,8 @@ class ChartUse:
     origin: Origin
     defaults: Manifest | None = None
     """The chart's own values. None if the chart is not at hand; its objects are then missing from the Application."""
+    mentions: list[str] = field(default_factory=list)
+    """Keys that its files speak of: `a.b` in a template, `a.` for a value taken whole, `#b` in a comment."""
 
 
 @dataclass(eq=False)

@@ -1,0 +1,127 @@
+"""ApplicationSets: templates that cannot be filled in, copies that collide, and previews that never go away."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd.fleet import GROUP
+from gitops_gen.checks.reading import find, items, leaves, table, text, texts
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import suggest
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+TEMPLATE = Rule(
+    "applicationset-template",
+    "error",
+    "A parameter that the generator lacks, or in the other template syntax, fails or ends up in the Application "
+    "as text.",
+    "Write `{{.name}}` with `goTemplate: true` and `{{name}}` without, and use the generator's parameters.",
+)
+COLLISION = Rule(
+    "applicationset-collision",
+    "error",
+    "Copies with one name replace each other, and copies that hold one object overwrite and prune it for each other.",
+    "Put the merge request's number in the name, and keep each copy's objects in its own namespace.",
+)
+PREVIEWS = Rule(
+    "applicationset-previews",
+    "warning",
+    "By default every merge request is deployed: merged and closed ones, and those from forks.",
+    "Set `pullRequestState: opened`, require a label, and keep `project` fixed.",
+)
+_PARAMETER = re.compile(r"\{\{-?\s*(\.?)([A-Za-z_]\w*)[\w.]*\s*-?\}\}")
+_GO_WORDS = {"end", "else", "break", "continue", "now", "uuidv4", "nil", "true", "false"}
+_OF_MERGE_REQUEST = """author branch branch_slug head_sha head_short_sha head_short_sha_7 labels number target_branch
+    target_branch_slug title values"""
+
+
+@check(TEMPLATE, COLLISION, PREVIEWS)
+def templates(scope: Scope) -> Iterator[Finding]:
+    for resource in scope.judged(GROUP, "ApplicationSet"):
+        yield from _parameters(resource)
+        generators, name = items(resource.manifest, "spec", "generators"), ("spec", "template", "metadata", "name")
+        is_preview = any(table(each, "pullRequest") for each in generators)
+        is_many = is_preview or any(len(items(each, "list", "elements")) > 1 for each in generators)
+        is_amended = dig(resource.manifest, "spec", "templatePatch") or any(
+            find(each, "*.template") for each in generators
+        )
+        if is_many and not is_amended and "{{" not in text(resource.manifest, *name):
+            yield COLLISION.at(resource, "all its Applications would have one name. Put a parameter in it.", name)
+        if is_preview:
+            yield from _previews(resource)
+
+
+def _parameters(resource: Resource) -> Iterator[Finding]:
+    spec = table(resource.manifest, "spec")
+    is_go, known = spec.get("goTemplate") is True, _known_parameters(items(spec, "generators"))
+    is_strict = "missingkey=error" in texts(spec, "goTemplateOptions")
+    for at, value in leaves(spec.get("template"), ("spec", "template")):
+        if "`" in value or ('"{{' in value.replace("{{ ", "{{")[1:] and is_go) or re.search(r"\b(range|with)\b", value):
+            continue  # quoted for a later template engine, or with another dot
+        for match in _PARAMETER.finditer(value):
+            whole, dot, name = match[0], match[1], match[2]
+            if is_go and not dot and name not in _GO_WORDS:
+                yield TEMPLATE.at(
+                    resource, f"with goTemplate, {whole} calls a function. Put a dot before the name.", at
+                )
+            elif is_go != bool(dot):
+                if dot and "helm" not in at and name in (known or {name}):
+                    yield TEMPLATE.at(resource, f"{whole} is a Go template. Set goTemplate: true, or drop the dot.", at)
+            elif known is not None and name not in known and (is_strict or "helm" not in at):
+                yield TEMPLATE.at(resource, f'no generator has the parameter "{name}". {suggest(name, known)}', at)
+
+
+def _known_parameters(generators: list[Any]) -> set[str] | None:
+    """None where files or the cluster decide them."""
+    known: set[str] = set()
+    for generator in generators:
+        if table(generator, "pullRequest"):
+            known |= set(_OF_MERGE_REQUEST.split())
+        elif (elements := items(generator, "list", "elements")) and not dig(generator, "list", "elementsYaml"):
+            known |= {key.partition(".")[0] for element in elements for key in table(element)}
+        else:
+            return None
+    return known
+
+
+def _previews(resource: Resource) -> Iterator[Finding]:
+    template = ("spec", "template")
+    for at, requests in find(resource.manifest, "spec.generators[].pullRequest"):
+        if not (gitlab := table(requests, "gitlab")):
+            continue
+        if gitlab.get("pullRequestState") != "opened":
+            message = "copies of merged and closed merge requests would stay. Set pullRequestState: opened."
+            yield PREVIEWS.at(resource, message, (*at, "gitlab"))
+        if not gitlab.get("labels"):
+            message = "every merge request would be deployed, from forks too. Require a label under labels."
+            yield PREVIEWS.at(resource, message, (*at, "gitlab"))
+    if "{{" in text(resource.manifest, *template, "spec", "project"):
+        message = "a merge request's author could choose the project. Name a fixed one."
+        yield PREVIEWS.at(resource, message, (*template, "spec", "project"))
+    name = text(resource.manifest, *template, "metadata", "name")
+    if "{{" in name and "number" not in name:
+        message = "two merge requests can get the same name. Put the parameter number in it."
+        yield COLLISION.at(resource, message, (*template, "metadata", "name"), severity="warning")
+
+
+@check(COLLISION)
+def copies(scope: Scope) -> Iterator[Finding]:
+    fleet = fleets.of(scope)
+    for application in (each for each in fleet.synced if each.sample):
+        template, own = fleet.declaration(application).body, fleets.namespace_of(application)
+        # Names, or the files themselves, may then differ from copy to copy.
+        settings = ("path", "helm", "kustomize.namePrefix", "kustomize.nameSuffix")
+        sources = [source for _, source in fleets.sources(template)]
+        if any("{{" in str(find(source, setting)) for source in sources for setting in settings):
+            continue
+        is_own_namespace = "{{" in text(template, "spec", "destination", "namespace")
+        for resource in application.resources:
+            place = resource.id.name if resource.id.kind == "Namespace" else resource.id.namespace
+            if place != own or not is_own_namespace:
+                message = "the copy of every merge request would hold this same object. Give each its own namespace."
+                yield COLLISION.at(resource, message, severity="warning" if scope.fragment else None)
+                break

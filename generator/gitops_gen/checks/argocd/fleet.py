@@ -1,0 +1,175 @@
+"""How a scope's Applications relate: which holds what, under which project, on which cluster, in which order."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.argocd.marks import Step
+from gitops_gen.checks.argocd.permissions import Destination, Permissions
+from gitops_gen.checks.reading import find, labels, table, text
+from gitops_gen.checks.scope import Scope
+from gitops_gen.components import argocd
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
+from gitops_gen.model import argo
+from gitops_gen.model.built import Application, Resource
+
+GROUP = "argoproj.io"
+_HEALTH = "resource.customizations.health."
+
+
+class Declaration(NamedTuple):
+    """Where an Application is written: as an object, or as the template of an ApplicationSet."""
+
+    resource: Resource
+    path: FieldPath
+
+    @property
+    def body(self) -> Manifest:
+        return table(self.resource.manifest, *self.path)
+
+
+class Fleet:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.applications = [each for build in (*scope.surroundings, scope.build) for each in build.applications]
+        self.owner = {resource: each for each in self.applications for resource in each.resources}
+        self.synced = [each for each in scope.build.applications if each.manifest]
+        """The judged Applications, without the paths that none is known to sync."""
+        self._by_name = self._index("Application", lambda resource: resource.id.name)
+        self._sets = self._index("ApplicationSet", lambda resource: resource.origin)
+        self._projects: dict[str, list[Resource]] = {}
+        for project in scope.in_cluster(GROUP, "AppProject"):
+            self._projects.setdefault(project.id.name, []).append(project)
+
+    def declaration(self, application: Application) -> Declaration:
+        if maker := self._sets.get((application.parent, application.origin)):
+            return Declaration(maker, ("spec", "template"))
+        held = self._by_name.get((application.parent, application.name))
+        return Declaration(held or Resource(application.manifest or {}, application.origin), ())
+
+    def project(self, application: Application) -> Resource | None:
+        """Of several with its name, the one under the same root; a repository may hold many clusters."""
+        found = self._projects.get(text(application.manifest, "spec", "project") or "default", [])
+        if len(found) > 1:
+            found = [each for each in found if root(self.owner[each]) is root(application)] or found
+        return found[0] if found and all(each.manifest == found[0].manifest for each in found) else None
+
+    def defines_project(self, name: str) -> bool:
+        return name in self._projects
+
+    def cluster(self, application: Application) -> Destination:
+        given = Destination(*(text(application.manifest, "spec", "destination", key) for key in Destination._fields))
+        return self._clusters.get(given.server.rstrip("/") or given.name, given)
+
+    def together(self, one: Application, other: Application) -> bool:
+        """Whether both surely reach one cluster. A foreign repository may hold alternatives, such as two overlays."""
+        if one is other:
+            return True
+        if not (one.manifest and other.manifest):
+            return self.scope.environment is not None
+        return self.home(one) == self.home(other)
+
+    def home(self, application: Application) -> tuple[str, Destination]:
+        """The Argo CD that syncs it, told by the folder of its root, and the cluster."""
+        top = root(application)
+        folder = top.origin.file if top.manifest else application.origin.file
+        return "" if self.scope.environment else str(PurePosixPath(folder).parent), self.cluster(application)
+
+    def may_hold(self, identity: Identity) -> bool:
+        """Whether the object could be among those that could not be built. A project limits what they can be."""
+        for application in self._incomplete:
+            if project := self.project(application):
+                permits = Permissions(table(project.manifest, "spec"))
+                reaches = permits.destination(self.cluster(application), identity.namespace) is not False
+                if permits.kind(identity) and (reaches or not identity.namespace):
+                    return True
+            elif not application.manifest or identity.namespace in ("", namespace_of(application)):
+                return True
+        return False
+
+    def steps(self, one: Resource, other: Resource) -> tuple[Application, Step, Step] | None:
+        """The Application whose sync orders the two, and the step of each in it. None if nothing orders them."""
+        theirs = dict(self._lineage(other))
+        for application, resource in self._lineage(one):
+            if application in theirs:
+                first, second = marks.step(resource.manifest), marks.step(theirs[application].manifest)
+                return (application, first, second) if first and second and application.manifest else None
+        return None
+
+    def health_check(self, group: str, kind: str) -> str:
+        """The Lua that this Argo CD was given for a kind, if any."""
+        return str(self.settings.get(f"{_HEALTH}{group}_{kind}", ""))
+
+    @cached_property
+    def settings(self) -> Manifest:
+        """What argocd-cm and argocd-cmd-params-cm hold, as far as the repository shows."""
+        found: Manifest = {}
+        if self.scope.environment:
+            found |= {_HEALTH + kind: script for kind, script in argocd.health_checks().items()}
+        for chart in (chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"):
+            found |= table(chart.values, "configs", "cm") | table(chart.values, "configs", "params")
+        for config in self.scope.in_cluster("", "ConfigMap"):
+            if config.id.name in ("argocd-cm", "argocd-cmd-params-cm"):
+                found |= table(config.manifest, "data")
+        return found
+
+    def _lineage(self, resource: Resource) -> Iterator[tuple[Application, Resource]]:
+        application = self.owner.get(resource)
+        while application:
+            yield application, resource
+            resource, application = self.declaration(application).resource, application.parent
+
+    def _index(self, kind: str, key: Any) -> dict[tuple[Application | None, Any], Resource]:
+        return {(self.owner[each], key(each)): each for each in self.scope.in_cluster(GROUP, kind)}
+
+    @cached_property
+    def _incomplete(self) -> list[Application]:
+        return [each for each in self.applications if not each.complete]
+
+    @cached_property
+    def _clusters(self) -> dict[str, Destination]:
+        """By address and by name."""
+        known = [Destination(argo.IN_CLUSTER, "in-cluster")]
+        for secret in self.scope.in_cluster("", "Secret"):
+            if labels(secret.manifest).get("argocd.argoproj.io/secret-type") == "cluster":
+                known.append(Destination(*(text(secret.manifest, "stringData", key) for key in Destination._fields)))
+        return {key: cluster for cluster in known if all(cluster) for key in cluster}
+
+
+@lru_cache(maxsize=1)
+def of(scope: Scope) -> Fleet:
+    return Fleet(scope)
+
+
+@lru_cache(maxsize=1)
+def declarations(scope: Scope) -> list[Declaration]:
+    """Each Application as it is written, whether or not it could be followed."""
+    fleet = of(scope)
+    written = [each for each in scope.judged(GROUP, "Application") if not each.chart]
+    tops = (fleet.declaration(each).resource for each in fleet.synced if not each.parent)
+    held = {(each.id.name, each.origin.file) for each in written}
+    written += [each for each in tops if (each.id.name, each.origin.file) not in held]
+    templates = [Declaration(each, ("spec", "template")) for each in scope.judged(GROUP, "ApplicationSet")]
+    return [Declaration(each, ()) for each in written if objects.group_kind(each.manifest)[0] == GROUP] + templates
+
+
+def root(application: Application) -> Application:
+    while application.parent:
+        application = application.parent
+    return application
+
+
+def namespace_of(application: Application) -> str:
+    return text(application.manifest, "spec", "destination", "namespace")
+
+
+def is_automated(application: Application) -> bool:
+    automated = dig(application.manifest, "spec", "syncPolicy", "automated")
+    return automated is not None and dig(automated, "enabled") is not False
+
+
+def sources(body: Manifest | None, path: FieldPath = ()) -> list[tuple[FieldPath, Any]]:
+    return find(body, "spec.sources[]", path) or find(body, "spec.source", path)

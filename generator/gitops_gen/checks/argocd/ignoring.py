@@ -1,0 +1,73 @@
+"""`ignoreDifferences`. An entry that selects nothing is silently useless."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks, permissions
+from gitops_gen.checks.reading import find, find_texts, items, text, texts
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import Identity
+from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.findings import Finding
+
+IDLE = Rule(
+    "argocd-idle-ignore",
+    "warning",
+    "An `ignoreDifferences` entry that matches nothing leaves the difference in place, and self-heal keeps undoing it.",
+    "Give the group without its version, the exact kind and name, and pointers with `~1` for a slash in a key.",
+)
+_FIELD_LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
+_UNESCAPED_KEY = re.compile(r"/(annotations|labels)/[^/]+/")
+_NOT_CONTENT = {"apiVersion", "kind", "metadata", "status"}
+
+
+def selects(entry: Any, identity: Identity) -> bool:
+    return (
+        text(entry, "name") in ("", identity.name)
+        and text(entry, "namespace") in ("", identity.namespace)
+        and permissions.matches(text(entry, "kind"), identity.kind)
+        and permissions.matches(text(entry, "group"), identity.group)
+    )
+
+
+def ignored(application: Application, resource: Resource) -> set[str]:
+    """The ignored fields, as JSON pointers. Only the plainest jq paths are understood."""
+    entries = [each for each in items(application.manifest, "spec", "ignoreDifferences") if selects(each, resource.id)]
+    pointers = {pointer for entry in entries for pointer in texts(entry, "jsonPointers")}
+    if any(items(entry, "managedFieldsManagers") for entry in entries):
+        pointers.add("/spec/replicas")  # the one field that we ask about and another manager owns
+    return pointers | {path.replace(".", "/") for entry in entries for path in texts(entry, "jqPathExpressions")}
+
+
+def disowns(application: Application, resource: Resource) -> bool:
+    """Whether the Application leaves all of the object's content as it finds it."""
+    content = {f"/{key}" for key in resource.manifest.keys() - _NOT_CONTENT} or {"/metadata"}
+    respects = "RespectIgnoreDifferences=true" in marks.sync_options(application)
+    return respects and content <= ignored(application, resource)
+
+
+@check(IDLE)
+def idle(scope: Scope) -> Iterator[Finding]:
+    fleet = fleets.of(scope)
+    made_by: dict[Resource, list[Application]] = {}
+    for application in fleet.synced:
+        made_by.setdefault(fleet.declaration(application).resource, []).append(application)
+    for resource, applications in made_by.items():
+        path = fleet.declaration(applications[0]).path
+        for at, entry in find(applications[0].manifest, "spec.ignoreDifferences[]", path):
+            if "/" in (group := text(entry, "group")) or group == "v1":
+                message = f'"{group}" holds a version, so nothing is ignored. Write "{group.rpartition("/")[0]}".'
+                yield IDLE.at(resource, message, (*at, "group"))
+            elif not any(items(entry, key) for key in _FIELD_LISTS):
+                yield IDLE.at(resource, "this entry names no field, so nothing is ignored. Add jsonPointers.", at)
+            elif all(each.complete and not any(selects(entry, o.id) for o in each.resources) for each in applications):
+                wanted = "/".join(filter(None, (text(entry, key) for key in ("group", "kind", "namespace", "name"))))
+                message = f"it ignores differences in {wanted}, but holds no such object. Correct or remove the entry."
+                yield IDLE.at(resource, message, at)
+            for field, pointer in find_texts(entry, "jsonPointers[]", at):
+                if not pointer.startswith("/") or _UNESCAPED_KEY.search(pointer):
+                    message = f'"{pointer}" leads to no field. Start with /, and write a slash inside a key as ~1.'
+                    yield IDLE.at(resource, message, field)

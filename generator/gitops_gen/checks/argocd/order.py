@@ -1,0 +1,108 @@
+"""What an object needs must come no later than the object: a wave that waits for a later one waits for ever.
+
+Waves order one sync of one Application. They order child Applications only if Argo CD has a health check for that
+kind; without one, the children start together and retries sort them out.
+"""
+
+from collections.abc import Iterator
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.reading import annotation
+from gitops_gen.checks.references import inventory, uses
+from gitops_gen.checks.references.inventory import Supply
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath, dig
+from gitops_gen.model import argo
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+ORDER = Rule(
+    "argocd-order",
+    "error",
+    "An object that needs a CRD, namespace, Secret or claim of a later wave never gets ready, so that wave never "
+    "starts. PreSync hooks run before every wave.",
+    "Give what is needed an earlier wave, or its user a later one. Between components and apps, use `needs`.",
+)
+DRY_RUN = Rule(
+    "argocd-dry-run",
+    "error",
+    "A sync fails at once on a kind that the cluster lacks, so an operator that would register the kind is never "
+    "applied.",
+    "Add the sync option `SkipDryRunOnMissingResource=true`, and a later wave.",
+)
+# Argo CD waits for these to get ready, and passes other kinds at once.
+_AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "PersistentVolumeClaim", "Pod"}
+_AWAITED |= {"ReplicaSet", "StatefulSet", "Tenant"}
+_WAVE: FieldPath = ("metadata", "annotations", argo.WAVE)
+
+
+@check(ORDER)
+def references(scope: Scope) -> Iterator[Finding]:
+    fleet, stock = fleets.of(scope), inventory.of(scope)
+    for use in uses.of(scope) if fleet.synced else ():
+        user = use.user
+        is_awaited = user.id.kind in _AWAITED or fleet.health_check(*user.id[:2])
+        if use.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
+            yield from _late(fleet, user, str(use.target), stock.find(use.target), use.field)
+
+
+@check(ORDER, DRY_RUN)
+def foundations(scope: Scope) -> Iterator[Finding]:
+    """Namespaces, CRDs and projects. The first object that comes too early stands for the rest of its Application."""
+    fleet, stock = fleets.of(scope), inventory.of(scope)
+    for application in fleet.synced:
+        firsts: dict[str, tuple[marks.Step, Resource, list[Supply]]] = {}
+        for resource in application.resources:
+            group, kind, namespace, _ = resource.id
+            if not (step := marks.step(resource.manifest)):
+                continue
+            definitions = stock.definitions(group, kind)
+            needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": stock.namespace(namespace)}
+            for what, supplies in needs.items():
+                if supplies and (what not in firsts or step < firsts[what][0]):
+                    firsts[what] = step, resource, supplies
+            if definitions and all(each.application is application and not each.is_written for each in definitions):
+                skips = "SkipDryRunOnMissingResource=true" in marks.options(application, resource)
+                if not skips and all(each.resource for each in definitions):
+                    message = f"{definitions[0].maker} registers this kind only once the sync is under way."
+                    yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
+        for what, (_, resource, supplies) in firsts.items():
+            yield from _late(fleet, resource, what, supplies, _WAVE)
+        project, declared = fleet.project(application), fleet.declaration(application).resource
+        if project and application.parent and fleet.health_check(GROUP, "Application"):
+            yield from _late(fleet, declared, str(project.id), [Supply(project, fleet.owner[project])], _WAVE)
+
+
+def _late(fleet: Fleet, user: Resource, what: str, supplies: list[Supply], field: FieldPath) -> Iterator[Finding]:
+    """A finding if every source of what the user needs comes after it."""
+    orders = []
+    for supply in supplies:
+        source = supply.resource or (supply.application and fleet.declaration(supply.application).resource)
+        order = fleet.steps(user, source) if source else None
+        if not order or order[2] <= order[1]:
+            return
+        orders.append((order, supply))
+    if not orders:
+        return
+    (syncing, early, late), supply = orders[0]
+    own, theirs = fleet.owner[user], supply.application
+    if syncing is not own:
+        holder = f'"{theirs.name}"' if theirs and theirs is not syncing else "its parent"
+        message = f'"{own.name}" is in {early} and needs {what}, which comes with {holder} in {late}. Sync it later.'
+        waits = fleet.health_check(GROUP, "Application") and fleets.is_automated(own) and not own.sample
+        yield ORDER.at(user, message, field, severity=None if waits else "warning")
+    elif supply.resource and supply.is_written and theirs is own and _is_moved_forward(supply.resource):
+        if annotation(supply.resource.manifest, argo.WAVE) and early.phase == late.phase:
+            message = f"it is in {early} and {what} in {late}; Argo CD overrides that order. Correct the waves."
+            yield ORDER.at(user, message, field, severity="warning")
+    else:
+        message = f"it is in {early} and needs {what}, which comes in {late}, so a first sync never gets there."
+        yield ORDER.at(user, f"{message} Put it no earlier than what it needs.", field)
+
+
+def _is_moved_forward(resource: Resource) -> bool:
+    """Within one sync, Argo CD itself moves these before their first user."""
+    return resource.id.kind in ("CustomResourceDefinition", "Namespace")

@@ -1,0 +1,60 @@
+"""One owner an object. Two Applications that hold one take it from each other at every sync."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import ignoring, marks
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import Identity
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+SHARED = Rule(
+    "argocd-shared-object",
+    "error",
+    "Two Applications that hold one object overwrite each other, and either may prune it. For CRDs nothing warns.",
+    "Keep it in one. For a copy that a chart ships, ignore `/spec` there, with `RespectIgnoreDifferences=true`.",
+)
+REPEATED = Rule(
+    "argocd-repeated-object",
+    "warning",
+    "Of two objects with one name in an Application, the later replaces the earlier whole.",
+    "Remove or rename one of them.",
+)
+
+
+@check(SHARED)
+def shared(scope: Scope) -> Iterator[Finding]:
+    fleet, judged = fleets.of(scope), set(scope.build.applications)
+    holders: dict[tuple[Any, Identity], list[Resource]] = defaultdict(list)
+    for application in fleet.applications:
+        home = fleet.home(application)
+        for resource in application.resources if application.manifest else ():
+            if resource.id.name and not marks.is_hook(resource.manifest):
+                holders[home, resource.id].append(resource)
+    for copies in (copies for copies in holders.values() if len(copies) > 1):
+        owners = {fleet.owner[each]: each for each in copies if not ignoring.disowns(fleet.owner[each], each)}
+        if len(owners) < 2:
+            continue
+        # A chart's copy comes first, so that the finding lands on the one that can be edited.
+        (first, original), *others = sorted(owners.items(), key=lambda pair: (pair[0] in judged, not pair[1].chart))
+        for application, copy in (pair for pair in others if pair[0] in judged):
+            message = f'both "{first.name}" and "{application.name}" hold it, and would overwrite each other.'
+            remedy = "Switch it off in one chart, or ignore it there." if copy.chart else "Remove it from one of them."
+            is_harmless = scope.fragment and copy.manifest == original.manifest
+            yield SHARED.at(copy, f"{message} {remedy}", severity="warning" if is_harmless else None)
+
+
+@check(REPEATED)
+def repeated(scope: Scope) -> Iterator[Finding]:
+    for application in scope.build.applications:
+        seen: dict[tuple[Identity, str], Resource] = {}
+        for resource in application.resources:
+            # The files of a bare folder may be alternatives to each other.
+            earlier = seen.setdefault((resource.id, "" if application.manifest else resource.origin.file), resource)
+            if resource.id.name and not resource.chart and earlier.manifest != resource.manifest:
+                source = f"the chart {earlier.chart}" if earlier.chart else earlier.origin.file
+                yield REPEATED.at(resource, f"{source} holds it too, and only the later counts. Remove or rename one.")

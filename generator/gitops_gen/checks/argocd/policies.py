@@ -1,0 +1,151 @@
+"""Sync policies that are spelt right and still do harm."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import ignoring, marks
+from gitops_gen.checks.reading import annotation, find_texts, table, text, texts, whole
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.model import argo
+from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.findings import Finding
+
+RETRY = Rule(
+    "argocd-retry",
+    "warning",
+    "A `retry` block without `limit` means no retries. Endless retries without `refresh` stay on a bad commit for "
+    "ever.",
+    "Set `limit`, and `refresh: true` with a negative one.",
+)
+PAIRING = Rule(
+    "argocd-option-pairing",
+    "warning",
+    "Some settings need a second one: server-side apply alone selects a diff that mishandles defaults, for example.",
+    "Add the setting that the message names.",
+)
+TOO_LARGE = Rule(
+    "argocd-too-large",
+    "error",
+    "Client-side apply copies an object into an annotation, and the API server refuses more than 256 KiB of those.",
+    "Add the sync option `ServerSideApply=true`.",
+)
+DATA_AT_RISK = Rule(
+    "argocd-data-at-risk",
+    "warning",
+    "`Force=true` deletes and recreates an object, and deleting a Namespace deletes the protected objects in it.",
+    "Remove `Replace` and `Force` from what holds data, and protect its Namespace as well.",
+)
+FIGHT = Rule(
+    "argocd-endless-drift",
+    "warning",
+    "Self-heal undoes what a controller does on purpose, such as scaling a Deployment or clearing a finished Job away.",
+    "Leave the field out of Git, or make the Job a hook.",
+)
+EXCLUDED = Rule(
+    "argocd-excluded-kind",
+    "warning",
+    "By default Argo CD neither watches nor applies Endpoints, EndpointSlices and Leases.",
+    "Use a Service of type ExternalName, or change `resource.exclusions`.",
+)
+_ANNOTATIONS_LIMIT = 262_144
+_DURATION = re.compile(r"[0-9]+|([0-9.]+(ns|us|ms|s|m|h))+")
+_HOLD_DATA = {"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Tenant"}
+_EXCLUDED = {("", "Endpoints"), ("discovery.k8s.io", "EndpointSlice"), ("coordination.k8s.io", "Lease")}
+
+
+@check(RETRY, PAIRING)
+def sync_policy(scope: Scope) -> Iterator[Finding]:
+    diffs_on_server = str(fleets.of(scope).settings.get("controller.diff.server.side")).lower()
+    for declaration in fleets.declarations(scope):
+        resource, at = declaration.resource, (*declaration.path, "spec", "syncPolicy")
+        policy = table(resource.manifest, *at)
+        retry, options = policy.get("retry"), texts(policy, "syncOptions")
+        if isinstance(retry, dict) and "limit" not in retry:
+            yield RETRY.at(resource, "a retry block without a limit means no retries. Set limit.", (*at, "retry"))
+        elif whole(retry, "limit") < 0 and not dig(retry, "refresh"):
+            message = "it would retry a bad commit for ever, and never see the fix. Add refresh: true."
+            yield RETRY.at(resource, message, (*at, "retry", "limit"))
+        for field, duration in find_texts(policy, "retry.backoff.*", at):
+            if not _DURATION.fullmatch(duration) and "{{" not in duration:
+                yield RETRY.at(resource, f'"{duration}" is not a duration. Write it as 30s, 5m or 1h.', field)
+        if "managedNamespaceMetadata" in policy and "CreateNamespace=true" not in options:
+            message = "managedNamespaceMetadata does nothing alone. Add the sync option CreateNamespace=true."
+            yield PAIRING.at(resource, message, (*at, "managedNamespaceMetadata"))
+        chooses_diff = "ServerSideDiff=" in annotation(declaration.body, argo.COMPARE_OPTIONS)
+        may_be_global = diffs_on_server == "true" or (scope.fragment and diffs_on_server == "none")
+        if "ServerSideApply=true" in options and not chooses_diff and not may_be_global:
+            remedy = f'Annotate it with {argo.COMPARE_OPTIONS}: "ServerSideDiff=true".'
+            message = f"ServerSideApply=true alone selects a diff that mishandles defaults. {remedy}"
+            yield PAIRING.at(resource, message, (*at, "syncOptions"))
+
+
+@check(TOO_LARGE, EXCLUDED)
+def applying(scope: Scope) -> Iterator[Finding]:
+    fleet = fleets.of(scope)
+    has_own_exclusions = "resource.exclusions" in fleet.settings and not scope.environment
+    for application in fleet.synced:
+        for resource in application.resources:
+            if resource.id[:2] in _EXCLUDED and not has_own_exclusions and not resource.chart:
+                message = f"by default Argo CD does not apply {resource.id.kind} objects. Change resource.exclusions."
+                yield EXCLUDED.at(resource, message)
+            elif resource.id.kind in ("ConfigMap", "CustomResourceDefinition", "Secret"):
+                options = marks.options(application, resource)
+                on_server = "ServerSideApply=true" in options and "ServerSideApply=false" not in options
+                if not on_server and "Replace=true" not in options and _size(resource) > _ANNOTATIONS_LIMIT:
+                    message = "it is too large for client-side apply. Add the sync option ServerSideApply=true."
+                    yield TOO_LARGE.at(resource, message)
+
+
+@check(DATA_AT_RISK)
+def data(scope: Scope) -> Iterator[Finding]:
+    fleet = fleets.of(scope)
+    namespaces = {each.id.name: each for each in scope.in_cluster("", "Namespace")}
+    for application in scope.build.applications:
+        for resource in filter(_holds_data, application.resources):
+            options, at = set(marks.options(application, resource)), ("metadata", "annotations", argo.SYNC_OPTIONS)
+            if {"Replace=true", "Force=true"} <= options:
+                message = "Replace=true with Force=true deletes and recreates it, and its data. Remove both."
+                yield DATA_AT_RISK.at(resource, message, at)
+            namespace = namespaces.get(resource.id.namespace)
+            if namespace and "Delete=false" in options and fleet.together(application, fleet.owner[namespace]):
+                protections = {"Delete=false", "Delete=confirm"} & set(marks.options(fleet.owner[namespace], namespace))
+                if not protections:
+                    message = f"it is protected, but would go with {namespace.id}. Give that Prune=false,Delete=false."
+                    yield DATA_AT_RISK.at(resource, message, at)
+
+
+@check(FIGHT)
+def fights(scope: Scope) -> Iterator[Finding]:
+    scaled = {
+        (each.id.namespace, *(text(each.manifest, "spec", "scaleTargetRef", key) for key in ("kind", "name"))): each.id
+        for each in scope.in_cluster("autoscaling", "HorizontalPodAutoscaler")
+    }
+    for application in fleets.of(scope).synced:
+        if fleets.is_automated(application) and dig(
+            application.manifest, "spec", "syncPolicy", "automated", "selfHeal"
+        ):
+            for resource in application.resources:
+                _, kind, namespace, name = resource.id
+                yield from _fight(application, resource, scaled.get((namespace, kind, name)))
+
+
+def _fight(application: Application, resource: Resource, autoscaler: Identity | None) -> Iterator[Finding]:
+    spec = table(resource.manifest, "spec")
+    if autoscaler and "replicas" in spec and "/spec/replicas" not in ignoring.ignored(application, resource):
+        message = f"self-heal would undo what {autoscaler} does. Remove replicas."
+        yield FIGHT.at(resource, message, ("spec", "replicas"))
+    if resource.id.kind == "Job" and "ttlSecondsAfterFinished" in spec and not marks.is_hook(resource.manifest):
+        message = "each time it is cleared away, self-heal runs it again. Make it a hook, or remove the time limit."
+        yield FIGHT.at(resource, message, ("spec", "ttlSecondsAfterFinished"))
+
+
+def _holds_data(resource: Resource) -> bool:
+    return resource.id.kind in _HOLD_DATA or resource.id.group == "kubedb.com"
+
+
+def _size(resource: Resource) -> int:
+    return len(json.dumps(resource.manifest, separators=(",", ":"), ensure_ascii=False).encode(errors="replace"))

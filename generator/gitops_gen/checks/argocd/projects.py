@@ -1,0 +1,152 @@
+"""Each Application against its AppProject. One refused object fails the whole sync before anything is applied."""
+
+from collections.abc import Iterator
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks, permissions
+from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.argocd.permissions import Permissions
+from gitops_gen.checks.reading import find, find_texts, table, text
+from gitops_gen.checks.references import catalogue
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.components import argocd
+from gitops_gen.errors import suggest
+from gitops_gen.kube.objects import Identity
+from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.findings import Finding, Unchecked
+
+MISSING = Rule(
+    "argocd-project-missing",
+    "error",
+    "Argo CD does not sync an Application whose AppProject does not exist.",
+    "Add the AppProject, correct the name, or list it under `provided`.",
+)
+DEFAULT = Rule(
+    "argocd-default-project",
+    "warning",
+    "The `default` project starts out permitting every source, cluster and kind.",
+    "Give the Application a project that permits only what it needs.",
+)
+SOURCE = Rule(
+    "argocd-source-refused",
+    "error",
+    "Argo CD reads only repositories in the project's `sourceRepos`. A trailing slash or another scheme is "
+    "another one.",
+    "Add the address to `sourceRepos`, spelt as in the Application.",
+)
+DESTINATION = Rule(
+    "argocd-destination-refused",
+    "error",
+    "The project must permit the Application's cluster and namespace, and the namespace of each of its objects.",
+    "Move the object, or add the namespace to the project's `destinations`.",
+)
+KIND = Rule(
+    "argocd-kind-refused",
+    "error",
+    "A project permits no cluster-scoped kind that it does not list, and its lists can refuse namespaced kinds too.",
+    "Remove the object, or permit its group and kind in the project.",
+)
+PATTERN = Rule(
+    "argocd-project-pattern",
+    "warning",
+    "A project that is applied as a manifest is not validated, so an entry can silently do nothing, or refuse all.",
+    "Correct the entry.",
+)
+
+
+@check(MISSING, DEFAULT, SOURCE, DESTINATION, KIND)
+def projects(scope: Scope) -> Iterator[Finding | Unchecked]:
+    fleet = fleets.of(scope)
+    for application in fleet.synced:
+        project = fleet.project(application)
+        if not project:
+            yield from _without_project(fleet, application)
+        elif "globalProjects" in fleet.settings:
+            yield Unchecked(str(project.id), "global projects may add to what an AppProject permits")
+        else:
+            yield from _application(fleet, application, project)
+            yield from _objects(fleet, application, project)
+
+
+def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding | Unchecked]:
+    name, env = text(application.manifest, "spec", "project") or "default", fleet.scope.environment
+    resource, path = fleet.declaration(application)
+    declared = env and (
+        name == argocd.settings_of(env).project
+        or {f"AppProject/{name}", f"AppProject/{resource.id.namespace}/{name}"} & catalogue.declared(env)
+    )
+    if name == "default" and not fleet.defines_project(name):
+        message = 'it is in the project "default", which permits everything unless it was edited. Give it its own.'
+        yield DEFAULT.at(resource, message, (*path, "spec", "project"))
+    elif declared or fleet.defines_project(name) or fleet.may_hold(Identity(GROUP, "AppProject", *resource.id[2:])):
+        yield Unchecked(f"AppProject/{name}", "what an AppProject permits is not known from the repository")
+    else:
+        known = {each.id.name for each in fleet.scope.in_cluster(GROUP, "AppProject")}
+        message = f'its AppProject "{name}" is not in the repository. {suggest(name, known, "Add it.")}'
+        yield MISSING.at(
+            resource, message, (*path, "spec", "project"), severity="warning" if fleet.scope.fragment else None
+        )
+
+
+def _application(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding | Unchecked]:
+    permits, refusal = Permissions(table(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
+    resource, path = fleet.declaration(application)
+    for at, source in fleets.sources(application.manifest, path):
+        if (address := text(source, "repoURL")) and "{{" not in address and not permits.source(address):
+            message = f"{refusal} the repository {address}. Add it to sourceRepos, with the same scheme and ending."
+            yield SOURCE.at(resource, message, (*at, "repoURL"))
+    cluster, namespace = fleet.cluster(application), fleets.namespace_of(application)
+    permitted = permits.destination(cluster, namespace)
+    if permitted is None or "{{" in "".join((*cluster, namespace)):
+        yield Unchecked(str(resource.id), "only Argo CD knows both the name and the address of its cluster")
+    elif not permitted and any(cluster):
+        place = f'the namespace "{namespace}" on {cluster.server or cluster.name}'
+        yield DESTINATION.at(resource, f"{refusal} {place}. Add it to destinations.", (*path, "spec", "destination"))
+    makes_namespace = namespace and "CreateNamespace=true" in marks.sync_options(application)
+    if makes_namespace and not permits.kind(Identity("", "Namespace", "", namespace)):
+        message = f"{refusal} the Namespace that CreateNamespace=true makes. Add it to clusterResourceWhitelist."
+        yield KIND.at(resource, message, (*path, "spec", "syncPolicy", "syncOptions"))
+    own, home = resource.id.namespace, project.id.namespace
+    if own != home and not {own, home} & {"", "default"} and not permits.source_namespace(own):
+        message = f'{refusal} Applications in "{own}". Move it to "{home}", or add its namespace to sourceNamespaces.'
+        yield DESTINATION.at(resource, message, ("metadata", "namespace"))
+
+
+def _objects(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding]:
+    """The first object of each refused kind or namespace stands for the rest."""
+    permits, refusal = Permissions(table(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
+    cluster, seen = fleet.cluster(application), {fleets.namespace_of(application), ""}
+    for resource in application.resources:
+        group, kind, namespace, _ = identity = resource.id
+        if not marks.step(resource.manifest):
+            continue
+        if not namespace and not fleets.namespace_of(application) and permits.kind(identity._replace(namespace="?")):
+            continue  # it may be a namespaced object that was given no namespace
+        if not catalogue.knows_group(fleet.scope, group) and permits.kind(identity._replace(namespace="")):
+            continue  # without its CRD, it may well be cluster-scoped
+        if f"{group}/{kind}" not in seen and not permits.kind(identity):
+            seen.add(f"{group}/{kind}")
+            scope = "namespace" if namespace else "cluster"
+            remedy = f"List it in {scope}ResourceWhitelist and not in {scope}ResourceBlacklist, or remove the object."
+            yield KIND.at(resource, f'{refusal} the kind {kind} of the group "{group}". {remedy}', ("kind",))
+        if namespace not in seen:
+            seen.add(namespace)
+            if permits.destination(cluster, namespace) is False:
+                message = f'{refusal} the namespace "{namespace}". Move the object, or add that to destinations.'
+                yield DESTINATION.at(resource, message, ("metadata", "namespace"))
+
+
+@check(PATTERN)
+def patterns(scope: Scope) -> Iterator[Finding]:
+    for project in scope.judged(GROUP, "AppProject"):
+        for place in ("spec.sourceRepos[]", "spec.destinations[].*"):
+            for at, pattern in find_texts(project.manifest, place):
+                if pattern == "!*":
+                    yield PATTERN.at(project, '"!*" refuses whatever the other entries permit. Remove it.', at)
+                elif not permissions.glob(pattern):
+                    yield PATTERN.at(project, f'"{pattern}" is a malformed glob and matches nothing. Correct it.', at)
+        for at, entry in find(project.manifest, "spec.destinations[]"):
+            if text(entry, "namespace").startswith("!") and not text(entry, "server"):
+                message = "without a server, a negated namespace does not override other entries. Add the server."
+                yield PATTERN.at(project, message, at)

@@ -1,0 +1,132 @@
+"""Options, hooks and waves are free text that Argo CD compares exactly: a misspelt one is accepted and does nothing."""
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.reading import annotation, comma_separated, find_texts, labels, table
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath
+from gitops_gen.model import argo
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+OPTION = Rule(
+    "argocd-option",
+    "error",
+    "A sync or compare option that is misspelt, or in the wrong place, does nothing; `prune=false` protects nothing.",
+    "Spell it as Argo CD does, case included, and put it where Argo CD reads it.",
+)
+HOOK = Rule(
+    "argocd-hook",
+    "error",
+    "An object with an unknown hook type is never applied, and an unknown delete policy is passed over.",
+    "Use PreSync, Sync, PostSync, SyncFail, PreDelete, PostDelete or Skip.",
+)
+WAVE = Rule(
+    "argocd-wave",
+    "error",
+    "A wave that is not a whole number counts as wave 0.",
+    'Write a whole number in quotes, as in "-1".',
+)
+KEY = Rule(
+    "argocd-unread-key",
+    "error",
+    "Argo CD does not read a misspelt annotation or finalizer, nor an annotation that was written as a label.",
+    "Correct the key, and put it under `annotations`.",
+)
+
+
+def _options(switches: str, *others: str) -> frozenset[str]:
+    return frozenset([*(f"{name}={value}" for name in switches.split() for value in ("true", "false")), *others])
+
+
+_ANYWHERE = _options(
+    "Prune Delete PruneLast Replace ServerSideApply SkipDryRunOnMissingResource Validate",
+    "Prune=confirm",
+    "Delete=confirm",
+)
+_OF_OBJECT = _ANYWHERE | _options("Force")
+_OF_APPLICATION = _ANYWHERE | _options(
+    "ApplyOutOfSyncOnly ClientSideApplyMigration CreateNamespace FailOnSharedResource RespectIgnoreDifferences",
+    *(f"PrunePropagationPolicy={policy}" for policy in ("background", "foreground", "orphan")),
+)
+_COMPARE = _options("IncludeMutationWebhook ServerSideDiff", "IgnoreExtraneous")
+_PLACES = {
+    _OF_APPLICATION: "the Application's syncPolicy.syncOptions",
+    _OF_OBJECT: f"an object's annotation {argo.SYNC_OPTIONS}",
+    _COMPARE: f"the annotation {argo.COMPARE_OPTIONS}",
+}
+_DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy"
+_WORDS = {
+    argo.HOOK: (*marks.PHASES, "SyncFail", "PreDelete", "PostDelete", "Skip"),
+    _DELETE_POLICY: ("BeforeHookCreation", "HookFailed", "HookSucceeded"),
+}
+_KEYS = (argo.WAVE, argo.SYNC_OPTIONS, argo.COMPARE_OPTIONS, *_WORDS)
+_FINALIZERS = tuple(argo.FINALIZER + ending for ending in ("", "/background", "/foreground"))
+
+
+@check(OPTION, HOOK, WAVE, KEY)
+def spelling(scope: Scope) -> Iterator[Finding]:
+    for resource in scope.resources:
+        if not resource.chart:
+            yield from _annotations(resource, ())
+    for declaration in fleets.declarations(scope):
+        resource, path = declaration
+        for at, option in find_texts(declaration.body, "spec.syncPolicy.syncOptions[]", path):
+            yield from _option(resource, option, _OF_APPLICATION, at)
+        for at, finalizer in find_texts(declaration.body, "metadata.finalizers[]", path):
+            if meant := _nearly(finalizer, _FINALIZERS, 0.9):
+                message = f'nothing removes the finalizer "{finalizer}", so deletion would hang. Write "{meant}".'
+                yield KEY.at(resource, message, at)
+        if path:
+            yield from _annotations(resource, path)
+
+
+def _annotations(resource: Resource, path: FieldPath) -> Iterator[Finding]:
+    body = table(resource.manifest, *path)
+    for key in sorted(labels(body).keys() & _KEYS):
+        message = f"{key} is a label here, and Argo CD reads it only as an annotation. Move it."
+        yield KEY.at(resource, message, (*path, "metadata", "labels", key))
+    for key in table(body, "metadata", "annotations"):
+        at, value = (*path, "metadata", "annotations", key), annotation(body, key)
+        if not key.startswith("argo") or "{{" in value or "${" in value:
+            continue
+        if key == argo.WAVE and value and not marks.INTEGER.fullmatch(value):
+            yield WAVE.at(resource, f'the wave "{value}" is not a whole number, so it counts as 0. Correct it.', at)
+        elif key in (argo.SYNC_OPTIONS, argo.COMPARE_OPTIONS):
+            for option in comma_separated(value):
+                yield from _option(resource, option, _OF_OBJECT if key == argo.SYNC_OPTIONS else _COMPARE, at)
+        elif key in _WORDS:
+            for word in (word for word in comma_separated(value) if word not in _WORDS[key]):
+                yield HOOK.at(resource, f'Argo CD does not know "{word}". {_remedy(word, _WORDS[key])}', at)
+        elif meant := _nearly(key, _KEYS, 0.93):
+            yield KEY.at(resource, f'Argo CD does not read the annotation "{key}". Did you mean "{meant}"?', at)
+
+
+def _option(resource: Resource, option: str, known: frozenset[str], at: FieldPath) -> Iterator[Finding]:
+    if option in known or "{{" in option:
+        return
+    if place := next((place for options, place in _PLACES.items() if option in options), None):
+        yield OPTION.at(resource, f'"{option}" does nothing here. Move it to {place}.', at, severity="warning")
+    elif "," in option:
+        yield OPTION.at(resource, f'"{option}" is read as one option, and does nothing. Give each its own entry.', at)
+    else:
+        # What resembles no option may be one of a newer Argo CD.
+        is_misspelt = _nearly(option, known, 0.75)
+        message = f'Argo CD does not know the option "{option}", so it does nothing. {_remedy(option, known)}'
+        yield OPTION.at(resource, message, at, severity=None if is_misspelt else "warning")
+
+
+def _nearly(word: str, known: Collection[str], cutoff: float) -> str | None:
+    if word in known:
+        return None
+    spellings = {each.lower(): each for each in known}
+    return next((spellings[each] for each in difflib.get_close_matches(word.lower(), spellings, 1, cutoff)), None)
+
+
+def _remedy(word: str, known: Iterable[str]) -> str:
+    meant = _nearly(word, list(known), 0.6)
+    return f'Did you mean "{meant}"?' if meant else "Remove it."

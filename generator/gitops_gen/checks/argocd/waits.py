@@ -1,0 +1,88 @@
+"""Objects that cannot become healthy in their wave. Argo CD waits for them, and syncs no later commit meanwhile."""
+
+from collections.abc import Iterator
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.argocd.fleet import Fleet
+from gitops_gen.checks.argocd.marks import Step
+from gitops_gen.checks.reading import annotation, first_text, labels, text
+from gitops_gen.checks.references import uses
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.findings import Finding
+
+ENDLESS = Rule(
+    "argocd-endless-wave",
+    "error",
+    "A claim that binds only for a pod, a paused workload or a database that awaits its restore is not healthy, "
+    "and holds up every later wave.",
+    "Put it in the same wave as what it waits for, or in the last one.",
+)
+_DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
+
+
+@check(ENDLESS)
+def endless(scope: Scope) -> Iterator[Finding]:
+    fleet, lazy_classes = fleets.of(scope), _classes_that_wait_for_a_pod(scope)
+    mounters: dict[str, list[Resource]] = {}
+    for use in uses.of(scope) if lazy_classes else ():
+        if use.target.kind == "PersistentVolumeClaim" and use.user.id.kind != "CronJob":
+            mounters.setdefault(str(use.target), []).append(use.user)
+    for application in fleet.synced:
+        steps = {each: step for each in application.resources if (step := marks.step(each.manifest))}
+        last = max(steps.values(), default=Step(0, 0))
+        for resource, step in steps.items():
+            spec, kind = resource.manifest.get("spec"), resource.id.kind
+            if kind == "PersistentVolumeClaim" and not dig(spec, "volumeName"):
+                if str(dig(spec, "storageClassName", default=_DEFAULT_CLASS)) in lazy_classes:
+                    yield from _claim(fleet, resource, mounters.get(str(resource.id), []), step < last)
+            elif step < last and kind in ("Deployment", "Job") and (dig(spec, "paused") or dig(spec, "suspend")):
+                if "kueue.x-k8s.io/queue-name" not in labels(resource.manifest):
+                    yield ENDLESS.at(resource, f"it is suspended, so {last} would never start. Move it to that wave.")
+            elif resource.id.group == "kubedb.com" and dig(spec, "init", "waitForInitialRestore"):
+                yield from _database(fleet, application, resource, steps)
+
+
+def _classes_that_wait_for_a_pod(scope: Scope) -> set[str]:
+    names = set()
+    for each in scope.in_cluster("storage.k8s.io", "StorageClass"):
+        if text(each.manifest, "volumeBindingMode") == "WaitForFirstConsumer":
+            names |= {
+                each.id.name,
+                _DEFAULT_CLASS if annotation(each.manifest, _DEFAULT_CLASS) == "true" else each.id.name,
+            }
+    return names
+
+
+def _claim(fleet: Fleet, claim: Resource, mounters: list[Resource], holds_up_waves: bool) -> Iterator[Finding]:
+    if fleet.health_check("", claim.id.kind) or f"resource.customizations.health.{claim.id.kind}" in fleet.settings:
+        return
+    orders = [fleet.steps(claim, mounter) for mounter in mounters]
+    if mounters and all(order and order[0] is fleet.owner[claim] and order[1] < order[2] for order in orders):
+        message = f"its class binds only for a pod, and {mounters[0].id} is in a later wave. Give both one wave."
+        yield ENDLESS.at(claim, message)
+    elif not mounters and fleet.owner[claim].complete:
+        message = "its class binds only for a pod, and none mounts it, so it stays Progressing. Mount it, or remove it."
+        is_certain = holds_up_waves and not fleet.scope.fragment
+        yield ENDLESS.at(claim, message, severity=None if is_certain else "warning")
+
+
+def _database(
+    fleet: Fleet, application: Application, database: Resource, steps: dict[Resource, Step]
+) -> Iterator[Finding]:
+    restores = [
+        step
+        for each, step in steps.items()
+        if each.id.kind == "RestoreSession"
+        and database.id.name in (first_text(each.manifest, f"spec.target.{key}") for key in ("name", "ref.name"))
+    ]
+    script, field = fleet.health_check(*database.id[:2]), ("spec", "init", "waitForInitialRestore")
+    if not restores and application.complete:
+        message = "it waits for a restore, and its Application holds no RestoreSession for it. Add one."
+        yield ENDLESS.at(database, message, field, severity="warning")
+    elif restores and script and "waitForInitialRestore" not in script and min(restores) > steps[database]:
+        message = f"it is not ready until it is restored, which comes in {min(restores)}. Give both one wave."
+        yield ENDLESS.at(database, message, field)

@@ -1,0 +1,1 @@
+"""Text inside objects and Helm values, which no schema looks into."""

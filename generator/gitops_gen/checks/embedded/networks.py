@@ -1,0 +1,111 @@
+"""JSON in the settings of CNI plugins, IPAM and the RDMA device plugins, and in pods' network annotations."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.embedded import syntax
+from gitops_gen.checks.reading import annotation, find, find_texts, items, table, text, whole
+from gitops_gen.checks.references import uses
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import suggest
+from gitops_gen.kube.objects import FieldPath, dig
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+BROKEN = Rule(
+    "network-config",
+    "error",
+    "No CRD looks inside these strings. A fault shows only when a pod stays in ContainerCreating, or a plugin crashes.",
+    "Correct the JSON. `metaPlugins` is objects with commas between them and no brackets around them.",
+)
+Shape = Callable[[Any], str]
+"""Says what is wrong with parsed text, or nothing."""
+_DEVICES = "devices.gke.io/container."
+
+
+def _ipam(config: Any) -> str:
+    if not isinstance(config, dict) or (config and not text(config, "type")):
+        return 'must be an object with a "type"'
+    if config.get("type") == "whereabouts" and not config.keys() & {"range", "ipRanges", "configuration_path"}:
+        return 'has no "range" for whereabouts'
+    return ""
+
+
+def _plugins(plugins: Any) -> str:
+    for plugin in plugins:
+        if not text(plugin, "type"):
+            return 'has a plugin that is not an object with a "type"'
+        if fault := _ipam(dig(plugin, "ipam", default={})):
+            return f"has an ipam that {fault}"
+    return ""
+
+
+def _cni(config: Any) -> str:
+    return "" if config == {} else _plugins(items(config, "plugins") or [config])
+
+
+def _device_list(key: str, *numbers: str) -> Shape:
+    def shape(config: Any) -> str:
+        entries = items(config, key)
+        if not entries or not all(
+            (text(entry, "resourceName") and dig(entry, "selectors") is not None) or dig(entry, "devices")
+            for entry in entries
+        ):
+            return f'must have a "{key}" whose entries have "resourceName" and "selectors"'
+        lacking = (number for number in numbers for entry in entries if whole(entry, number) < 1)
+        return next((f'must give each entry a positive "{number}"' for number in lacking), "")
+
+    return shape
+
+
+def _list_with(key: str) -> Shape:
+    return lambda data: (
+        ""
+        if isinstance(data, list) and all(text(each, key) for each in data)
+        else f'must be a list of objects with "{key}"'
+    )
+
+
+_FIELDS: dict[str, dict[str, Shape]] = {
+    "k8s.cni.cncf.io": {"spec.config": _cni},
+    "sriovnetwork.openshift.io": {"spec.ipam": _ipam, "spec.metaPlugins": _plugins, "spec.capabilities": lambda _: ""},
+    "mellanox.com": {
+        "spec.ipam": _ipam,
+        "spec.rdmaSharedDevicePlugin.config": _device_list("configList", "rdmaHcaMax"),
+        "spec.sriovDevicePlugin.config": _device_list("resourceList"),
+        "spec.secondaryNetwork.multus.config": _cni,
+    },
+}
+
+
+@check(BROKEN)
+def settings(scope: Scope) -> Iterator[Finding]:
+    for resource in scope.resources:
+        for pattern, shape in _FIELDS.get(resource.id.group, {}).items():
+            for at, written in find_texts(resource.manifest, pattern):
+                yield from _judge(resource, at, f"[{written}]" if at[-1] == "metaPlugins" else written, shape)
+    for pod in pods.of(scope):
+        containers = {text(container, "name") for _, container in pod.containers}
+        for at, _ in find(pod.manifest, "metadata.annotations.*", pod.path):
+            key = str(at[-1])
+            written = annotation(pod.manifest, key)
+            if key == uses.NETWORKS and set(written) & set('[{"'):
+                yield from _judge(pod.owner, at, written, _list_with("name"))
+            elif key == uses.GKE_INTERFACES:
+                yield from _judge(pod.owner, at, written, _list_with("interfaceName"))
+            elif key.startswith(_DEVICES):
+                yield from _judge(pod.owner, at, written, _list_with("path"), "YAML")
+                if (name := key.removeprefix(_DEVICES)) not in containers and table(pod.spec):
+                    yield BROKEN.at(pod.owner, f'the pod has no container "{name}". {suggest(name, containers)}', at)
+
+
+def _judge(resource: Resource, at: FieldPath, written: str, shape: Shape, language: str = "JSON") -> Iterator[Finding]:
+    if not written.strip() or "${" in written or "$(" in written:
+        return
+    try:
+        if fault := shape(syntax.parse(written, language)):
+            yield BROKEN.at(resource, f"{at[-1]} {fault}. Correct it.", at)
+    except ValueError as error:
+        yield BROKEN.at(resource, f"{at[-1]} {error}", at)

@@ -1,0 +1,1 @@
+"""Whether pods are admitted to their namespace, find a node, and get their devices and volumes there."""

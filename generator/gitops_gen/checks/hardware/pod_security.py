@@ -1,0 +1,136 @@
+"""The Pod Security Standards. `enforce` judges pods, so a workload that breaks it is accepted and never gets a pod."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.pods import Pod
+from gitops_gen.checks.reading import find, labels, table, text, texts
+from gitops_gen.checks.references import inventory
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
+from gitops_gen.model.findings import Finding
+
+FORBIDDEN = Rule(
+    "pod-security",
+    "error",
+    "A namespace refuses pods above its Pod Security level. `baseline` refuses IPC_LOCK, host paths and the "
+    "host's network.",
+    "Remove what the message names, or raise the namespace's level with `podSecurity`.",
+)
+Violations = Iterator[tuple[FieldPath, str]]
+
+_LEVEL = "pod-security.kubernetes.io/enforce"
+_CAPABILITIES = """AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP
+    SETUID SYS_CHROOT"""
+_VOLUMES = "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret"
+_PROFILES = ("RuntimeDefault", "Localhost")
+# Each with the minor version from which it is allowed.
+_SELINUX_TYPES = {"": 0, "container_t": 0, "container_init_t": 0, "container_kvm_t": 0, "container_engine_t": 31}
+_IPV4_SYSCTLS = {
+    0: "ip_local_port_range ip_unprivileged_port_start ping_group_range tcp_syncookies",
+    27: "ip_local_reserved_ports",
+    29: "tcp_fin_timeout tcp_keepalive_intvl tcp_keepalive_probes tcp_keepalive_time",
+    32: "tcp_rmem tcp_wmem",
+}
+_SYSCTLS = {f"net.ipv4.{name}": since for since, names in _IPV4_SYSCTLS.items() for name in names.split()}
+_SYSCTLS["kernel.shm_rmid_forced"] = 0
+_HANDLERS = ("livenessProbe.*.host", "readinessProbe.*.host", "startupProbe.*.host", "lifecycle.*.*.host")
+
+
+@check(FORBIDDEN)
+def pod_security(scope: Scope) -> Iterator[Finding]:
+    for pod in pods.of(scope):
+        marks = _namespace_labels(scope, pod)
+        level, pinned = text(marks, _LEVEL), text(marks, f"{_LEVEL}-version")
+        minor = min(int(found[1]) for each in (scope.version, pinned) if (found := re.match(r"v?1\.(\d{1,4})", each)))
+        if found_here := list(violations(pod, level, minor)):
+            listed = "; ".join(dict.fromkeys(words for _, words in found_here))
+            message = f'its pods violate PodSecurity "{level}" of the namespace: {listed}. Change that, or the level.'
+            yield FORBIDDEN.at(pod.owner, message, (*pod.path, *found_here[0][0]))
+
+
+def _namespace_labels(scope: Scope, pod: Pod) -> Manifest:
+    if namespace := inventory.of(scope).written(pod.owner, Identity("", "Namespace", "", pod.owner.id.namespace)):
+        return labels(namespace.manifest)
+    application = fleets.of(scope).owner[pod.owner]
+    managed = table(application.manifest, "spec", "syncPolicy", "managedNamespaceMetadata", "labels")
+    return managed if fleets.namespace_of(application) == pod.owner.id.namespace else {}
+
+
+def violations(pod: Pod, level: str, minor: int) -> Violations:
+    """Fields of the pod, with the API server's name for what is wrong."""
+    if level not in ("baseline", "restricted"):
+        return
+    containers = [*find(pod.manifest, "spec.initContainers[]"), *find(pod.manifest, "spec.containers[]")]
+    # From 1.35, root in a user namespace of its own counts as no root.
+    is_isolated = minor >= 35 and pod.spec.get("hostUsers") is False
+    yield from _host_access(pod, containers, minor)
+    for at, holder in [(("spec",), pod.spec), *containers]:
+        allows_proc = is_isolated and level == "baseline"
+        yield from _privileges(table(holder, "securityContext"), (*at, "securityContext"), minor, allows_proc)
+    if level == "restricted":
+        yield from _restrictions(pod, containers, minor, is_isolated)
+
+
+def _host_access(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int) -> Violations:
+    for key in ("hostNetwork", "hostPID", "hostIPC"):
+        if pod.spec.get(key):
+            yield ("spec", key), f"host namespaces ({key}=true)"
+    yield from (
+        (at, "hostPath volumes") for at, path in find(pod.manifest, "spec.volumes[].hostPath") if path is not None
+    )
+    for at, container in containers:
+        yield from ((field, f"hostPort {port}") for field, port in find(container, "ports[].hostPort", at) if port)
+        for handler in _HANDLERS if minor >= 34 else ():
+            yield from ((field, "probe or lifecycle host") for field, host in find(container, handler, at) if host)
+    for key, profile in table(pod.manifest, "metadata", "annotations").items():
+        is_apparmor = key.startswith("container.apparmor.security.beta.kubernetes.io/")
+        if is_apparmor and not re.fullmatch(r"|runtime/default|localhost/.*", str(profile)):
+            yield ("metadata", "annotations", key), "forbidden AppArmor profile"
+
+
+def _privileges(context: Manifest, at: FieldPath, minor: int, allows_proc: bool) -> Violations:
+    if context.get("privileged"):
+        yield (*at, "privileged"), "privileged"
+    if dig(context, "windowsOptions", "hostProcess"):
+        yield (*at, "windowsOptions"), "hostProcess"
+    if added := sorted(set(texts(context, "capabilities", "add")) - set(_CAPABILITIES.split())):
+        yield (*at, "capabilities", "add"), f"non-default capabilities ({', '.join(added)})"
+    for key, name in (("appArmorProfile", "AppArmor profile"), ("seccompProfile", "seccompProfile")):
+        if text(context, key, "type") not in ("", *_PROFILES):
+            yield (*at, key), f"forbidden {name}"
+    options = table(context, "seLinuxOptions")
+    if options.get("user") or options.get("role") or _SELINUX_TYPES.get(text(options, "type"), minor + 1) > minor:
+        yield (*at, "seLinuxOptions"), "seLinuxOptions"
+    if text(context, "procMount") not in ("", "Default") and not allows_proc:
+        yield (*at, "procMount"), "procMount"
+    for field, name in find(context, "sysctls[].name", at):
+        if _SYSCTLS.get(str(name), minor + 1) > minor:
+            yield field, f"forbidden sysctls ({name})"
+
+
+def _restrictions(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int, is_isolated: bool) -> Violations:
+    for at, volume in find(pod.manifest, "spec.volumes[]"):
+        for kind in (key for key, value in table(volume).items() if value is not None):
+            if kind not in (*_VOLUMES.split(), "hostPath"):
+                yield at, f"restricted volume types ({kind})"
+    shared = table(pod.spec, "securityContext")
+    is_linux = text(pod.spec, "os", "name") != "windows" or minor < 25
+    for path, container in containers:
+        own, at = table(container, "securityContext"), (*path, "securityContext")
+        if not is_isolated:
+            if shared.get("runAsNonRoot") is False or not dig(own, "runAsNonRoot", default=shared.get("runAsNonRoot")):
+                yield at, "runAsNonRoot != true"
+            if minor >= 23 and 0 in (shared.get("runAsUser"), own.get("runAsUser")):
+                yield at, "runAsUser=0"
+        if is_linux and minor >= 8 and own.get("allowPrivilegeEscalation") is not False:
+            yield at, "allowPrivilegeEscalation != false"
+        if is_linux and minor >= 19 and not (own.get("seccompProfile") or shared.get("seccompProfile")):
+            yield at, "seccompProfile must be RuntimeDefault or Localhost"
+        dropped, added = (texts(own, "capabilities", key) for key in ("drop", "add"))
+        if is_linux and minor >= 22 and ("ALL" not in dropped or set(added) - {"NET_BIND_SERVICE"}):
+            yield at, "unrestricted capabilities (drop ALL, and add none but NET_BIND_SERVICE)"

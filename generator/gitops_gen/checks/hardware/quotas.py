@@ -1,0 +1,130 @@
+"""ResourceQuotas. They judge pods, so a workload that exceeds one is accepted and then starts only in part."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.hardware import demands
+from gitops_gen.checks.hardware.demands import Amounts
+from gitops_gen.checks.pods import Pod
+from gitops_gen.checks.reading import amounts, items, table, text, texts, whole
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube import selectors
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+EXCEEDED = Rule(
+    "quota-exceeded",
+    "error",
+    "A quota admits pods one by one, so a job that is too large starts in part and waits. It also refuses a pod that "
+    "does not state what the quota limits.",
+    "Make the workload smaller, or raise the quota.",
+)
+IDLE = Rule(
+    "quota-limits-nothing",
+    "error",
+    "For GPUs and other devices only the key with `requests.` counts. The bare name and `limits.` are accepted "
+    "and idle.",
+    "Write `requests.nvidia.com/gpu`.",
+)
+_ALIASES = {name: f"requests.{name}" for name in ("cpu", "memory", "ephemeral-storage")} | {"count/pods": "pods"}
+_MUST_BE_STATED = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
+_CLASS = ".storageclass.storage.k8s.io/"
+
+
+@check(IDLE)
+def idle_keys(scope: Scope) -> Iterator[Finding]:
+    for quota in scope.judged("", "ResourceQuota"):
+        hard = table(quota.manifest, "spec", "hard")
+        for key in hard:
+            if "/" in key and not key.startswith(("requests.", "count/", "openshift.io/")) and "k8s.io/" not in key:
+                right = f"requests.{key.removeprefix('limits.')}"
+                message = f'"{key}" limits nothing. {"Remove it" if right in hard else f"Write {right}"}.'
+                yield IDLE.at(quota, message, ("spec", "hard", key), severity="warning" if right in hard else None)
+
+
+@check(EXCEEDED)
+def exceeded(scope: Scope) -> Iterator[Finding]:
+    fleet, judged = fleets.of(scope), {each.id for each in scope.resources}
+    limited = {quota.id.namespace for quota in scope.in_cluster("", "ResourceQuota")}
+    # What stands already comes first, so that the finding is about what is added.
+    around = [each for build in scope.surroundings for each in build.resources if each.id not in judged]
+    members: dict[str, list[Resource]] = defaultdict(list)
+    for resource in (each for each in (*around, *scope.resources) if each.id.namespace in limited):
+        members[resource.id.namespace].append(resource)
+    its_pods = demands.by_owner([*pods.admitted(scope, around if limited else []), *pods.of(scope)])
+    for quota in scope.in_cluster("", "ResourceQuota"):
+        beside = [each for each in members[quota.id.namespace] if fleet.together(fleet.owner[quota], fleet.owner[each])]
+        yield from _against(quota, {each: its_pods.get(each, []) for each in beside}, judged)
+
+
+def _against(quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]) -> Iterator[Finding]:
+    spec = table(quota.manifest, "spec")
+    hard = {_ALIASES.get(key, key): amount for key, amount in amounts(spec, "hard").items()}
+    is_scoped, used = bool(spec.get("scopes") or spec.get("scopeSelector")), Amounts()
+    # A job may wait for other jobs to end, but not for what runs for good.
+    for owner, its_pods in sorted(members.items(), key=lambda member: any(map(demands.is_batch, member[1]))):
+        covered = [pod for pod in its_pods if _is_covered(spec, pod)]
+        usage = demands.added([*map(_usage, covered), {} if is_scoped else _storage(owner)])
+        over = next((key for key in hard if usage.get(key) and used.get(key, 0) + usage[key] > hard[key]), None)
+        if owner.id in judged:
+            yield from (finding for pod in covered for finding in _unstated(quota, hard, pod))
+        if over and owner.id in judged:
+            figures = {"requested": usage[over], "used": used.get(over, Fraction()), "limited": hard[over]}
+            listed = ", ".join(f"{word}: {over}={demands.shown(over, each)}" for word, each in figures.items())
+            scale = f" with its {count} pods" if (count := sum(pod.count or 1 for pod in covered)) > 1 else ""
+            message = f"exceeded quota: {quota.id.name}{scale}, {listed}. Make it smaller, or raise the quota."
+            yield EXCEEDED.at(owner, message, _field(covered, over))
+        elif not any(map(demands.is_batch, its_pods)):
+            used = demands.added([used, usage])
+
+
+def _usage(pod: Pod) -> Amounts:
+    one = {f"{side}.{name}": each for side in ("requests", "limits") for name, each in demands.total(pod, side).items()}
+    one = {key: amount for key, amount in one.items() if not (key.startswith("limits.") and "/" in key)}
+    return demands.times(1 if pod.count is None else pod.count, one | {"pods": Fraction(1)})
+
+
+def _storage(owner: Resource) -> Amounts:
+    """And the Services, which are only counted."""
+    spec = table(owner.manifest, "spec")
+    if owner.id[:2] == ("", "Service"):
+        return {"services": Fraction(1), "services.loadbalancers": Fraction(spec.get("type") == "LoadBalancer")}
+    claims = [table(each, "spec") for each in items(spec, "volumeClaimTemplates")]
+    usage = []
+    for claim in [spec] if owner.id.kind == "PersistentVolumeClaim" else claims:
+        size = amounts(claim, "resources", "requests").get("storage", Fraction())
+        one = {"persistentvolumeclaims": Fraction(1), "requests.storage": size}
+        usage.append(one | {f"{text(claim, 'storageClassName')}{_CLASS}{key}": each for key, each in one.items()})
+    return demands.times(whole(spec, "replicas", default=1), demands.added(usage))
+
+
+def _unstated(quota: Resource, hard: Amounts, pod: Pod) -> Iterator[Finding]:
+    for at, container in () if pod.spec.get("resources") else pod.containers:
+        stated = {f"{side}.{name}" for side in ("requests", "limits") for name in table(container, "resources", side)}
+        if missing := [key for key in _MUST_BE_STATED if key in hard and key not in stated]:
+            message = (
+                f"failed quota: {quota.id.name}: must specify {', '.join(missing)}. Set them, or add a LimitRange."
+            )
+            yield EXCEEDED.at(pod.owner, message, (*at, "resources"))
+            return
+
+
+def _is_covered(quota: Manifest, pod: Pod) -> bool:
+    asks = any(demands.total(pod, side).keys() & {"cpu", "memory"} for side in ("requests", "limits"))
+    scopes = {
+        "NotBestEffort" if asks else "BestEffort": "",
+        "Terminating" if "activeDeadlineSeconds" in pod.spec else "NotTerminating": "",
+        "PriorityClass": text(pod.spec, "priorityClassName") or None,
+    }
+    wanted = [{"scopeName": name, "operator": "Exists"} for name in texts(quota, "scopes")]
+    wanted += [table(each) for each in items(quota, "scopeSelector", "matchExpressions")]
+    return all(selectors.satisfies(each | {"key": each.get("scopeName")}, scopes) for each in wanted)
+
+
+def _field(covered: list[Pod], key: str) -> FieldPath:
+    return demands.field(covered[0], key.partition(".")[2]) if covered and "." in key else ("spec",)

@@ -1,0 +1,101 @@
+"""Claims and the volumes that they name. A pair that disagrees leaves the claim Pending, with no error."""
+
+from collections.abc import Iterator
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.pods import Pod
+from gitops_gen.checks.reading import amounts, find, table, text, texts
+from gitops_gen.checks.references import inventory
+from gitops_gen.checks.references.inventory import Inventory
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath, Identity, dig
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+UNBOUND = Rule(
+    "claim-cannot-bind",
+    "error",
+    "A volume binds one claim, and only if their class, mode, access modes and size agree. Kustomize's `namespace` "
+    "and `namePrefix` do not rewrite a volume's `claimRef`.",
+    'Write one volume for each claim, with the final names in `claimRef` and `storageClassName: ""` on both.',
+)
+SHARING = Rule(
+    "volume-sharing",
+    "warning",
+    "A ReadWriteOnce claim attaches to one node at a time. On an NFS or WEKA share, `fsGroup` changes every "
+    "file's owner.",
+    "Use ReadWriteMany or a claim for each pod, and `supplementalGroups` for shared data.",
+)
+_SHARES = ("nfs.csi.k8s.io", "csi.weka.io")
+
+
+def mounted(stock: Inventory, pod: Pod) -> Iterator[tuple[FieldPath, Resource, Resource | None]]:
+    """The claims of a pod that Git holds, each with its field and its volume if Git holds that too."""
+    for at, use in find(pod.spec, "volumes[].persistentVolumeClaim", (*pod.path, "spec")):
+        name = Identity("", "PersistentVolumeClaim", pod.owner.id.namespace, text(use, "claimName"))
+        if claim := stock.written(pod.owner, name):
+            yield at, claim, _volume_of(stock, claim)
+
+
+def _volume_of(stock: Inventory, claim: Resource) -> Resource | None:
+    return stock.written(claim, Identity("", "PersistentVolume", "", text(claim.manifest, "spec", "volumeName")))
+
+
+@check(UNBOUND)
+def binding(scope: Scope) -> Iterator[Finding]:
+    stock, judged = inventory.of(scope), set(scope.judged("", "PersistentVolumeClaim"))
+    bound: dict[Resource, Identity] = {}
+    for claim in scope.in_cluster("", "PersistentVolumeClaim"):
+        if not (volume := _volume_of(stock, claim)):
+            continue
+        reference = table(volume.manifest, "spec", "claimRef")
+        reserved = claim.id._replace(name=text(reference, "name") or claim.id.name)
+        reserved = reserved._replace(namespace=claim.id.namespace and text(reference, "namespace"))
+        holder = reserved if reference else bound.setdefault(volume, claim.id)
+        if claim not in judged:
+            continue
+        if holder != claim.id:
+            message = f"{volume.id} is for {holder}, and binds only one claim. Correct its claimRef, or add a volume."
+            yield UNBOUND.at(claim, message, ("spec", "volumeName"))
+        elif not reference:  # two that name each other are bound with no further look
+            yield from _disagreements(claim, volume)
+
+
+def _disagreements(claim: Resource, volume: Resource) -> Iterator[Finding]:
+    asked, offered = table(claim.manifest, "spec"), table(volume.manifest, "spec")
+    for key, default in (("storageClassName", ""), ("volumeMode", "Filesystem")):
+        ours, theirs = (text(spec, key) or default for spec in (asked, offered))
+        if ours != theirs:
+            yield UNBOUND.at(
+                claim, f'its {key} is "{ours}", and that of {volume.id} "{theirs}". Make them equal.', ("spec", key)
+            )
+        elif key == "storageClassName" and asked.get(key) is None:
+            message = f'a default class would be filled in, and then differ from that of {volume.id}. Set {key}: "".'
+            yield UNBOUND.at(claim, message, ("spec",), severity="warning")
+    if lacking := sorted(set(texts(asked, "accessModes")) - set(texts(offered, "accessModes"))):
+        yield UNBOUND.at(
+            claim, f"{volume.id} does not offer {lacking[0]}. Ask for a mode it has.", ("spec", "accessModes")
+        )
+    size, capacity = amounts(asked, "resources", "requests").get("storage"), amounts(offered, "capacity").get("storage")
+    if size and capacity and size > capacity:
+        message = f"it asks for more than the {dig(offered, 'capacity', 'storage')} of {volume.id}. Ask for less."
+        yield UNBOUND.at(claim, message, ("spec", "resources", "requests", "storage"))
+
+
+@check(SHARING)
+def sharing(scope: Scope) -> Iterator[Finding]:
+    stock = inventory.of(scope)
+    for pod in pods.of(scope):
+        for at, claim, volume in mounted(stock, pod):
+            modes = set(texts(claim.manifest, "spec", "accessModes"))
+            if pod.count not in (0, 1) and modes and modes <= {"ReadWriteOnce", "ReadWriteOncePod"}:
+                message = f"several pods mount {claim.id}, which attaches to one node only. Make it ReadWriteMany."
+                yield SHARING.at(pod.owner, message, at)
+            driver = text(volume and volume.manifest, "spec", "csi", "driver")
+            is_writable = not dig(pod.owner.manifest, *at, "readOnly")
+            if driver in _SHARES and is_writable and dig(pod.spec, "securityContext", "fsGroup") is not None:
+                installed = stock.written(pod.owner, Identity("storage.k8s.io", "CSIDriver", "", driver))
+                if text(installed and installed.manifest, "spec", "fsGroupPolicy") == "File":
+                    message = f"fsGroup would change the owner of all that {claim.id} shares. Use supplementalGroups."
+                    yield SHARING.at(pod.owner, message, (*pod.path, "spec", "securityContext", "fsGroup"))

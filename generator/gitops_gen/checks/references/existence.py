@@ -1,0 +1,124 @@
+"""What is referred to must exist, and have the keys that are asked of it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from gitops_gen.checks.reading import leaves, text
+from gitops_gen.checks.references import catalogue, inventory, keys, uses
+from gitops_gen.checks.references.inventory import Inventory, Supply
+from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import closest, suggest
+from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.model.built import Application
+from gitops_gen.model.findings import Finding, Unchecked
+
+MISSING = Rule(
+    "missing-reference",
+    "error",
+    "The API server accepts a name that leads nowhere. The pod then never starts, or the claim, route or grant is "
+    "idle.",
+    "Correct the name or add the object. If the cluster has it already, list it under `provided`.",
+)
+MISSING_KEY = Rule(
+    "missing-key",
+    "error",
+    "A pod that asks a Secret or ConfigMap for a key that it lacks never starts.",
+    "Correct the key or add it, or mark the reference `optional: true`.",
+)
+MISSING_NAMESPACE = Rule(
+    "missing-namespace",
+    "error",
+    "The API server refuses an object whose namespace does not exist.",
+    "Add the Namespace or the sync option `CreateNamespace=true`, or list the namespace under `provided`.",
+)
+MADE_TWICE = Rule(
+    "made-by-operator",
+    "error",
+    "An operator makes this object itself. With a second maker it fails, or the two overwrite each other.",
+    "Rename one of the two, or remove the copy from Git.",
+)
+UNSEEN = "it refers to an object that may come from a source that was not built"
+_MOST_COMPARED = 200
+
+
+@check(MISSING, MISSING_KEY)
+def references(scope: Scope) -> Iterator[Finding | Unchecked]:
+    stock, reported = inventory.of(scope), set()
+    for use in uses.of(scope):
+        if use.user.chart and use.target.name not in _words_in_values(stock.fleet.owner[use.user]):
+            continue  # the chart's own affair: its hooks and its operator make things that we cannot see
+        if stock.find(use.target):
+            yield from _keys(use, stock.beside(use.user, use.target))
+        elif not _is_only_a_label(stock, use) and (use.user, use.target) not in reported:
+            reported.add((use.user, use.target))
+            yield absent(stock, use)
+
+
+def absent(stock: Inventory, use: Use, rule: Rule = MISSING) -> Finding | Unchecked:
+    scope, target = stock.fleet.scope, use.target
+    if not scope.fragment and stock.fleet.may_hold(target):
+        return Unchecked(str(use.user.id), UNSEEN)
+    meant = closest(target.name, stock.names(target.kind, target.namespace)[:_MOST_COMPARED])
+    if scope.fragment:
+        fault, remedy = "is not among these objects", "Make sure that the cluster has it."
+    else:
+        fault, remedy = "does not exist", "Add it or, if the cluster has it, list it under `provided`."
+    message = f'{target} {fault}. Did you mean "{meant}"? If not: {remedy}' if meant else f"{target} {fault}. {remedy}"
+    return rule.at(use.user, message, use.field, severity="warning" if scope.fragment or use.soft else None)
+
+
+def _keys(use: Use, supplies: list[Supply]) -> Iterator[Finding]:
+    offers = [keys.of(supply) for supply in supplies] if use.keys else []
+    if not offers or None in offers:
+        return
+    known = {key for offer in offers for key in offer or ()}
+    for at, key in use.keys:
+        if key not in known:
+            yield MISSING_KEY.at(use.user, f'{use.target} has no key "{key}". {suggest(key, known, "Add it.")}', at)
+
+
+def _is_only_a_label(stock: Inventory, use: Use) -> bool:
+    """Between a claim and a volume made by hand, a class is a word that both carry; no object need have that name."""
+    if use.target.kind != "StorageClass":
+        return False
+    return bool(dig(use.user.manifest, "spec", "volumeName")) or use.target.name in _classes_of_volumes(stock)
+
+
+@lru_cache(maxsize=1)
+def _classes_of_volumes(stock: Inventory) -> set[str]:
+    volumes = stock.fleet.scope.in_cluster("", "PersistentVolume")
+    return {text(each.manifest, "spec", "storageClassName") for each in volumes}
+
+
+@lru_cache(maxsize=1)
+def _words_in_values(application: Application) -> set[str]:
+    return {word for chart in application.charts for _, word in leaves(chart.values)}
+
+
+@check(MISSING_NAMESPACE)
+def namespaces(scope: Scope) -> Iterator[Finding | Unchecked]:
+    """The first object of an Application in a namespace stands for the rest."""
+    stock = inventory.of(scope)
+    for application in stock.fleet.synced if scope.fragment else scope.build.applications:
+        firsts = {each.id.namespace: each for each in reversed(application.resources) if each.id.namespace}
+        for name, resource in reversed(firsts.items()):
+            if not stock.namespace(name) and (not scope.fragment or catalogue.knows_group(scope, resource.id.group)):
+                use = Use(resource, ("metadata", "namespace"), Identity("", "Namespace", "", name))
+                yield absent(stock, use, MISSING_NAMESPACE)
+
+
+@check(MADE_TWICE)
+def made_twice(scope: Scope) -> Iterator[Finding]:
+    stock, judged = inventory.of(scope), set(scope.resources)
+    for name, supplies in stock.supplies.items():
+        made = next((each for each in supplies if dig(each.entry, "sole")), None) if len(supplies) > 1 else None
+        if not made or not made.resource or dig(made.resource.manifest, "spec", "destination", "overwrite"):
+            continue
+        for other in (each.resource for each in stock.beside(made.resource, Identity("", *name))):
+            if other and other.id != made.resource.id and (other in judged or made.resource in judged):
+                at, rest = (other, made.resource) if other in judged else (made.resource, other)
+                also = "Git holds it too" if other.id[1:] == name else f"so does that of {other.id}"
+                message = f"the operator of {made.resource.id} makes {Identity('', *name)}, and {also}."
+                yield MADE_TWICE.at(at, f"{message} Rename or remove this, or {rest.id}.")

@@ -1,0 +1,159 @@
+"""All that a cluster will have: what Git holds, what operators make of that, and what it is said to have already."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.reading import annotation, find_texts, first_text, items, table, text, whole
+from gitops_gen.checks.references import catalogue
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import Identity, Manifest, dig
+from gitops_gen.model.built import Application, Resource
+
+Name = tuple[str, str, str]
+"""Kind, namespace and name. The group is left out, as `provided` has none."""
+ISSUER_ANNOTATIONS = {"cert-manager.io/cluster-issuer": "ClusterIssuer", "cert-manager.io/issuer": "Issuer"}
+_SERVING_CERTIFICATES = tuple(f"service.{stage}.openshift.io/serving-cert-secret-name" for stage in ("alpha", "beta"))
+_MOST_REPLICAS = 100
+
+
+@dataclass(frozen=True)
+class Supply:
+    """One way in which an object comes to exist. With neither a resource nor an Application, the cluster has it."""
+
+    resource: Resource | None = None
+    """The object itself, or the one that an operator makes it from."""
+    application: Application | None = None
+    entry: Manifest | None = None
+    """Set if it is made, to its entry in operators.yaml if it has one."""
+
+    @property
+    def is_written(self) -> bool:
+        return self.resource is not None and self.entry is None
+
+    @property
+    def maker(self) -> str:
+        return str(self.resource.id) if self.resource else "a chart"
+
+
+class Inventory:
+    def __init__(self, scope: Scope) -> None:
+        self.fleet, env = fleets.of(scope), scope.environment
+        self.supplies: dict[Name, list[Supply]] = defaultdict(list)
+        self._own: dict[tuple[Application, Name], list[Supply]] = defaultdict(list)
+        self._definitions: dict[str, list[Supply]] = defaultdict(list)
+        self._built_in = catalogue.built_in(env.cluster.distribution if env else None)
+        for declared in catalogue.declared(env) if env else ():
+            self._add(_parse(declared), Supply())
+            self._add(("Namespace", "", _parse(declared)[1]), Supply())
+        for application in self.fleet.applications:
+            self._add_application(application)
+            for resource in application.resources:
+                self._add_resource(application, resource)
+
+    def find(self, target: Identity) -> list[Supply]:
+        if self._built_in.match(str(target)):
+            return [Supply()]
+        # A fragment's objects may have no namespace yet, and `provided` may name a kind without one.
+        return self.supplies.get(target[1:]) or self.supplies.get((target.kind, "", target.name), [])
+
+    def beside(self, user: Resource, target: Identity) -> list[Supply]:
+        """Only those that surely share a cluster with the user, so that a contradiction between them is real."""
+        application = self.fleet.owner[user]
+        if not application.manifest and not self.fleet.scope.environment:
+            return self._own.get((application, target[1:]), [])
+        found = self.find(target)
+        return [each for each in found if not each.application or self.fleet.together(application, each.application)]
+
+    def written(self, user: Resource, target: Identity) -> Resource | None:
+        """The object that the user means, if Git holds it. Of several, the last replaces the others."""
+        found = [each.resource for each in self.beside(user, target) if each.resource and each.is_written]
+        return next((each for each in reversed(found) if each.id.group == target.group), None)
+
+    def namespace(self, name: str) -> list[Supply]:
+        return self.find(Identity("", "Namespace", "", name)) if name else []
+
+    def definitions(self, group: str, kind: str) -> list[Supply]:
+        """Where the CRD of a kind comes from, as far as the repository shows."""
+        return [*self._definitions.get(f"{group}/{kind}", ()), *self._definitions.get(group, ())]
+
+    def names(self, kind: str, namespace: str) -> list[str]:
+        return _names(self).get((kind, namespace), [])
+
+    def _add(self, name: Name, supply: Supply) -> None:
+        self.supplies[name].append(supply)
+        if supply.application:
+            self._own[supply.application, name].append(supply)
+
+    def _add_application(self, application: Application) -> None:
+        made, known = Supply(None, application, {}), catalogue.operators()
+        if "CreateNamespace=true" in marks.sync_options(application):
+            self._add(("Namespace", "", fleets.namespace_of(application)), made)
+        if application.manifest and not application.parent:  # somebody applied it there
+            self._add(("Namespace", "", text(application.manifest, "metadata", "namespace")), Supply())
+        for chart in application.charts:
+            unseen = known["charts"].get(chart.name, {}) if chart.defaults is None else {}
+            for group in (*unseen.get("groups", ()), *known["registers"].get(chart.name, ())):
+                self._definitions[group].append(made)
+            for name in unseen.get("objects", ()):
+                self._add(_parse(name), made)
+
+    def _add_resource(self, application: Application, resource: Resource) -> None:
+        group, kind, _, _ = resource.id
+        self._add(resource.id[1:], Supply(resource, application))
+        if kind == "CustomResourceDefinition":
+            defined = f"{text(resource.manifest, 'spec', 'group')}/{text(resource.manifest, 'spec', 'names', 'kind')}"
+            self._definitions[defined].append(Supply(resource, application))
+        for registered in catalogue.operators()["registers"].get(f"{group}/{kind}", ()):
+            self._definitions[registered].append(Supply(resource, application, {}))
+        for name, entry in (*_made_by_table(resource), *_made_otherwise(resource)):
+            self._add(name, Supply(resource, application, entry))
+
+
+@lru_cache(maxsize=1)
+def of(scope: Scope) -> Inventory:
+    return Inventory(scope)
+
+
+@lru_cache(maxsize=1)
+def _names(inventory: Inventory) -> dict[tuple[str, str], list[str]]:
+    names = defaultdict(list)
+    for kind, namespace, name in inventory.supplies:
+        names[kind, namespace].append(name)
+    return names
+
+
+def _parse(written: str) -> Name:
+    kind, *namespace, name = written.split("/")
+    return kind, "".join(namespace), name
+
+
+def _made_by_table(resource: Resource) -> Iterator[tuple[Name, Manifest]]:
+    manifest = resource.manifest
+    for entry in catalogue.makes().get(resource.id[:2], ()):
+        wanted, unwanted = (dig(manifest, *entry.get(key, "").split(".")) for key in ("when", "unless"))
+        if unwanted or ("when" in entry and not wanted):
+            continue
+        namespace = first_text(manifest, entry.get("namespace", "metadata.namespace"))
+        namespace = namespace or entry.get("fallback") or resource.id.namespace
+        names = [entry["name"]]
+        if field := re.search(r"\{(.+)\}", entry["name"]):
+            names = [entry["name"].replace(field[0], value) for _, value in find_texts(manifest, field[1])]
+        yield from ((catalogue.target(entry["kind"], namespace, name)[1:], entry) for name in names)
+
+
+def _made_otherwise(resource: Resource) -> Iterator[tuple[Name, Manifest]]:
+    manifest, (_, kind, namespace, name) = resource.manifest, resource.id
+    if kind == "Ingress" and any(annotation(manifest, key) for key in (*ISSUER_ANNOTATIONS, "kubernetes.io/tls-acme")):
+        yield from ((("Secret", namespace, secret), {}) for _, secret in find_texts(manifest, "spec.tls[].secretName"))
+    elif kind == "Service":
+        secrets = filter(None, (annotation(manifest, key) for key in _SERVING_CERTIFICATES))
+        yield from ((("Secret", namespace, secret), {}) for secret in secrets)
+    elif kind == "StatefulSet":
+        for template in items(manifest, "spec", "volumeClaimTemplates"):
+            for ordinal in range(min(whole(table(manifest, "spec"), "replicas", default=1), _MOST_REPLICAS)):
+                yield ("PersistentVolumeClaim", namespace, f"{text(template, 'metadata', 'name')}-{name}-{ordinal}"), {}

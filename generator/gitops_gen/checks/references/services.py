@@ -1,0 +1,178 @@
+"""The way of a request: from a route to a Service's port, through its selector, to a container's port."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.argocd import fleet as fleets
+from gitops_gen.checks.pods import Pod
+from gitops_gen.checks.reading import annotation, find, find_texts, items, labels, table, text
+from gitops_gen.checks.references import inventory, uses
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import suggest
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding
+
+SELECTOR = Rule(
+    "selector-matches-nothing",
+    "error",
+    "A Service whose selector matches no pod has no endpoints, and a disruption budget that matches none guards "
+    "nothing.",
+    "Make the selector agree with the labels of the pod template.",
+)
+PORT = Rule(
+    "missing-port",
+    "error",
+    "Traffic or a probe that is sent to a port that the Service or container lacks goes nowhere.",
+    "Use a port that it has, or add the port.",
+)
+ROUTE = Rule(
+    "host-claimed-twice",
+    "warning",
+    "Of two Ingresses for one host and path, the controller serves one or refuses the later.",
+    "Give one of them another host or path.",
+)
+_SELECTORS: dict[tuple[str, str], FieldPath] = {
+    ("", "Service"): ("spec", "selector"),
+    ("policy", "PodDisruptionBudget"): ("spec", "selector", "matchLabels"),
+}
+_PORT = ("port", "name")
+_HANDLERS = ("livenessProbe.*.port", "readinessProbe.*.port", "startupProbe.*.port", "lifecycle.*.httpGet.port")
+# The pods of any other custom kind may be what a selector is for.
+_MAKE_NO_PODS = ("k8s.io", "secrets.hashicorp.com", "cert-manager.io", "external-secrets.io", "kueue.x-k8s.io")
+
+
+class _Labelled:
+    """The cluster's pods by label. Those of a bare path are kept apart, as other paths may be alternatives to it."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.fleet = fleets.of(scope)
+        around = [each for build in scope.surroundings for each in build.resources]
+        self._pods: dict[tuple[Any, str, str], list[Pod]] = defaultdict(list)
+        self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope)}
+        for pod in (*pods.of(scope), *pods.admitted(scope, around)):
+            for key, value in labels(pod.manifest).items():
+                self._pods[self._place(pod.owner), key, str(value)].append(pod)
+        self.operated = {
+            each.id.namespace
+            for each in self.fleet.owner
+            if "." in each.id.group and not each.id.group.endswith(_MAKE_NO_PODS) and each.id.group != "kubedb.com"
+        }
+
+    def with_each(self, user: Resource, selector: Manifest) -> list[list[Pod]]:
+        return [self._pods.get((self._place(user), key, str(value)), []) for key, value in selector.items()]
+
+    def matching(self, user: Resource, selector: Manifest) -> list[Pod]:
+        fewest = min(self.with_each(user, selector), key=len)
+        return [pod for pod in fewest if all(labels(pod.manifest).get(key) == value for key, value in selector.items())]
+
+    def _place(self, resource: Resource) -> tuple[Any, str]:
+        application = self.fleet.owner[resource]
+        is_apart = not application.manifest and not self.fleet.scope.environment
+        return application if is_apart else None, resource.id.namespace
+
+
+@lru_cache(maxsize=1)
+def _labelled(scope: Scope) -> _Labelled:
+    return _Labelled(scope)
+
+
+@check(SELECTOR, PORT)
+def selectors(scope: Scope) -> Iterator[Finding]:
+    index = _labelled(scope)
+    for kind, at in _SELECTORS.items():
+        for resource in scope.judged(*kind):
+            selector = table(resource.manifest, *at)
+            if not selector or resource.chart or dig(resource.manifest, "spec", "type") == "ExternalName":
+                continue
+            if matched := index.matching(resource, selector):
+                yield from _target_ports(resource, matched)
+            elif not any(map(_is_set_at_run_time, selector, selector.values())):
+                yield from _unmatched(index, resource, selector, at)
+
+
+def _is_set_at_run_time(key: str, value: object) -> bool:
+    keys = ("job-name", "pod-name", "pod-index", "-hash", "completion-index", "jobset-name", "kubedb.com/role")
+    return key.endswith(keys) or str(value).endswith("kubedb.com")
+
+
+def _unmatched(index: _Labelled, resource: Resource, selector: Manifest, at: FieldPath) -> Iterator[Finding]:
+    scope, namespace = index.fleet.scope, resource.id.namespace
+    if index.fleet.may_hold(Identity("apps", "Deployment", namespace, "")) and not scope.fragment:
+        return
+    if dig(resource.manifest, "spec", "clusterIP") == "None" and index.fleet.owner[resource] not in index.with_pods:
+        return  # it gives names to pods that people will bring
+    wanted = ", ".join(f"{key}={value}" for key, value in selector.items())
+    is_certain = resource.id.kind == "Service" and not scope.fragment and namespace not in index.operated
+    is_certain &= namespace != "kube-system"
+    message = f"its selector ({wanted}) matches no pod template. Make it agree with the pods' labels."
+    yield SELECTOR.at(resource, message, at, severity=None if is_certain else "warning")
+
+
+def _target_ports(service: Resource, matched: list[Pod]) -> Iterator[Finding]:
+    ports = [port for pod in matched for _, container in pod.containers for port in items(container, "ports")]
+    names, numbers = {text(port, "name") for port in ports} - {""}, [dig(port, "containerPort") for port in ports]
+    owner = matched[0].owner.id
+    for at, port in find(service.manifest, "spec.ports[]"):
+        target = dig(port, "targetPort", default=dig(port, "port"))
+        if isinstance(target, str) and target not in names and not target.isdigit():
+            message = f'{owner} has no port named "{target}". {suggest(target, names, "Name the port there.")}'
+            # A webhook may add the container that has it, and the Service's other ports work without it.
+            is_certain = not _labelled_for_injection(matched) and (len(items(service.manifest, "spec", "ports")) == 1)
+            yield PORT.at(service, message, (*at, "targetPort"), severity=None if is_certain else "warning")
+        elif isinstance(target, int) and numbers and target not in numbers:
+            declared = ", ".join(sorted(set(map(str, numbers))))
+            message = f"it sends to port {target}, and {owner} declares only {declared}. Check targetPort."
+            yield PORT.at(service, message, at, severity="warning")
+
+
+def _labelled_for_injection(matched: list[Pod]) -> bool:
+    return any("inject" in key for pod in matched for key in table(pod.manifest, "metadata", "annotations"))
+
+
+@check(PORT)
+def ports(scope: Scope) -> Iterator[Finding]:
+    stock = inventory.of(scope)
+    for use in uses.of(scope):
+        service = stock.written(use.user, use.target) if use.target.kind == "Service" else None
+        reference = dig(use.user.manifest, *use.field[:-1])
+        wanted = dig(reference, "port", "number") or dig(reference, "port", "name") or dig(reference, "port")
+        offered = [dig(port, key) for port in items(service and service.manifest, "spec", "ports") for key in _PORT]
+        is_alias = dig(service and service.manifest, "spec", "type") == "ExternalName"
+        if offered and not is_alias and isinstance(wanted, int | str) and wanted not in (*offered, "use-annotation"):
+            known = ", ".join(str(each) for each in offered if each)
+            yield PORT.at(
+                use.user, f"{use.target} has no port {wanted}. Use one of: {known}.", (*use.field[:-1], "port")
+            )
+    for pod in pods.of(scope):
+        for path, container in pod.containers:
+            names = {name for _, name in find_texts(container, "ports[].name")}
+            for at, name in (found for handler in _HANDLERS for found in find_texts(container, handler, path)):
+                if name not in names and not name.isdigit():
+                    remedy = suggest(name, names, "Give its number.")
+                    yield PORT.at(pod.owner, f'this container has no port named "{name}". {remedy}', at)
+
+
+@check(ROUTE)
+def routes(scope: Scope) -> Iterator[Finding]:
+    fleet, judged = fleets.of(scope), set(scope.judged("networking.k8s.io", "Ingress"))
+    claimed: dict[tuple[str, ...], Resource] = {}
+    for ingress in scope.in_cluster("networking.k8s.io", "Ingress"):
+        manifest = ingress.manifest
+        if any("canary" in key for key in table(manifest, "metadata", "annotations")):
+            continue
+        controller = text(manifest, "spec", "ingressClassName") or annotation(manifest, "kubernetes.io/ingress.class")
+        for at, rule in find(manifest, "spec.rules[]"):
+            for path in items(rule, "http", "paths") if (host := text(rule, "host")) else ():
+                first = claimed.setdefault((controller, host, text(path, "path"), text(path, "pathType")), ingress)
+                if (
+                    first.id != ingress.id
+                    and ingress in judged
+                    and fleet.together(fleet.owner[first], fleet.owner[ingress])
+                ):
+                    message = f"{first.id} serves {host}{text(path, 'path')} too. Give one another host or path."
+                    yield ROUTE.at(ingress, message, (*at, "host"))

@@ -1,0 +1,115 @@
+"""Every reference that the judged objects make."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.pods import Pod
+from gitops_gen.checks.reading import annotation, comma_separated, find, find_texts, items, labels, table, text
+from gitops_gen.checks.references import catalogue
+from gitops_gen.checks.references.inventory import ISSUER_ANNOTATIONS
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
+from gitops_gen.model.built import Resource
+
+NETWORKS = "k8s.v1.cni.cncf.io/networks"
+GKE_INTERFACES = "networking.gke.io/interfaces"
+QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
+_LABELS = {
+    QUEUE_LABEL: "kueue.x-k8s.io/LocalQueue",
+    "kueue.x-k8s.io/priority-class": "kueue.x-k8s.io/WorkloadPriorityClass",
+}
+
+
+class Use(NamedTuple):
+    user: Resource
+    field: FieldPath
+    target: Identity
+    keys: tuple[tuple[FieldPath, str], ...] = ()
+    """Of a Secret or ConfigMap, each with the field that asks for it."""
+    soft: bool = False
+    blocks: bool = True
+    """The user cannot get ready without it."""
+
+
+@lru_cache(maxsize=1)
+def of(scope: Scope) -> list[Use]:
+    tables, found = catalogue.uses(), list[Use]()
+    for resource in scope.resources:
+        found += _by_table(resource, resource.manifest, (), tables.get(resource.id[:2], []))
+        found += _by_marks(resource)
+    for pod in pods.of(scope):
+        found += _by_table(pod.owner, _without_replaced_volumes(pod), (*pod.path, "spec"), tables["", "pod"])
+        for at, container in pod.containers:
+            found += _by_table(pod.owner, container, at, tables["", "container"])
+        found += _networks(pod)
+    # A dollar sign or a brace is a placeholder that a later step fills in.
+    return [use for use in found if not set(use.target.namespace + use.target.name) & set("${<")]
+
+
+def attachments(pod: Pod) -> list[Identity]:
+    """The Multus networks of a pod, one for each interface."""
+    written = annotation(pod.manifest, NETWORKS).strip()
+    names = [(text(each, "namespace"), text(each, "name")) for each in _json_list(written)]
+    if not written.startswith(("[", "{")):
+        names = [each.partition("@")[0].rpartition("/")[::2] for each in comma_separated(written)]
+    kind = "k8s.cni.cncf.io/NetworkAttachmentDefinition"
+    return [catalogue.target(kind, namespace or pod.owner.id.namespace, name) for namespace, name in names if name]
+
+
+def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifest]) -> Iterator[Use]:
+    for entry in entries:
+        for at, value in find(data, entry["at"], start):
+            name_key = entry.get("name", "name")
+            name, field = (value, at) if isinstance(value, str) else (text(value, name_key), (*at, name_key))
+            applies = all(dig(value, key) in wanted for key, wanted in entry.get("when", {}).items())
+            if not name or not applies or dig(value, "optional") is True:
+                continue
+            namespace = text(value, "namespace") or user.id.namespace
+            if entry.get("qualified") and "/" in name:
+                namespace, _, name = name.partition("/")
+            keys = [(field, key) for key in entry.get("needs", ())]
+            keys += find_texts(value, entry["keys"], at) if "keys" in entry else []
+            target = catalogue.target(entry["to"], namespace, name)
+            yield Use(user, field, target, tuple(keys), entry.get("soft", False), entry.get("blocks", True))
+
+
+def _by_marks(resource: Resource) -> Iterator[Use]:
+    manifest, namespace = resource.manifest, resource.id.namespace
+    for key in sorted(_LABELS.keys() & labels(manifest)):
+        if name := text(labels(manifest), key):
+            yield Use(resource, ("metadata", "labels", key), catalogue.target(_LABELS[key], namespace, name))
+    if resource.id.kind == "Ingress" and not annotation(manifest, "cert-manager.io/issuer-kind"):
+        for key, kind in ISSUER_ANNOTATIONS.items():
+            if name := annotation(manifest, key):
+                issuer = catalogue.target(f"cert-manager.io/{kind}", namespace, name)
+                yield Use(resource, ("metadata", "annotations", key), issuer)
+    elif resource.id.kind == "StorageClass":
+        parameters = table(manifest, "parameters")
+        for key in (key for key in parameters if key.endswith("-secret-name")):
+            secret = Identity("", "Secret", text(parameters, f"{key}space"), text(parameters, key))
+            yield Use(resource, ("parameters", key), secret)
+
+
+def _networks(pod: Pod) -> Iterator[Use]:
+    at = (*pod.path, "metadata", "annotations")
+    yield from (Use(pod.owner, (*at, NETWORKS), network) for network in dict.fromkeys(attachments(pod)))
+    for interface in _json_list(annotation(pod.manifest, GKE_INTERFACES)):
+        if (name := text(interface, "network")) not in ("", "default"):
+            yield Use(pod.owner, (*at, GKE_INTERFACES), Identity("networking.gke.io", "Network", "", name))
+
+
+def _without_replaced_volumes(pod: Pod) -> Manifest:
+    """A StatefulSet's claim templates take the place of volumes with their names."""
+    replaced = {name for _, name in find_texts(pod.owner.manifest, "spec.volumeClaimTemplates[].metadata.name")}
+    volumes: list[Any] = [{} if text(each, "name") in replaced else each for each in items(pod.spec, "volumes")]
+    return pod.spec | {"volumes": volumes}
+
+
+def _json_list(written: str) -> list[Any]:
+    try:
+        return items(json.loads(written)) if written.lstrip().startswith("[") else []
+    except (ValueError, RecursionError):
+        return []

@@ -1,0 +1,167 @@
+"""The Vault chain: a secret names a VaultAuth, which logs in as a ServiceAccount to a role, whose policy grants paths.
+
+The operator has no webhook, so a broken link shows only in an object's status. Roles and policies live in Vault; we
+know those that `vault apply` makes for this site.
+"""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.reading import annotation, find_texts, table, text, texts
+from gitops_gen.checks.references import catalogue, existence, inventory, keys
+from gitops_gen.checks.references.inventory import Inventory
+from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault.settings import Vault
+from gitops_gen.errors import suggest
+from gitops_gen.kube.objects import FieldPath, Identity
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding, Unchecked
+from gitops_gen.model.secrets import VaultAccess
+from gitops_gen.model.site import Environment
+
+LOGIN = Rule(
+    "vault-login",
+    "error",
+    "Vault lets only one ServiceAccount of one namespace log in to a role, at one mount and with one audience. "
+    "A VaultAuth serves other namespaces only if it lists them.",
+    "Use the VaultAuth and the role of the namespace's own app or component.",
+)
+PATH = Rule(
+    "vault-path",
+    "error",
+    "A role reads only the paths that its app or component declares, and `path` leaves out the mount and `data/`.",
+    "Declare the secret under the app's `secrets`, which grants it, and correct the path.",
+)
+AGENT = Rule(
+    "vault-agent",
+    "error",
+    "The Vault agent is added only to pods whose own template is annotated, and as a sidecar it keeps a Job from "
+    "ending.",
+    'Annotate the pod template, and in a Job add `vault.hashicorp.com/agent-pre-populate-only: "true"`.',
+)
+_GROUP = "secrets.hashicorp.com"
+_KINDS = ("VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret")
+_PREFIX = "vault.hashicorp.com/"
+_KEY_IN_TEMPLATE = re.compile(r'get \.Secrets "([^"]+)"|\.Secrets\.(\w+)')
+_FOREIGN_ROLE = "its Vault role is not one that `vault apply` makes"
+
+
+@check(LOGIN, PATH)
+def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
+    stock = inventory.of(scope)
+    for secret in (each for kind in _KINDS for each in scope.judged(_GROUP, kind)):
+        spec, at = table(secret.manifest, "spec"), ("spec", "vaultAuthRef")
+        if text(spec, "type") == "kv-v2" and re.match(
+            rf"/?({re.escape(text(spec, 'mount'))}/)?data/", text(spec, "path")
+        ):
+            message = "the operator adds the mount and data/ itself. Remove them from the path."
+            yield PATH.at(secret, message, ("spec", "path"), severity="warning" if scope.fragment else None)
+            continue
+        namespace, _, name = text(spec, "vaultAuthRef").rpartition("/")
+        auth = stock.written(secret, Identity(_GROUP, "VaultAuth", namespace or secret.id.namespace, name))
+        if not auth:
+            continue
+        allowed = {auth.id.namespace, *texts(auth.manifest, "spec", "allowedNamespaces")}
+        if not allowed & {"*", secret.id.namespace} and name != "default":
+            message = f'{auth.id} does not serve "{secret.id.namespace}". Use a VaultAuth of that namespace.'
+            yield LOGIN.at(secret, message, at)
+        elif text(auth.manifest, "spec", "method") == "kubernetes":
+            yield from _through(stock, secret, auth)
+
+
+def _through(stock: Inventory, secret: Resource, auth: Resource) -> Iterator[Finding | Unchecked]:
+    login, env = table(auth.manifest, "spec", "kubernetes"), stock.fleet.scope.environment
+    # The operator looks for the account in the secret's namespace, not in the VaultAuth's.
+    account = catalogue.target("ServiceAccount", secret.id.namespace, text(login, "serviceAccount"))
+    user = auth if auth.id.namespace == secret.id.namespace and auth in _judged(stock.fleet.scope) else secret
+    at: FieldPath = ("spec", "kubernetes") if user is auth else ("spec", "vaultAuthRef")
+    if account.name and not stock.find(account):
+        yield existence.absent(stock, Use(user, at, account))
+    elif env and (settings := env.component(Vault)):
+        if not (access := _roles(env).get(text(login, "role"))):
+            yield _unknown_role(env, user, text(login, "role"), at)
+            return
+        faults = list(_refusals(access, account))
+        if (mount := text(auth.manifest, "spec", "mount")) != (right := delivery.auth_mount_of(env, settings)):
+            faults.append(f'the role is at the auth mount "{right}", not "{mount}"')
+        if settings.audience not in texts(login, "audiences"):
+            faults.append(f'invalid audience: the role takes only tokens for "{settings.audience}"')
+        if faults:
+            yield LOGIN.at(user, f"Vault would refuse the login: {'; '.join(faults)}. Correct {auth.id}.", at)
+        elif secret.id.kind == "VaultStaticSecret":
+            yield from _reads(secret, access)
+
+
+def _refusals(access: VaultAccess, account: Identity) -> Iterator[str]:
+    if not fnmatchcase(account.namespace, access.namespace):
+        yield f'namespace not authorized: the role "{access.role}" is for "{access.namespace}"'
+    elif account.name != access.service_account:
+        yield f'service account name not authorized: the role "{access.role}" is for "{access.service_account}"'
+
+
+def _unknown_role(env: Environment, user: Resource, role: str, at: FieldPath) -> Finding | Unchecked:
+    if role.startswith(f"{env.site.header.name}_"):
+        return LOGIN.at(user, f'{env.name} has no Vault role "{role}". {suggest(role, _roles(env), "Remove it.")}', at)
+    return Unchecked(str(user.id), _FOREIGN_ROLE)
+
+
+def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
+    spec = table(secret.manifest, "spec")
+    granted = {str(path): {key.name for key in declared} for path, declared in access.paths.items()}
+    path = f"{text(spec, 'mount').strip('/')}/{text(spec, 'path').strip('/')}"
+    if path not in granted:
+        message = f'the role "{access.role}" may not read {path}. {suggest(path, granted)}'
+        yield PATH.at(secret, message, ("spec", "path"))
+    elif text(spec, "type") != "kv-v2":
+        yield PATH.at(secret, "the mount is of version 2. Set type: kv-v2.", ("spec", "type"))
+    else:
+        templates = [template for _, template in find_texts(spec, "destination.transformation.templates.*.text")]
+        read = {"".join(found) for template in templates for found in _KEY_IN_TEMPLATE.findall(template)}
+        for key in sorted({*read, *(keys.included_from_vault(spec) or ())} - granted[path]):
+            message = f'nothing puts the key "{key}" in {path}. {suggest(key, granted[path])}'
+            yield PATH.at(secret, message, ("spec", "destination", "transformation"), severity="warning")
+
+
+@check(AGENT, LOGIN, PATH)
+def agents(scope: Scope) -> Iterator[Finding | Unchecked]:
+    env, switch = scope.environment, f"{_PREFIX}agent-inject"
+    for pod in pods.of(scope):
+        owner, at = pod.owner, (*pod.path, "metadata", "annotations")
+        if annotation(pod.manifest, switch) != "true":
+            if annotation(owner.manifest, switch) == "true":
+                message = "the injector sees only pods, and this annotation is not on the pod template. Move it there."
+                yield AGENT.at(owner, message, ("metadata", "annotations", switch))
+            continue
+        must_end = text(pod.spec, "restartPolicy") in ("Never", "OnFailure") and pod.path
+        options = ("agent-pre-populate-only", "agent-enable-quit", "agent-share-process-namespace")
+        if must_end and not any(annotation(pod.manifest, _PREFIX + option) == "true" for option in options):
+            message = f'the agent would keep it running for ever. Annotate it with {_PREFIX}{options[0]}: "true".'
+            yield AGENT.at(owner, message, at)
+        if env and env.component(Vault) and (role := annotation(pod.manifest, f"{_PREFIX}role")):
+            if not (access := _roles(env).get(role)):
+                yield _unknown_role(env, owner, role, at)
+                continue
+            account = catalogue.target("ServiceAccount", owner.id.namespace, text(pod.spec, "serviceAccountName"))
+            for fault in _refusals(access, account):
+                yield LOGIN.at(owner, f"Vault would refuse the login: {fault}. Correct the role or the account.", at)
+            granted = {f"{path.mount}/{middle}{path.path}" for path in access.paths for middle in ("", "data/")}
+            for key, path in table(pod.manifest, "metadata", "annotations").items():
+                if key.startswith(f"{switch}-secret-") and path and str(path).strip("/") not in granted:
+                    yield PATH.at(owner, f'the role "{role}" may not read {path}. Correct the path.', (*at, key))
+
+
+@lru_cache(maxsize=1)
+def _roles(env: Environment) -> dict[str, VaultAccess]:
+    units = [unit for member in (env.host, *env.host.guests) for unit in member.units.values()]
+    return {unit.vault.role: unit.vault for unit in units if unit.vault}
+
+
+@lru_cache(maxsize=1)
+def _judged(scope: Scope) -> set[Resource]:
+    return set(scope.judged(_GROUP, "VaultAuth"))

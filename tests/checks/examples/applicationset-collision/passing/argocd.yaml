@@ -1,0 +1,16 @@
+---
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: review
+  namespace: argocd
+spec:
+  goTemplate: true
+  generators:
+  - list: {elements: [{team: a}, {team: b}]}
+  template:
+    metadata: {name: "web-{{.team}}"}
+    spec:
+      project: team
+      source: {repoURL: https://git.example.org/hpc/site.git, path: web}
+      destination: {server: https://kubernetes.default.svc, namespace: web}

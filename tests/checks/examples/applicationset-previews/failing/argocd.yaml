@@ -1,0 +1,17 @@
+---
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: review
+  namespace: argocd
+spec:
+  goTemplate: true
+  generators:
+  - pullRequest:
+      gitlab: {project: hpc/web, labels: [review]}
+  template:
+    metadata: {name: "web-{{.number}}"}
+    spec:
+      project: team
+      source: {repoURL: https://git.example.org/hpc/site.git, path: web}
+      destination: {server: https://kubernetes.default.svc, namespace: web}

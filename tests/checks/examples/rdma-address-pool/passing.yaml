@@ -1,0 +1,9 @@
+---
+apiVersion: nv-ipam.nvidia.com/v1alpha1
+kind: IPPool
+metadata:
+  name: rdma
+spec:
+  subnet: 192.168.0.0/16
+  gateway: 192.168.0.1
+  perNodeBlockSize: 32
