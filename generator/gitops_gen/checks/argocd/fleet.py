@@ -80,13 +80,15 @@ class Fleet:
 
     def may_hold(self, identity: Identity) -> bool:
         """Whether the object could be among those that could not be built. A project limits what they can be."""
+        # A chart that makes a Namespace puts things in it, so its project must permit that too.
+        place = identity.name if identity.kind == "Namespace" else identity.namespace
         for application in self._incomplete:
             if project := self.project(application):
                 permits = Permissions(table(project.manifest, "spec"))
-                reaches = permits.destination(self.cluster(application), identity.namespace) is not False
-                if permits.kind(identity) and (reaches or not identity.namespace):
+                reaches = permits.destination(self.cluster(application), place) is not False
+                if permits.kind(identity) and (reaches or not place):
                     return True
-            elif not application.manifest or identity.namespace in ("", namespace_of(application)):
+            elif not application.manifest or place in ("", namespace_of(application)):
                 return True
         return False
 
