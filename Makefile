@@ -22,6 +22,7 @@ lint: .venv/installed
 tools: .venv/installed
 	$(BIN)/gitops-gen tools install --all
 	$(BIN)/python -m tests.support.runner
+	-$(BIN)/python -m tests.support.promtool
 
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py

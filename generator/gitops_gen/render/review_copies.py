@@ -3,6 +3,7 @@
 import re
 from typing import Any, cast
 
+from gitops_gen.components import ingress
 from gitops_gen.components.app.settings import App
 from gitops_gen.kube.objects import compact, dig
 from gitops_gen.model.site import Environment
@@ -71,9 +72,8 @@ def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
 
 def _url(review: Review) -> str | None:
     for manifest in review.template.objects:
-        if manifest["kind"] == "Ingress" and (host := dig(manifest, "spec", "rules", 0, "host")):
-            path = dig(manifest, "spec", "rules", 0, "http", "paths", 0, "path", default="").rstrip("/")
-            url = f"{'https' if dig(manifest, 'spec', 'tls') else 'http'}://{host}{path}".replace("$", "%24")
+        if manifest["kind"] == "Ingress" and dig(manifest, "spec", "rules", 0, "host"):
+            url = ingress.address(manifest).replace("$", "%24")
             for marker, variable in zip(TEMPLATE_COPY, _VARIABLES, strict=True):
                 url = url.replace(marker, variable)
             return url

@@ -46,7 +46,7 @@ def _add_weka_login(ctx: Context, unit: Unit, weka: Weka, at: FieldPath) -> None
     templates = {
         "username": delivery.value("WEKA_USERNAME"),
         "password": delivery.value("WEKA_PASSWORD"),
-        "organization": weka.organization,
+        "organization": delivery.literal(weka.organization),
         "endpoints": ",".join(weka.endpoints),
         "scheme": weka.scheme,
     }

@@ -112,6 +112,11 @@ def value(key: str) -> str:
     return f'{{{{ get .Secrets "{key}" }}}}'
 
 
+def literal(text: str) -> str:
+    """Text that stays as it is, in a template."""
+    return text.replace("{{", '{{ "{{" }}')
+
+
 def authority_secret(unit_name: str) -> str:
     return f"{unit_name}-vault-ca"
 

@@ -1,0 +1,73 @@
+"""Headlamp, a dashboard. It has no rights of its own: each person acts with their own token."""
+
+from gitops_gen.components import ingress
+from gitops_gen.components.component import Component, PlatformSettings
+from gitops_gen.components.context import Context
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model.secrets import SecretKey
+from gitops_gen.model.settings import Settings, Url
+from gitops_gen.model.units import Chart, Unit
+
+_SECRET = "headlamp-oidc"
+
+
+class Oidc(Settings):
+    """Signing in. The API server must trust the same issuer and client."""
+
+    issuer: Url
+    client_id: str
+    scopes: list[str] = ["profile", "email"]
+
+
+class Headlamp(PlatformSettings):
+    """Headlamp, a dashboard for the cluster."""
+
+    host: ingress.Host | None = None
+    """The name that it is served under. Without one, reach it with `kubectl port-forward`."""
+    oidc: Oidc | None = None
+    """Without it, people paste a token."""
+
+
+def build(settings: Headlamp, ctx: Context) -> None:
+    if not settings.managed:
+        return
+    # It has nothing cluster-scoped, so a team that is not cluster admin can run it too.
+    unit = ctx.unit(pod_security="restricted")
+    security: Manifest = {
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    if ctx.env.cluster.distribution == "openshift":
+        security |= {"runAsUser": None, "runAsGroup": None}
+    amounts = {"cpu": "200m", "memory": "256Mi"}
+    values = {
+        "clusterRoleBinding": {"create": False},  # by default it is cluster-admin
+        "config": {
+            "oidc": compact({"secret": {"create": False}, "externalSecret": _sign_in(ctx, unit, settings.oidc)})
+        },
+        "securityContext": security,
+        "resources": {"requests": amounts, "limits": amounts},
+    }
+    ctx.install(unit, values)
+    if settings.host:
+        unit.add(ingress.route(ctx, ctx.name, unit.namespace, settings.host, ctx.name, "http"), ("host",))
+
+
+def _sign_in(ctx: Context, unit: Unit, oidc: Oidc | None) -> Manifest | None:
+    if not oidc:
+        return None
+    ctx.requires(f"an API server that trusts {oidc.issuer}, and a client there that may redirect to /oidc-callback")
+    key = SecretKey("OIDC_CLIENT_SECRET", "provided", f'the secret of the client "{oidc.client_id}"')
+    public = {"OIDC_CLIENT_ID": oidc.client_id, "OIDC_ISSUER_URL": oidc.issuer, "OIDC_SCOPES": ",".join(oidc.scopes)}
+    templates = {name: delivery.literal(text) for name, text in public.items()} | {key.name: delivery.value(key.name)}
+    restarts = [objects.make("apps/v1", "Deployment", ctx.name)]
+    delivery.deliver(ctx, unit, _SECRET, [key], ("oidc",), templates=templates, restarts=restarts)
+    return {"enabled": True, "name": _SECRET, "hasScopes": True}
+
+
+COMPONENT = Component(
+    "headlamp", Headlamp, build, chart=Chart("https://kubernetes-sigs.github.io/headlamp", "headlamp", "0.45.0")
+)
