@@ -31,7 +31,7 @@ class Pairing:
         self.removals = Removals(self.old, head, self.cluster)
         self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
         self._renamed = _renamed_by_hash(self.old, self.new)
-        self._known = {application.name for application in base.applications}
+        self._lasting = {each.name for each in base.applications} & {each.name for each in head.applications}
         found = self._compare()
         self.changes = list(found.values())
         self.depends_on_others = any(_depends_on_others(key, change) for key, change in found.items())
@@ -44,7 +44,7 @@ class Pairing:
             if key in gone and not _unseen(old, self._blind_head):
                 verdict = effects.verdict(self.removals.effects(key), "")
                 found[key] = self._change(old, "remove", verdict, [])
-                found[key].noise = verdict.risk == Risk.NONE and not judging.loss(old, self.cluster)
+                found[key].noise = self._is_wholesale(old) and verdict.risk == Risk.NONE and not self._holds_on(old)
         for key, verdict in self.removals.collateral(found):
             action = found[key].action if key in found else "remove"
             found[key] = self._change(self.old[key], action, verdict, [])
@@ -57,24 +57,31 @@ class Pairing:
                 return None
             verdict = effects.verdict(judging.creation(new, self.cluster), judging.CREATED)
             change = self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
-            change.noise &= bool(new.chart) or new.application.name not in self._known or new.id.kind == "AppProject"
+            change.noise &= self._is_wholesale(new)
             return change
         deltas = list(fields.between(old.manifest, new.manifest))
         found = list(judging.update(old, new, deltas, self.cluster)) if deltas else []
-        if any(delta.path[0] == "charts" for delta in deltas):
-            found += self._charts(new, old)
+        if any(delta.path[0] == "charts" or {"source", "sources"} & set(delta.path) for delta in deltas):
+            found += _unrendered(old, new)
         if self.removals.changes_hands(old, new):
             found += self.removals.handover(old_key, new)
             deltas.append(Delta(("application",), old.application.name, new.application.name))
-        return self._change(new, "change", effects.verdict(found, "Applied in place."), deltas) if deltas else None
+        verdict = effects.verdict(found, "Applied in place.")
+        return self._change(new, "change", verdict, deltas, old.manifest) if deltas else None
 
-    def _charts(self, new: Owned, old: Owned) -> Iterator[Effect]:
-        uses = [use for side in (old, new) if side and side.child for use in side.child.charts]
-        if missing := dict.fromkeys(f"{use.name} {use.version}" for use in uses if use.defaults is None):
-            yield Effect(Risk.RESTART, f"Assume that its pods roll: {' and '.join(missing)} could not be rendered.")
+    def _is_wholesale(self, each: Owned) -> bool:
+        """It comes or goes as one of many, with its chart or its Application."""
+        whole = each.application.manifest and each.application.name not in self._lasting
+        return bool(each.chart or whole or each.id.kind == "AppProject")
 
-    def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta]) -> Change:
-        application, reason = each.child or each.application, verdict.reason
+    def _holds_on(self, old: Owned) -> bool:
+        """It is left behind, and someone should know."""
+        return bool(protection.guards(old) or (judging.loss(old, self.cluster) and not old.chart))
+
+    def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta], *former: Manifest) -> Change:
+        application, (risk, reason, _) = each.child or each.application, verdict
+        if application.sample and risk == Risk.DESTRUCTIVE:
+            risk, reason = Risk.DISRUPTIVE, f"{reason} It stands for review copies, whose data is disposable."
         # An Application's own spec is applied by its parent; only its charts wait for its sync.
         waits = not each.child or any(delta.path[0] == "charts" for delta in deltas)
         if (
@@ -84,9 +91,14 @@ class Pairing:
             and protection.automation(application.manifest) is None
         ):
             reason += f" It waits until a person syncs {application.name}."
-        shown = [self.redactor.field(each.id.kind, delta) for delta in deltas]
+        shown = [self.redactor.field(delta, each.manifest, *former) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
-        return Change(self.environment, application.name, str(each.id), action, verdict.risk, reason, shown, noise)
+        return Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
+
+
+def _unrendered(*sides: Owned) -> Iterator[Effect]:
+    if any(side.child and not side.child.complete for side in sides):
+        yield Effect(Risk.RESTART, "Its objects could not be compared, so assume that pods roll.")
 
 
 def _depends_on_others(key: Key, change: Change) -> bool:

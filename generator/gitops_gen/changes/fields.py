@@ -80,6 +80,12 @@ def entries(*lists: list[Any]) -> list[dict[Item, Any]] | None:
     return None
 
 
+def entry(items: list[Any], step: str) -> Any:
+    """The entry that a step of a path names, or None."""
+    named = (each for key in _KEYS for each in items if step and _name(each, key) == step)
+    return next(named, dig(items, int(step)) if step.isdecimal() else None)
+
+
 def _name(entry: Any, key: tuple[str, ...]) -> Item:
     parts = [dig(entry, *part.split(".")) for part in key]
     return Item("/".join(str(part) for part in parts if isinstance(part, str | int)))

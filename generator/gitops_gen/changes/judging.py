@@ -64,7 +64,7 @@ def _applied(old: Owned, new: Owned, edit: Edit) -> list[Effect]:
         return [Effect(risk, f"{cause} it is deleted and created again.", always_said=True), *loss(old, edit.cluster)]
     if new.id.name != old.id.name:
         kept = [effect for effect in found if effect.risk != Risk.BLOCKED]
-        return [Effect(Risk.NONE, "Its content changes, and with it its name. Pods that use it roll."), *kept]
+        return [Effect(Risk.RESTART, "Its content changes, and with it its name. Pods that use it roll."), *kept]
     if not found and all(map(_is_label, edit.deltas)):
         return [Effect(Risk.NONE, _ONLY_LABELS)]
     return found

@@ -99,10 +99,13 @@ def definition(application: Application) -> Identity:
 
 
 def cluster_of(application: Application) -> str:
-    """Empty for the cluster that Argo CD runs in."""
     destination = dig(application.manifest, "spec", "destination")
-    cluster = str(dig(destination, "server") or dig(destination, "name") or "").rstrip("/")
-    return "" if cluster in (argo.IN_CLUSTER, "in-cluster") else cluster
+    return cluster_named(str(dig(destination, "server") or dig(destination, "name") or ""))
+
+
+def cluster_named(address: str) -> str:
+    """Empty for the cluster that Argo CD runs in."""
+    return "" if address.rstrip("/") in (argo.IN_CLUSTER, "in-cluster") else address.rstrip("/")
 
 
 def comparable(manifest: Manifest, child: Application | None = None) -> Manifest:

@@ -4,6 +4,7 @@ Pruning and cascade deletion are separate paths with separate options. Argo CD r
 only what the base had counts.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gitops_gen.changes.owned import Owned
@@ -48,13 +49,13 @@ def guards(owned: Owned) -> set[str]:
 
 def pruning(owned: Owned, successor: Application) -> Fate:
     """The fate of an object whose Application lives on."""
-    if "pruning" in guards(owned):
+    # What the Application sets for all its objects may change before or after the sync starts.
+    if "pruning" in guards(owned) & guards(replace(owned, application=successor)):
         return Fate(False, "Left behind: it is protected from pruning.")
     if owned.is_hook:
         return Fate(False, "This hook no longer runs.")
     if not successor.manifest:
         return Fate(True, "It is deleted, assuming that its Application prunes.")
-    # The old policy may still be live when the sync starts.
     policies = [automation(each.manifest) for each in (owned.application, successor)]
     if not any(dig(policy, "prune") for policy in policies):
         if policies[-1] is not None:

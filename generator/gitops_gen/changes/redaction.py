@@ -24,7 +24,8 @@ _SECRET_NAME = re.compile(
     r"(passw(or)?d|passphrase|(?<!by)pass|pwd?|secret|token|credentials?|licen[cs]e|dsn|dockerconfigjson|[a-z]key"
     r"|authorization|connectionstring|stringdata|salt)s?(data|value|hash|b64|base64|\d+)?$"
 )
-_POINTS_AT_SECRET = re.compile(r"^(existing|automount|topologykey|imagepullsecrets|selectorkey|labelkey)")
+_POINTS_AT_SECRET = re.compile(r"^(existing|automount|topologykey|imagepullsecrets|selectorkey|labelkey)|.tokens$")
+_PUBLIC = ("apiVersion", "kind", "metadata", "type", "immutable", "application")
 _POINTERS = frozenset(("name", "namespace", "kind", "path", "secretName", "existingSecret", "defaultMode"))
 _ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]{2,80})["']?[ \t]*[:=][ \t]*(?=\S)""")
 _HEADING = re.compile(r"""([ \t-]*)["']?([\w.-]+)["']?:[ \t]*(?:[|>][-+]?)?\s*""")
@@ -39,11 +40,10 @@ class Redactor:
         values = {value for manifest in manifests for value in _secret_values(manifest)}
         self._known = sorted((value for value in values if len(value) >= _SHORTEST_KNOWN), key=len, reverse=True)
 
-    def field(self, kind: str, delta: Delta, manager: str = "") -> Field:
+    def field(self, delta: Delta, *holders: Manifest, manager: str = "") -> Field:
+        """`holders` are the objects that were compared."""
         path, before, after = delta
-        if LAST_APPLIED in path or (
-            kind == "Secret" and path[0] not in ("apiVersion", "metadata", "type", "immutable")
-        ):
+        if LAST_APPLIED in path or any(_is_in_secret(holder, path) for holder in holders):
             old, new = (None if value is None else HIDDEN for value in (before, after))
             return Field(fields.text(path), old, new, manager=manager)
         texts = [value or "" for value in (before, after) if isinstance(value, str | None)]
@@ -99,6 +99,15 @@ class Redactor:
                 lines += [(" " if tag == "equal" else "-") + line for line in shown_old[old_from:old_to]]
                 lines += ["+" + line for line in shown_new[new_from:new_to] if tag != "equal"]
         return "\n".join(lines)
+
+
+def _is_in_secret(value: Any, path: Steps) -> bool:
+    """A Secret may also lie inside another object, as among a chart's values."""
+    for step in path:
+        if dig(value, "kind") == "Secret" and step not in _PUBLIC:
+            return True
+        value = fields.entry(value, step) if isinstance(value, list) else dig(value, step)
+    return False
 
 
 def _is_secret(path: Steps) -> bool:

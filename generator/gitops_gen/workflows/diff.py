@@ -54,12 +54,17 @@ def between(old_root: Path, new_root: Path, env: Environment, subject: str) -> C
     return sides.result
 
 
-def note_stale_output(result: Comparison, site: Site, environments: Sequence[str]) -> None:
-    """Argo CD reads the generated files, so that is what was compared; the input may ask for more."""
-    if stale := writing.plan(site.root, tree.render(site, tuple(environments))).paths:
-        result.gap = "The generated files are stale, so this is not the whole change. Run `gitops-gen render`."
-        others = f" and {len(stale) - 1} more" if stale[1:] else ""
-        result.unchecked.append(Unchecked(f"{stale[0]}{others}", "stale. Run `gitops-gen render`."))
+def stale_output(site: Site, environments: Sequence[str]) -> list[Unchecked]:
+    """Argo CD reads the generated files, so they are what is compared; the input may ask for more."""
+    stale = writing.plan(site.root, tree.render(site, tuple(environments))).paths
+    others = f" and {len(stale) - 1} more" if stale[1:] else ""
+    return [Unchecked(f"{stale[0]}{others}", "stale. Run `gitops-gen render`.")] if stale else []
+
+
+def refuse_faults(build: Build) -> None:
+    """What does not build would look like no change, or like a removal."""
+    if errors := [each for each in build.faults.findings if each.severity == "error"]:
+        raise InputError(Problem(each.origin, each.message) for each in errors)
 
 
 @dataclass
@@ -73,8 +78,7 @@ class _Sides:
         base, head = make(self.old, self.changed), make(self.new, self.changed)
         if _skipped(base) != _skipped(head):
             base, head = make(self.old, None), make(self.new, None)
-        if errors := [each for each in head.faults.findings if each.severity == "error"]:
-            raise InputError(Problem(each.origin, each.message) for each in errors)
+        refuse_faults(head)
         pairing = Pairing(environment, base, head, pools)
         if pairing.depends_on_others:
             if _skipped(head):  # what no changed file reaches is the same on both sides, so it is built once
@@ -102,7 +106,9 @@ def _compare_site(sides: _Sides, site: Site, old_root: Path, names: Sequence[str
     current = [env.name for env in site.select([name for name in names if name not in former])]
     if names and former.issuperset(names):
         current = []
-    note_stale_output(sides.result, site, current if names else ())
+    if stale := stale_output(site, current if names else ()):
+        sides.result.gap = "The generated files are stale, so this is not the whole change. Run `gitops-gen render`."
+        sides.result.unchecked += stale
     for name in [*current, *sorted(former.intersection(names) if names else former)]:
         env = site.environments.get(name)
         version = env.cluster.minor if env else DEFAULT_VERSION
@@ -139,4 +145,7 @@ def _unbuilt(base: Build, head: Build) -> Iterable[Unchecked]:
         if finding.severity == "error":
             reason = f"{finding.origin} does not build at the base, so its objects were not compared."
             yield Unchecked(finding.application or finding.origin.file, reason)
-    yield from (*head.faults.unchecked, *base.faults.unchecked)
+    yield from head.faults.unchecked
+    for each in base.faults.unchecked:
+        if each not in head.faults.unchecked:
+            yield Unchecked(each.object, f"at the base, {each.reason}")

@@ -12,7 +12,7 @@ from gitops_gen.model.changes import Risk
 _RBAC, _STORAGE = "rbac.authorization.k8s.io", "storage.k8s.io"
 _SELECTOR = {"spec.selector": None}
 _ROLE = {"roleRef.kind": None, "roleRef.name": None}
-_VOLUME_SOURCES = ("csi", "nfs", "hostPath", "local", "iscsi", "fc", "cephfs", "rbd", "flexVolume", "azureFile")
+_VOLUME_SOURCES = ("nfs", "hostPath", "local", "iscsi", "fc", "cephfs", "rbd", "flexVolume", "azureFile")
 _CLOUD_DISKS = ("awsElasticBlockStore", "azureDisk", "cinder", "gcePersistentDisk", "portworxVolume", "vsphereVolume")
 
 # Each field with the default that the server gives it.
@@ -90,6 +90,14 @@ def _fields_set_once(edit: Edit) -> Iterator[Effect]:
 def _sealed_data(edit: Edit) -> Iterator[Effect]:
     if edit.before.get("immutable") is True and edit.touches("data", "binaryData", "immutable"):
         yield Effect(Risk.BLOCKED, "The API server will refuse it: the object is marked immutable. Give it a new name.")
+
+
+@updated(("", "PersistentVolume"))
+def _csi_source(edit: Edit) -> Iterator[Effect]:
+    if any(
+        delta.before is not None or "controllerExpandSecretRef" not in delta.path for delta in edit.touches("spec.csi")
+    ):
+        yield refusal("spec.csi")
 
 
 @updated(("apps", "StatefulSet"))

@@ -1,0 +1,24 @@
+from typing import Any
+
+import click
+
+from gitops_gen.cli import _changes, _options
+
+
+@click.command("drift")
+@_options.environment
+@click.option("--kubeconfig", type=click.Path(exists=True, dir_okay=False), help="By default, the one kubectl uses.")
+@click.option("--context", metavar="NAME", help="By default, the kubeconfig's current one.")
+@_changes.options
+def command(environment: str, kubeconfig: str | None, context: str | None, strict: bool, **output: Any) -> None:
+    """Compare the live cluster with Git. It changes nothing."""
+    from gitops_gen.clients.live_cluster import LiveCluster
+    from gitops_gen.workflows import drift
+
+    result = drift.of(_options.load_site().environment(environment), LiveCluster(kubeconfig, context))
+    _changes.report(result, **output)
+    if result.gap:
+        click.echo(result.gap, err=True)
+        raise SystemExit(2)
+    if result.changes or (strict and result.unchecked):
+        raise SystemExit(1)

@@ -1,0 +1,147 @@
+"""An environment's live cluster against the work tree, by reading and by dry runs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from gitops_gen.build.builder import Builder
+from gitops_gen.changes import ignored, owned
+from gitops_gen.changes.drift import TRACKING, Drift
+from gitops_gen.changes.effects import Cluster
+from gitops_gen.changes.owned import Owned
+from gitops_gen.changes.redaction import Redactor
+from gitops_gen.clients.live_cluster import LiveCluster
+from gitops_gen.components import argocd
+from gitops_gen.errors import Origin, UserError
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.built import Application, Build
+from gitops_gen.model.changes import Comparison
+from gitops_gen.model.findings import Unchecked
+from gitops_gen.model.site import Environment
+from gitops_gen.workflows import diff
+
+_REFUSED = re.compile(r"is invalid|denied (the )?request|is forbidden: (?!User )")
+# Argo CD tracks none of these, and they are the bulk of a cluster.
+_NEVER_TRACKED = re.compile(r"(events|endpoints|endpointslices|leases|controllerrevisions|nodes)(\.|$)")
+_GAP = "The cluster did not let everything be read, so there may be more drift than this."
+
+
+def of(env: Environment, cluster: LiveCluster) -> Comparison:
+    result, build = Comparison("drift", env.name), Builder(env.site.root).environment(env.name, env.cluster.minor)
+    diff.refuse_faults(build)
+    if not build.applications:
+        raise UserError(f"{env.name} has no generated files to compare with. Run `gitops-gen render`.")
+    result.unchecked += [*diff.stale_output(env.site, [env.name]), *build.faults.unchecked]
+    survey = _Survey(env, build, cluster, result)
+    survey.compare(list(survey.wanted()))
+    result.unchecked = list(dict.fromkeys(result.unchecked))
+    if address := argocd.settings_of(env).url:
+        for change in result.changes:
+            path = f"applications/{argocd.namespace_of(env)}/{change.application}"
+            change.link = quote(f"{address.rstrip('/')}/{path}", safe=":/%")
+    return result
+
+
+@dataclass
+class _Survey:
+    env: Environment
+    build: Build
+    cluster: LiveCluster
+    result: Comparison
+
+    def wanted(self) -> Iterator[Owned]:
+        """Hooks come and go, and Git does not know which review copies exist."""
+        here = owned.cluster_named(self.env.cluster.server or "")
+        for application in self.build.applications:
+            if application.sample:
+                self._unchecked(str(owned.definition(application)), "its review copies are not compared.")
+            elif owned.cluster_of(application) != here:
+                self._unchecked(f"Application/{application.name}", "its objects are in another cluster.")
+            else:
+                held = (Owned(each.id, each.manifest, application, each.chart) for each in application.resources)
+                yield from (each for each in held if not each.is_hook)
+
+    def compare(self, wanted: list[Owned]) -> None:
+        live = self.cluster.read([each.manifest for each in wanted])
+        present = [each for each in wanted if each.id in live.found]
+        manifests = [each.manifest for each in wanted]
+        redactor = Redactor([*manifests, *live.found.values()])
+        drift = Drift(self.env.name, Cluster.of(self.env.host.pools, manifests), redactor)
+        changes = {each.id: drift.missing(each) for each in wanted if each.id not in live.found | live.errors}
+        for name, error in live.errors.items():
+            self._unread(str(name), error)
+        for batch in _without_namesakes(present):
+            predicted = self.cluster.predict([each.manifest for each in batch])
+            for each in batch:
+                error = predicted.errors.get(each.id, "")
+                if error and not _REFUSED.search(error):
+                    # Other errors may quote the object.
+                    self._unread(str(each.id), error if "is forbidden" in error else "the dry run failed")
+                elif change := drift.changed(each, live.found[each.id], predicted.found.get(each.id)):
+                    changes.setdefault(each.id, change)
+                elif error:
+                    self._unchecked(str(each.id), "it has Git's values, but the cluster refuses the dry run.")
+                for expression in ignored.not_understood(ignored.rules(each)):
+                    self._unchecked(str(each.id), f"the ignore rule `{expression}` is not understood, so not applied.")
+        self.result.changes += [*changes.values(), *map(drift.leftover, self._leftovers(wanted))]
+
+    def _leftovers(self, wanted: list[Owned]) -> Iterator[Owned]:
+        """Objects whose tracking annotation names themselves and one of our Applications. Operators copy the rest."""
+        in_git, candidates = {each.id for each in self.build.resources}, []
+        for api_version, kind, namespace, name, mark in self._marked(wanted):
+            reference = objects.make(api_version, kind, name, namespace or None)
+            found, (owner, _, target) = objects.identity(reference), mark.partition(":")
+            itself = re.fullmatch(rf"{re.escape(f'{found.group}/{kind}')}:[^/]*/{re.escape(name)}", target)
+            at_home = not namespace or f":{namespace}/" in target
+            if itself and at_home and found not in in_git and (application := self._ours(owner.rpartition("_")[2])):
+                candidates.append((reference, application))
+        live = self.cluster.read([reference for reference, _ in candidates])
+        for identity, error in live.errors.items():
+            self._unread(str(identity), error)
+        for identity, application in {objects.identity(each): owner for each, owner in candidates}.items():
+            manifest: Manifest | None = live.found.get(identity)
+            left = Owned(identity, manifest or {}, application)
+            if manifest and not left.is_hook and not dig(manifest, "metadata", "ownerReferences"):
+                yield left
+
+    def _marked(self, wanted: list[Owned]) -> Iterator[list[str]]:
+        namespaces = [None] if self.env.is_admin else sorted({each.id.namespace for each in wanted} - {""})
+        kinds, error = self.cluster.kinds(only_namespaced=not self.env.is_admin)
+        if error:
+            self._unchecked("leftover objects", f"some kinds are not known: {error}")
+        kinds = [kind for kind in kinds if not _NEVER_TRACKED.match(kind)]
+        for namespace in namespaces if kinds else ():
+            rows, error = self.cluster.marked(kinds, namespace, TRACKING)
+            if error:  # an account that may list the kinds in Git is enough
+                where = f"leftover objects in {namespace or 'the cluster'}"
+                self._unchecked(where, f"some kinds could not be listed: {error}")
+                used = {f"{each.id.kind}.{each.id.group}" for each in wanted if namespace in (None, each.id.namespace)}
+                if error := self.cluster.marked(sorted(used), namespace, TRACKING)[1]:
+                    self._unread(where, error)
+            yield from rows
+
+    def _ours(self, name: str) -> Application | None:
+        """One of the environment's Applications, or one that it once had."""
+        if known := next((each for each in self.build.applications if each.name == name), None):
+            return known if known.complete and not known.sample else None
+        environments = [other for other in self.env.site.environments if name.startswith(f"{other}-")]
+        sets = [each.id.name for each in self.build.resources if each.id.kind == "ApplicationSet"]
+        ours = max(environments, key=len, default="") == self.env.name and name.rpartition("-")[0] not in sets
+        return Application(name, None, Origin(self.env.site.file)) if ours else None
+
+    def _unread(self, name: str, error: str) -> None:
+        self.result.gap = _GAP
+        self._unchecked(name, re.sub(r"^Error from server \(\w+\): ", "", error.splitlines()[-1])[:300])
+
+    def _unchecked(self, name: str, reason: str) -> None:
+        self.result.unchecked.append(Unchecked(name, reason))
+
+
+def _without_namesakes(held: list[Owned]) -> Iterator[list[Owned]]:
+    """Answers come by identity, so an object that two Applications hold is asked about twice."""
+    while held:
+        batch = {each.id: each for each in held}
+        yield list(batch.values())
+        held = [each for each in held if batch[each.id] is not each]
