@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitops_gen import components
 from gitops_gen.kube import yaml
 
 APP = "image: a\nworkloads: {web: {replicas: 2}}\n"
@@ -113,3 +114,8 @@ def test_a_shared_namespace_has_one_owner(repo):
     units = repo.site().load().environments["prod"].units
     assert [name for name in "ab" if units[name].objects[0]["kind"] == "Namespace"] == ["a"]
     assert units["a"].wave < units["b"].wave
+
+
+@pytest.mark.parametrize("name", components.platform())
+def test_a_components_folder_has_its_name(name):
+    assert components.platform()[name].name == name

@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -118,16 +117,16 @@ def test_the_run_after_a_fault_converges(site, monkeypatch, fault, step):
     steps = iter(range(100))
 
     def failing(real):
-        def call(path, *arguments, **options):
-            if not options and next(steps) == step:
+        def call(*arguments):
+            if next(steps) == step:
                 raise fault
-            return real(path, *arguments, **options)
+            return real(*arguments)
 
         return call
 
     with monkeypatch.context() as patched:
         for name in ("replace", "unlink"):
-            patched.setattr(Path, name, failing(getattr(Path, name)))
+            patched.setattr(os, name, failing(getattr(os, name)))
         if isinstance(fault, Killed):
             with pytest.raises(Killed):
                 site.run("render")

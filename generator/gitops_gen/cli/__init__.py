@@ -3,6 +3,7 @@
 They import the rest of the package inside their functions, which keeps `--help` and completion quick.
 """
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -41,6 +42,8 @@ def main(ctx: click.Context, folder: str | None) -> None:
 
     Exit codes: 0 fine, 1 something was found, 2 could not run.
     """
+    # A command makes many objects and almost no cycles, so collecting them often only costs time.
+    gc.set_threshold(200_000, 50, 100)
     if folder:
         started_in = os.getcwd()  # noqa: PTH109 (pathlib is slow to import)
         ctx.call_on_close(lambda: os.chdir(started_in))

@@ -5,7 +5,7 @@ The modules beside the folders are what components share.
 
 import importlib
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -15,12 +15,28 @@ from gitops_gen.model.site import Environment
 _NOT_NAMED_IN_PLATFORM = ("app", "custom", "job", "project")
 
 
+class _Platform(Mapping[str, Component[Any]]):
+    """Imports a component when it is first asked for: all of them would slow every start."""
+
+    def __init__(self) -> None:
+        folders = [each.name for each in pkgutil.iter_modules(__path__) if each.ispkg]
+        self._folders = {name.replace("_", "-"): name for name in folders if name not in _NOT_NAMED_IN_PLATFORM}
+
+    def __getitem__(self, name: str) -> Component[Any]:
+        component: Component[Any] = importlib.import_module(f"{__name__}.{self._folders[name]}").COMPONENT
+        return component
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._folders)
+
+    def __len__(self) -> int:
+        return len(self._folders)
+
+
 @cache
-def platform() -> dict[str, Component[Any]]:
-    """The components that `platform` can name."""
-    folders = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
-    modules = [importlib.import_module(f"{__name__}.{name}") for name in folders if name not in _NOT_NAMED_IN_PLATFORM]
-    return {module.COMPONENT.name: module.COMPONENT for module in modules}
+def platform() -> Mapping[str, Component[Any]]:
+    """The components that `platform` can name. A folder has its component's name, with _ for each dash."""
+    return _Platform()
 
 
 def implied(env: Environment, name: str) -> Iterable[str]:

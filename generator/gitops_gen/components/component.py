@@ -97,4 +97,3 @@ class Component(Generic[S]):
     pins: Mapping[str, str] = field(default_factory=dict)
     """Versions besides the chart's that seed site.lock, such as a driver's."""
     implies: Callable[[S, Environment], Iterable[str]] = lambda settings, env: ()
-    by_default: Callable[[Environment], bool] = lambda env: False

@@ -115,9 +115,12 @@ class Context:
             return None
 
     def read(self, path: str, at: FieldPath) -> bytes | None:
+        contents = self.env.site.contents
+        if (self.folder, path) in contents:
+            return contents[self.folder, path]
         found = self.path(path, at)
         if found and found.is_file() and found.stat().st_size <= yaml.MAX_BYTES:
-            return found.read_bytes()
+            return contents.setdefault((self.folder, path), found.read_bytes())
         if found:
             self.refuse(at, f'"{path}" is not a file of at most {yaml.MAX_BYTES >> 20} MiB. Name one that is.')
         return None

@@ -56,15 +56,13 @@ def dig(data: Any, *path: str | int, default: Any = None) -> Any:
 
 def containers(data: Any) -> Iterator[Manifest]:
     """Every entry of a `containers` or `initContainers` list at any depth, so also in kinds that we don't know."""
-    if isinstance(data, dict):
-        for key, value in data.items():
+    waiting = [data]
+    for node in waiting:
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node if isinstance(node, list) else ()):
             if key in ("containers", "initContainers") and isinstance(value, list):
                 yield from (container for container in value if isinstance(container, dict))
-            elif isinstance(value, dict | list):
-                yield from containers(value)
-    elif isinstance(data, list):
-        for item in data:
-            yield from containers(item)
+            elif not isinstance(value, str):
+                waiting.append(value)
 
 
 def compact(fields: dict[str, Any]) -> dict[str, Any]:

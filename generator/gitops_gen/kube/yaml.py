@@ -5,11 +5,13 @@ has Kubernetes' rules for unquoted scalars, and the dumper quotes whatever any r
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import yaml
+from yaml.representer import SafeRepresenter
 
 from gitops_gen.errors import InputError, Origin, Problem
 
@@ -55,14 +57,49 @@ class _Loader(yaml.CSafeLoader):
         return _STRING
 
 
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
+def dump(data: Any) -> str:
+    """One document, keys in their given order."""
+    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    _add_events(data, events.append)
+    events += (yaml.DocumentEndEvent(), yaml.StreamEndEvent())
+    text: str = yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=2**30)
+    return text
 
 
-def _represent_text(_: _Dumper, text: str) -> yaml.ScalarNode:
+# Events go straight to the C emitter, since PyYAML's representer would take most of a render's time.
+_MAP = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
+_LIST = yaml.SequenceStartEvent(None, None, True), yaml.SequenceEndEvent()
+
+
+def _add_events(data: Any, add: Callable[[yaml.Event], None]) -> None:
+    if isinstance(data, dict):
+        add(_MAP[0])
+        for key, value in data.items():
+            add(_scalar(key))
+            if type(value) is str:
+                add(_scalar(value))
+            else:
+                _add_events(value, add)
+        add(_MAP[1])
+    elif isinstance(data, list | tuple):
+        add(_LIST[0])
+        for item in data:
+            _add_events(item, add)
+        add(_LIST[1])
+    else:
+        add(_scalar(data))
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def _scalar(value: Any) -> yaml.ScalarEvent:
+    if isinstance(value, str):
+        return yaml.ScalarEvent(None, None, (True, True), str(value), style=_style(value))
+    return yaml.ScalarEvent(None, None, (True, False), SafeRepresenter().represent_data(value).value)
+
+
+def _style(text: str) -> str | None:
     if _SAFE_BARE.fullmatch(text) and text.lower() not in _WORDS:
-        return yaml.ScalarNode(_STRING, str(text))
+        return None
     lines = text.removesuffix("\n").split("\n")
     as_block = (
         "\n" in text
@@ -70,16 +107,7 @@ def _represent_text(_: _Dumper, text: str) -> yaml.ScalarNode:
         and lines[-1]
         and all(line.isprintable() and not line.endswith(" ") for line in lines)
     )
-    return yaml.ScalarNode(_STRING, str(text), style="|" if as_block else '"')
-
-
-_Dumper.add_representer(str, _represent_text)
-_Dumper.add_multi_representer(str, _represent_text)
-
-
-def dump(data: Any) -> str:
-    """One document, keys in their given order."""
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+    return "|" if as_block else '"'
 
 
 def dump_patch(data: Any) -> str:

@@ -18,9 +18,7 @@ from gitops_gen.model.tree import Plain
 class Settings(BaseModel):
     """Part of the input. Any of them takes `enabled: false`, which removes it before validation."""
 
-    model_config = ConfigDict(
-        alias_generator=to_camel, extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True)
 
 
 def must(test: Callable[[str], object], what: str, remedy: str) -> AfterValidator:

@@ -194,6 +194,8 @@ class Site:
     lock: Lock
     environments: dict[str, Environment] = field(default_factory=dict)
     base: Environment = field(init=False)
+    contents: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    """The files that the input names, by folder and path. Each is read once, for all environments."""
 
     def locate(self, path: FieldPath) -> Origin:
         return tree.locate(self.input, path, Origin(self.file))[0]

@@ -4,9 +4,10 @@
 running it over the wanted objects would change none of them. Kustomize runs them after the patches.
 """
 
+import pickle
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.images import Image
@@ -98,8 +99,14 @@ def _target(manifest: Manifest, stamped: bool) -> dict[str, str]:
 
 
 def _used_images(manifests: list[Manifest]) -> set[Image]:
-    references = (container.get("image") for container in objects.containers(manifests))
+    references = (container.get("image") for manifest in manifests for container in _containers(manifest))
     return {Image.parse(reference) for reference in references if isinstance(reference, str)}
+
+
+def _containers(manifest: Manifest) -> Iterator[Manifest]:
+    """Kustomize looks everywhere. So do we, but for the core kinds that hold no pod."""
+    has_none = manifest["apiVersion"] == "v1" and not manifest["kind"].startswith(("Pod", "Replication"))
+    return objects.containers(None if has_none else manifest)
 
 
 def _images(pairs: list[tuple[Manifest, Manifest]], wanted: list[Manifest]) -> dict[str, Image]:
@@ -115,19 +122,12 @@ def _images(pairs: list[tuple[Manifest, Manifest]], wanted: list[Manifest]) -> d
     return chosen
 
 
-def _retagged(data: Any, images: dict[str, Image], *, is_container: bool = False) -> Any:
-    if isinstance(data, list):
-        return [_retagged(item, images, is_container=is_container) for item in data]
-    if not isinstance(data, dict):
-        return data
-    if is_container:
-        image = data.get("image")
-        wanted = images.get(Image.parse(image).name) if isinstance(image, str) else None
-        return data | {"image": str(wanted)} if wanted else data
-    return {
-        key: _retagged(value, images, is_container=key in ("containers", "initContainers"))
-        for key, value in data.items()
-    }
+def _retagged(manifest: Manifest, images: dict[str, Image]) -> Manifest:
+    copy: Manifest = pickle.loads(pickle.dumps(manifest))  # much quicker than deepcopy
+    for container in _containers(copy):
+        if isinstance(used := container.get("image"), str):
+            container["image"] = str(images.get(Image.parse(used).name, used))
+    return copy
 
 
 def _replicas(pairs: list[tuple[Manifest, Manifest]], wanted: list[Manifest]) -> dict[str, int]:

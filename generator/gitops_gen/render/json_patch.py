@@ -28,12 +28,8 @@ def operations(old: Any, new: Any, path: str = "") -> Iterator[Manifest]:
 
 
 def same(one: Any, other: Any) -> bool:
-    """To Python, 1, 1.0 and True are equal."""
-    if one != other or isinstance(one, bool | float) or isinstance(other, bool | float):
-        return one == other and type(one) is type(other)
-    if isinstance(one, dict):
-        return all(same(value, other[key]) for key, value in one.items() if not isinstance(value, str))
-    return not isinstance(one, list) or all(map(same, one, other))
+    """To Python, 1, 1.0 and True are equal; their spellings are not."""
+    return bool(one == other) and repr(one) == repr(other)
 
 
 def _is_maps(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """Merges and validates the settings of one environment."""
 
 from gitops_gen import components
-from gitops_gen.components import app, custom, project
+from gitops_gen.components import app, custom, policies, project
 from gitops_gen.errors import Origin, suggest
 from gitops_gen.kube import names
 from gitops_gen.model.settings import Settings
@@ -107,7 +107,7 @@ def _read_platform(env: Environment, validator: Validator) -> None:
             if check_name(name, at, validator) and settings:
                 env.platform[name] = settings
 
-    wanted = [(name, "") for name, component in known.items() if component.by_default(env)]
+    wanted = [("argocd", ""), *([("policies", "")] if policies.has_policies(env) else [])]
     wanted += [(need, name) for name in env.platform for need in components.implied(env, name)]
     for name, needed_by in wanted:
         if name in env.platform:

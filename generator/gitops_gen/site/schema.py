@@ -3,9 +3,14 @@
 They are looser than the models: any level of the input may be partial, and an unquoted 1.10 is text to us.
 """
 
+import ast
+import inspect
+from functools import cache
+from itertools import pairwise
 from typing import Any, Literal
 
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic_core import core_schema
 
 from gitops_gen import components
 from gitops_gen.components import app, custom, project
@@ -18,6 +23,27 @@ File = Literal["site", "app"]
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 _SWITCH = {"type": "boolean", "default": True, "description": "`false` removes it."}
 _ANCHORS = {"^x-": {"description": "Ignored: a place for YAML anchors."}}
+
+
+class Described(GenerateJsonSchema):
+    """Adds the docstrings of fields. Pydantic could, but then every command would read them as it starts."""
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
+        made, model = super().model_schema(schema), schema["cls"]
+        for owner in reversed(model.__mro__[: model.__mro__.index(Settings)]):
+            for name, text in _docstrings(owner).items():
+                made["properties"][model.model_fields[name].alias]["description"] = text
+        return made
+
+
+@cache
+def _docstrings(model: type) -> dict[str, str]:
+    (definition,) = ast.parse(inspect.getsource(model)).body
+    return {
+        ast.unparse(field.target): inspect.cleandoc(ast.literal_eval(below.value))
+        for field, below in pairwise(ast.iter_child_nodes(definition))
+        if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)
+    }
 
 
 def of(file: File) -> Schema:
@@ -65,7 +91,7 @@ def _app() -> Schema:
 
 
 def _definitions(*models: type[Settings]) -> tuple[dict[Any, Schema], Schema]:
-    refs, top = models_json_schema([(model, "validation") for model in models])
+    refs, top = models_json_schema([(model, "validation") for model in models], schema_generator=Described)
     return {model: ref for (model, _), ref in refs.items()}, top["$defs"]
 
 

@@ -65,5 +65,4 @@ COMPONENT = Component(
     ArgoCd,
     build,
     chart=Chart("https://argoproj.github.io/argo-helm", "argo-cd", "10.1.1", CRDS_AND_ROLES, kubernetes=("1.25", None)),
-    by_default=lambda env: True,
 )

@@ -12,13 +12,13 @@ class Policies(PlatformSettings):
     """The admission policies in `policies/`. It is on while that folder holds any."""
 
 
-def _has_policies(env: Environment) -> bool:
+def has_policies(env: Environment) -> bool:
     return env.is_admin and any((env.site.root / FOLDER).rglob("*.y*ml"))
 
 
 def build(settings: Policies, ctx: Context) -> None:
-    if ctx.managed and _has_policies(ctx.env):
+    if ctx.managed and has_policies(ctx.env):
         manifests.add(ctx, ctx.unit(), FOLDER, ())
 
 
-COMPONENT = Component("policies", Policies, build, namespace="default", by_default=_has_policies)
+COMPONENT = Component("policies", Policies, build, namespace="default")
