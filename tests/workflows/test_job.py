@@ -185,9 +185,11 @@ def test_a_name_must_suit_the_pods_too(oci, name):
     assert "at most 61" in run_job(oci, "", name=name, exits=2).stderr
 
 
-def test_a_project_with_several_pools_must_choose(repo):
-    site(repo, f"{H100}, {DGX}", "", "gpus: {h100: 8, dgx: 8}")
-    assert "--pool: h100, dgx" in run_job(repo, "", exits=2).stderr
+def test_the_projects_first_pool_that_fits_is_chosen(repo):
+    site(repo, f"{H100}, {DGX}", "", "gpus: {h100: 8, dgx: 16}")
+    assert 'on pool "h100"' in run_job(repo, "").stderr
+    assert 'on pool "dgx"' in run_job(repo, "--nodes 2").stderr
+    assert len(run_job(repo, "--nodes 3", exits=2).stderr.splitlines()) == 2
 
 
 def test_a_stricter_project_is_told_that_it_has_no_fabric(repo):

@@ -16,7 +16,7 @@ _COUNT = click.IntRange(0, 100_000)
 @click.option(
     "--nodes", type=click.IntRange(1, 100_000), metavar="N", help="How many nodes.  [default: 1; 2 with --nccl-test]"
 )
-@click.option("--pool", metavar="NAME", help="Needed if the project has GPUs in several.")
+@click.option("--pool", metavar="NAME", help="Where it runs.  [default: the project's first that fits]")
 @click.option("--gpus", type=_COUNT, metavar="N", help="GPUs on each node.  [default: all; 1 if interactive or sliced]")
 @click.option("--mig", metavar="PROFILE", help="The size of MIG slice, as in 2g.20gb.  [default: the smallest]")
 @click.option("--cpu", metavar="QUANTITY", help="CPUs of each pod.  [default: in proportion to its GPUs]")

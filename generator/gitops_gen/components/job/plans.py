@@ -1,5 +1,6 @@
 """Decides where a job runs and what each pod gets, or says why it never could."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, cast
@@ -61,7 +62,20 @@ def make(env: Environment, request: Request) -> Plan:
         raise UserError(f'{env.name} has no project "{request.project}". {remedy}')
     project = cast(Project, env.projects[request.project])
     mounts = {name: claims.mount_of(env, name, use) for name, use in project.volumes.items()}
-    pool = _pool(env, request, project, mounts)
+    candidates, faults = _pools(env, request, project, mounts), []
+    for pool in candidates:
+        try:
+            plan = _on_pool(env, request, project, mounts, pool)
+        except UserError as fault:
+            faults.append(str(fault))
+            continue
+        if len(candidates) > 1:
+            plan.notes.append(f'It runs on pool "{pool}", the first that fits. Choose another with --pool.')
+        return plan
+    raise UserError("\n".join(dict.fromkeys(faults)))
+
+
+def _on_pool(env: Environment, request: Request, project: Project, mounts: dict[str, Mount], pool: str | None) -> Plan:
     plan = Plan(project, project.namespace or request.project, pool, _reachable(mounts, pool))
     plan.notes += [
         f'Pool "{pool}" cannot mount {name}, so it is left out.' for name in mounts if name not in plan.mounts
@@ -76,7 +90,7 @@ def make(env: Environment, request: Request) -> Plan:
     return plan
 
 
-def _pool(env: Environment, request: Request, project: Project, mounts: dict[str, Mount]) -> str | None:
+def _pools(env: Environment, request: Request, project: Project, mounts: dict[str, Mount]) -> Sequence[str | None]:
     if request.pool is not None:
         if request.pool not in env.pools:
             raise UserError(
@@ -86,7 +100,7 @@ def _pool(env: Environment, request: Request, project: Project, mounts: dict[str
             raise UserError(
                 f'Slurm schedules pool "{request.pool}". Submit the job with sbatch, or choose another pool.'
             )
-        return request.pool
+        return [request.pool]
     if request.gpus == 0:
         pools = nodes.for_jobs(env)
         if env.pools and not pools:
@@ -96,15 +110,11 @@ def _pool(env: Environment, request: Request, project: Project, mounts: dict[str
             count = pools[name].count
             return count is None or count >= request.nodes, len(_reachable(mounts, name)), not pools[name].gpus
 
-        return max(pools, key=merit, default=None)
+        return [max(pools, key=merit, default=None)]
     usable = list(quota.ceilings(env, project))
     if not usable:
         raise UserError(f'project "{request.project}" has no GPUs in {env.name}. Give it some, or use --cpu-only.')
-    if len(usable) > 1:
-        raise UserError(
-            f'project "{request.project}" has GPUs in several pools. Choose with --pool: {", ".join(usable)}.'
-        )
-    return usable[0]
+    return usable
 
 
 def _reachable(mounts: dict[str, Mount], pool: str | None) -> dict[str, Mount]:
