@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test coverage lint tools reference
+.PHONY: differential demo test coverage lint tools reference
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -31,3 +31,6 @@ reference: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
+
+differential: tools
+	$(BIN)/python -m scripts.differential $(DIFFERENTIAL_OPTIONS)

@@ -3,5 +3,12 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- validatingadmissionpolicy-host-access.yaml
+- validatingadmissionpolicybinding-host-access.yaml
+- validatingadmissionpolicybinding-host-access-apps.yaml
+- validatingadmissionpolicy-image-tags.yaml
+- validatingadmissionpolicybinding-image-tags.yaml
 - validatingadmissionpolicy-limits.yaml
 - validatingadmissionpolicybinding-limits.yaml
+- validatingadmissionpolicy-whole-nodes.yaml
+- validatingadmissionpolicybinding-whole-nodes.yaml

@@ -16,11 +16,29 @@ spec:
       - CREATE
       resources:
       - pods
+    - apiGroups:
+      - batch
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      resources:
+      - jobs
   variables:
-  - name: resources
-    expression: "(object.spec.containers + object.spec.?initContainers.orValue([])).map(c, c.resources)"
+  - name: isPod
+    expression: "request.kind.kind == 'Pod'"
+  - name: pod
+    expression: "variables.isPod ? dyn(object).spec : dyn(object).spec.template.spec"
+  - name: containers
+    expression: "variables.pod.containers + variables.pod.?initContainers.orValue([])"
+  - name: wrongMemory
+    expression: "variables.containers.filter(c, c.resources.?requests.?memory.hasValue() && c.resources.?limits.?memory.hasValue() ? quantity(string(c.resources.limits.memory)).compareTo(quantity(string(c.resources.requests.memory))) != 0 : variables.isPod)"
+  - name: wrongCpu
+    expression: "variables.containers.filter(c, c.resources.?requests.?cpu.hasValue() && c.resources.?limits.?cpu.hasValue() ? [quantity(string(c.resources.requests.cpu))].exists(asked, [quantity(string(c.resources.limits.cpu))].exists(limit, limit.isLessThan(asked) || limit.add(limit).isGreaterThan(asked.add(asked).add(asked)))) : variables.isPod)"
   validations:
-  - message: "a container's memory limit must equal its request"
-    expression: "variables.resources.all(r, r.?requests.?memory.hasValue() && r.?limits.?memory.hasValue() && quantity(string(r.limits.memory)).compareTo(quantity(string(r.requests.memory))) == 0)"
-  - message: "a container's CPU limit must be 1.0 to 1.5 times its request"
-    expression: "variables.resources.all(r, r.?requests.?cpu.hasValue() && r.?limits.?cpu.hasValue() && [quantity(string(r.requests.cpu))].all(request, [quantity(string(r.limits.cpu))].all(limit, !limit.isLessThan(request) && !limit.add(limit).isGreaterThan(request.add(request).add(request)))))"
+  - expression: "size(variables.wrongMemory) == 0"
+    message: "a container's memory limit must equal its request"
+    messageExpression: "\"container \" + variables.wrongMemory[0].name + \": its memory limit must equal its request (limit \" + string(variables.wrongMemory[0].resources.?limits.?memory.orValue(\"none\")) + \", request \" + string(variables.wrongMemory[0].resources.?requests.?memory.orValue(\"none\")) + \")\""
+  - expression: "size(variables.wrongCpu) == 0"
+    message: "a container's CPU limit must be 1.0 to 1.5 times its request"
+    messageExpression: "\"container \" + variables.wrongCpu[0].name + \": its CPU limit must be 1.0 to 1.5 times its request (limit \" + string(variables.wrongCpu[0].resources.?limits.?cpu.orValue(\"none\")) + \", request \" + string(variables.wrongCpu[0].resources.?requests.?cpu.orValue(\"none\")) + \")\""

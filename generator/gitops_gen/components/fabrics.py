@@ -1,6 +1,7 @@
 """What a pod that takes a whole node needs to reach the GPUs of other nodes."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -48,6 +49,16 @@ def of(env: Environment, pool_name: str) -> Fabric | None:
     if names := list(networks_of(env, pool_name)):
         return _tcpx(names, pool, daemon_version(env))
     return None
+
+
+def whole_nodes(env: Environment, pool_names: Iterable[str]) -> dict[str, str]:
+    """Annotations for a project's namespace, from which policies/whole-nodes.yaml learns what a node holds."""
+    served = {name: fabric for name in pool_names if (fabric := of(env, name))}
+    facts = {
+        "gitops-gen/node-gpus": {str(env.pools[name].gpus) for name in served},
+        "gitops-gen/fabric-resources": {resource for fabric in served.values() for resource in fabric.resources},
+    }
+    return {key: ",".join(sorted(values)) for key, values in facts.items() if values}
 
 
 def _rdma(network: RdmaNetwork, pool: Pool) -> Fabric:

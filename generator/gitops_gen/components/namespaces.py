@@ -44,5 +44,6 @@ def _write(owner: Unit, units: list[Unit]) -> None:
     labels = {argo.ROLE_LABEL: owner.role, **owner.namespace_labels}
     labels |= {f"pod-security.kubernetes.io/{mode}": str(level) for mode in ("enforce", "warn")}
     on_remove = "keep" if any(unit.on_remove == "keep" for unit in units) else owner.on_remove
-    namespace = objects.make("v1", "Namespace", owner.namespace, labels=labels, annotations=argo.protection(on_remove))
+    annotations = {**argo.protection(on_remove), **owner.namespace_annotations}
+    namespace = objects.make("v1", "Namespace", owner.namespace, labels=labels, annotations=annotations)
     owner.entries.insert(0, Entry(namespace, owner.at))

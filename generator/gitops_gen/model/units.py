@@ -108,6 +108,7 @@ class Unit:
     pod_security: PodSecurity | None = None
     """The level that its pods need. If set, the namespace is written too."""
     namespace_labels: dict[str, str] = field(default_factory=dict)
+    namespace_annotations: dict[str, str] = field(default_factory=dict)
     on_remove: OnRemove = "keep"
     """What becomes of the namespace when the unit is removed."""
     needs: set[str] = field(default_factory=set)

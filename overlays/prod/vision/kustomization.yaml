@@ -21,6 +21,12 @@ patches:
     - op: add
       path: /metadata/labels/gitops-gen~1fabric-access
       value: ipc-lock
+    - op: add
+      path: /metadata/annotations/gitops-gen~1node-gpus
+      value: "8"
+    - op: add
+      path: /metadata/annotations/gitops-gen~1fabric-resources
+      value: nvidia.com/sriov_rdma_vf
 - target:
     kind: ResourceQuota
     name: quota

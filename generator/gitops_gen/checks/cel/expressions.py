@@ -9,8 +9,12 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strings
 
 from gitops_gen.checks.cel import library
+from gitops_gen.errors import closest
 
-_VARIABLES = ("self", "object", "oldObject", "params", "request", "namespaceObject")
+_VARIABLES = ("self", "object", "oldObject", "params", "request", "namespaceObject", "variables")
+VARIABLE = re.compile(r"""//.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![.\w])variables\s*\.\s*(\w+)""")
+"""Its group is the name in `variables.name`. Comments and strings match without one, and so hide what they hold."""
+_RESULTS = {"BOOL": "bool", "STRING": "string", "INT": "int", "DOUBLE": "double"}
 # Python passes the exceptions of our library as OUT_OF_RANGE.
 _SERVER_FAILS_TOO = re.compile(r"NOT_FOUND|OUT_OF_RANGE|.*(divi(de|sion) by zero|index|no_such_field)", re.IGNORECASE)
 
@@ -46,15 +50,30 @@ def _compile(expression: str) -> Any:
     try:
         return _environment().compile(expression)
     except RuntimeError as error:
-        if name := re.search(r"undeclared reference to '(.*?)'", str(error)):
-            return Unsupported(f'"{name[1]}" is not available offline')
+        if name := re.search(r"undeclared reference to '(\w+)", str(error)):
+            return _undeclared(name[1], expression)
         cause = re.sub(r"^.*?<input>:\S+ | \[INVALID_ARGUMENT\]$", "", str(error).splitlines()[0])
         return Malformed(cause) if "Syntax error" in cause else Unsupported(cause)
 
 
-def syntax_fault(expression: str) -> str | None:
-    compiled = _compile(expression)
-    return str(compiled) if isinstance(compiled, Malformed) else None
+def _undeclared(name: str, expression: str) -> Unsupported:
+    """A function, or a variable of a macro that we lack, may well be known to the server."""
+    may_exist = name == "oldSelf" or re.search(rf"[(,]\s*{re.escape(name)}\s*,|{re.escape(name)}\s*\(", expression)
+    if not may_exist and (meant := closest(name, _VARIABLES)):
+        return Malformed(f'there is no "{name}", only "{meant}"')
+    return Unsupported(f'"{name}" is not available offline')
+
+
+def fault(expression: str, result: str = "") -> str | None:
+    """Why the server would certainly refuse to compile it, if so."""
+    if isinstance(compiled := _compile(expression), Unsupported):
+        return str(compiled) if isinstance(compiled, Malformed) else None
+    given = _RESULTS.get(compiled.return_type().name(), result)
+    return f"its result is of type {given}, not {result}" if result and given != result else None
+
+
+def variables_in(expression: str) -> set[str]:
+    return set(VARIABLE.findall(expression)) - {""}
 
 
 def evaluate(expression: str, data: Mapping[str, Any]) -> Any:

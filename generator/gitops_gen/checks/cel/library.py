@@ -1,6 +1,6 @@
 """The functions that Kubernetes adds to CEL: quantities, lists, sets, regular expressions, URLs and addresses.
 
-The engine cannot hold values of new types, so a quantity, URL, address or range is bytes: a tag and a canonical text.
+The engine cannot hold values of new types, so a quantity, URL, address or range is its canonical text, as bytes.
 """
 
 import ipaddress
@@ -37,20 +37,21 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 _READERS: dict[bytes, Callable[[str], Any]] = {
     b"quantity": Fraction,
     b"url": urlsplit,
-    b"ip": ipaddress.ip_address,
-    b"cidr": ipaddress.ip_interface,
 }
 
 
 def _pack(tag: str, value: Any) -> bytes:
-    return f"{tag}:{value}".encode()
+    """An address or range has no tag, so that `string()` of it is its text."""
+    return (f"{tag}:{value}" if tag.encode() in _READERS else str(value)).encode()
 
 
 def _unpack(value: Any) -> Any:
     if not isinstance(value, bytes | bytearray):
         return value
     tag, _, text = bytes(value).partition(b":")
-    return _READERS[tag](text.decode())
+    if tag in _READERS:
+        return _READERS[tag](text.decode())
+    return (ipaddress.ip_interface if b"/" in value else ipaddress.ip_address)(value.decode())
 
 
 def _make(tag: str) -> Callable[[str], bytes]:

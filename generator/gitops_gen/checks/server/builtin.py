@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gitops_gen.checks.server import shape
-from gitops_gen.checks.server.defaults import DEFAULTS, ZERO_IS_ABSENT
+from gitops_gen.checks.server.defaults import DEFAULTS, EMPTY_IS_GIVEN, ZERO_IS_ABSENT
 from gitops_gen.checks.server.kinds import (
     config,
     containers,
@@ -165,7 +165,7 @@ class Api:
             return lambda value, *_: int(value) if isinstance(value, float) else value
         fields = {key: self._field_decoder(schema) for key, schema in properties.items()}
         collections = {key for key, schema in properties.items() if _json_type(schema) in ("array", "object")}
-        absent_if_empty = collections | ZERO_IS_ABSENT.get(name, set())
+        absent_if_empty = (collections - EMPTY_IS_GIVEN) | ZERO_IS_ABSENT.get(name, set())
         unvalidated = {"status", *_UNVALIDATED.get(name, "").split()}
         defaults = DEFAULTS.get(name, {}).items()
         test = compile_rule((self._required(name), *(table[name] for table in _TABLES if name in table)), self.minor)
@@ -178,7 +178,7 @@ class Api:
                 if callable(default):
                     if (value := default(own)) is not None:
                         own[key] = value
-                elif own.get(key, "") == "":
+                elif key not in own or (own[key] == "" and key not in EMPTY_IS_GIVEN):
                     own[key] = default
             for key, value in own.items():
                 if decoder := fields.get(key):

@@ -125,7 +125,10 @@ def _json_schema(schema: Any, patterns: dict[str, Callable[[str], bool]]) -> Man
     if properties := schema.get("properties"):
         result["properties"] = {name: _json_schema(each, patterns) for name, each in properties.items()}
     inner = (key for key in ("items", "additionalProperties", "not") if isinstance(schema.get(key), dict))
-    return result | {key: _json_schema(schema[key], patterns) for key in inner}
+    result |= {key: _json_schema(schema[key], patterns) for key in inner}
+    # The server lets any list pass for text that has a format.
+    is_formatted = schema.get("type") == "string" and schema.get("format") in shape.FORMATS
+    return {"if": {"type": "array"}, "else": result} if is_formatted else result
 
 
 def _children(data: Any, schema: Manifest) -> Iterator[tuple[str | int, Any, Manifest]]:

@@ -117,6 +117,9 @@ DEFAULTS: dict[str, Manifest] = {
     "admissionregistration.v1.MutatingWebhook": _WEBHOOK,
 }
 
+# No default replaces these when they are "" or an empty list.
+EMPTY_IS_GIVEN = {"failurePolicy", "matchPolicy", "policies", "volumeBindingMode", "volumeMode"}
+
 # The server cannot tell these from absent when they are false or 0.
 ZERO_IS_ABSENT = {
     "core.v1.PodSpec": {"hostNetwork", "hostPID", "hostIPC"},

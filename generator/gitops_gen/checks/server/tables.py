@@ -62,7 +62,9 @@ def when(condition: str, *rule: Rule) -> _When:
     field, _, listed = condition.partition("=")
     path, values = field.split("."), listed.split(",")
     if listed:
-        return _When(lambda data: _word(dig(data, *path)) in values, f"when {field} is {' or '.join(values)}", rule)
+        return _When(
+            lambda data: _word(dig(data, *path, default="")) in values, f"when {field} is {' or '.join(values)}", rule
+        )
     return _When(lambda data: _is_set(dig(data, *path)), f"when {field} is set", rule)
 
 
@@ -173,7 +175,12 @@ def longest(most: int) -> Test:
 
 def forbidden(value: Any) -> Faults:
     if _is_set(value):
-        yield Fault((), "is not allowed", "Remove it.")
+        yield from absent(value)
+
+
+def absent(_: Any) -> Faults:
+    """Stricter than `forbidden`: not even false."""
+    yield Fault((), "is not allowed", "Remove it.")
 
 
 def keys(test: Test) -> Test:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server.tables import Fault, Faults, Test, at_least, between, form, keys, must, one_of
 from gitops_gen.kube import names, quantity
 
@@ -67,6 +68,14 @@ def any_case(test: Test) -> Test:
 def prefix(test: Test) -> Test:
     """The start of a name. The server masks a final dash, and with it the character before."""
     return lambda text: test(text[:-2] + "a" if len(text) > 1 and text.endswith("-") else text)
+
+
+def cel(result: str = "") -> Test:
+    def test(expression: str) -> Faults:
+        if fault := expressions.fault(expression, result):
+            yield Fault((), f"is not valid CEL: {fault}")
+
+    return test
 
 
 UNPADDED = form(lambda text: text == text.strip(), "free of spaces at its ends", "Remove them.")

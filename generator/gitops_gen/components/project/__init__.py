@@ -48,6 +48,7 @@ def _add_fabric(ctx: Context, unit: Unit, settings: Project) -> None:
         return
     unit.namespace_labels[fabrics.ACCESS_LABEL] = level
     usable = quota.ceilings(ctx.env, settings)
+    unit.namespace_annotations |= fabrics.whole_nodes(ctx.env, usable)
     for network in networks.of(ctx.env):
         if network.pools.keys() & usable:
             for attachment in attachments.for_namespace(network, unit.namespace):

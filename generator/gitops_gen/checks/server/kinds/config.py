@@ -11,10 +11,12 @@ from gitops_gen.checks.server.tables import (
     Fault,
     Faults,
     forbidden,
+    form,
     keys,
     must,
     one_of,
     types,
+    under,
     unique,
     unless,
     when,
@@ -22,6 +24,12 @@ from gitops_gen.checks.server.tables import (
 from gitops_gen.kube.objects import Manifest, dig
 
 _RBAC = "rbac.authorization.k8s.io"
+_POD_SECURITY = "pod-security.kubernetes.io/"
+_POD_SECURITY_KEY = one_of(
+    " ".join(_POD_SECURITY + mode + end for mode in ("enforce", "audit", "warn") for end in ("", "-version"))
+)
+_POD_SECURITY_VERSION = form(v.matching(r"latest|v1\.(0|[1-9][0-9]*)"), "a version", "Write it like v1.34, or latest.")
+_LEVEL = one_of("privileged baseline restricted")
 _SECRET_KEYS = {
     "kubernetes.io/dockercfg": [".dockercfg"],
     "kubernetes.io/dockerconfigjson": [".dockerconfigjson"],
@@ -62,6 +70,13 @@ def _secret(secret: Manifest) -> Faults:
         yield Fault(account, f"is required in a Secret of type {kind}", "Set it.")
 
 
+def _pod_security(labels: Manifest) -> Faults:
+    for key, value in labels.items():
+        if key.startswith(_POD_SECURITY):
+            unknown = [*keys(_POD_SECURITY_KEY)({key: value})]
+            yield from unknown or under((key,), (_POD_SECURITY_VERSION if "-version" in key else _LEVEL)(value))
+
+
 def _is_json_object(text: bytes) -> bool:
     try:
         return isinstance(json.loads(text), dict | None)
@@ -78,6 +93,7 @@ TYPES = {
         "core.v1",
         ConfigMap=({"data binaryData": keys(v.CONFIG_KEY)}, _config_map),
         Secret=({"data stringData": _UNQUOTED_KEYS}, _secret),
+        Namespace={"metadata.labels": _pod_security},
         NamespaceSpec={"finalizers.*": (v.QUALIFIED, FINALIZER)},
         NodeSpec={"taints": unique("key", "effect"), "podCIDR podCIDRs.*": v.CIDR},
         Taint={"key": v.QUALIFIED, "value": v.LABEL_VALUE, "effect": EFFECT},

@@ -10,6 +10,7 @@ from gitops_gen.checks.server.tables import (
     Faults,
     Test,
     Versions,
+    absent,
     between,
     choice,
     forbidden,
@@ -33,7 +34,7 @@ _OWN_RESOURCES = one_of(
 _SIZES = {1, *(base**power for base in (1000, 1024) for power in range(1, 7))}
 _SECURITY_PROFILE = (
     {"type": one_of("RuntimeDefault Localhost Unconfined")},
-    unless("type=Localhost", {"localhostProfile": (EVEN_EMPTY, must(lambda _: False, "be left out"))}),
+    unless("type=Localhost", {"localhostProfile": (EVEN_EMPTY, absent)}),
 )
 
 
@@ -82,7 +83,7 @@ TYPES = types(
             "image": REQUIRED,
             "imagePullPolicy": one_of("Always IfNotPresent Never"),
             "terminationMessagePolicy": one_of("File FallbackToLogsOnError"),
-            "restartPolicy": (EVEN_EMPTY, one_of("Always Never OnFailure")),
+            "restartPolicy": Versions(one_of("Always Never OnFailure"), since=35),
             "ports": unique("name"),
             "volumeMounts": unique("mountPath"),
             "volumeDevices": (unique("name"), unique("devicePath")),

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server import values as v
 from gitops_gen.checks.server.kinds.structural import structural
 from gitops_gen.checks.server.tables import (
@@ -21,6 +22,7 @@ from gitops_gen.checks.server.tables import (
     unless,
     when,
 )
+from gitops_gen.errors import suggest
 from gitops_gen.kube import names
 from gitops_gen.kube.objects import Manifest, dig
 
@@ -54,6 +56,20 @@ def _crd_name(crd: Manifest) -> Faults:
     approved = dig(crd, *approval, default="").startswith("unapproved") or "://" in dig(crd, *approval, default="")
     if f".{group}".endswith((".k8s.io", ".kubernetes.io")) and not approved:
         yield Fault(approval, "must be a URL or start with unapproved in a group of Kubernetes", "Use your own domain.")
+
+
+def _variables_exist(spec: Manifest) -> Faults:
+    defined: list[str] = []
+    for field in ("variables", "validations"):
+        for index, each in enumerate(spec.get(field, ())):
+            for key in ("expression", "messageExpression"):
+                for name in sorted(expressions.variables_in(each.get(key, "")) - {*defined}):
+                    yield Fault(
+                        (field, index, key),
+                        f"uses variables.{name}, which is not defined before it",
+                        suggest(name, defined),
+                    )
+            defined += [each.get("name", "")] if field == "variables" else []
 
 
 def _api_service_name(service: Manifest) -> Faults:
@@ -95,6 +111,7 @@ _CLIENT = (
     {"url": (EVEN_EMPTY, must(_is_webhook_url, "be an https URL without user, query or fragment"))},
 )
 _SERVICE = {"port": v.PORT, "path": form(_is_webhook_path, 'a path of lower-case names that starts with "/"')}
+_JSON_PATH = form(v.matching(r"(?s)\..*"), 'a path that starts with "."')
 _KIND = v.any_case(v.LETTER_FIRST_LABEL)
 TYPES = {
     **types(
@@ -108,11 +125,12 @@ TYPES = {
         RuleWithOperations=_RULE,
         NamedRuleWithOperations=(_RULE, {"resourceNames": (unique(), {"*": v.PATH_SEGMENT})}),
         MatchResources=_MATCHING,
-        MatchCondition={"name": (REQUIRED, v.QUALIFIED), "expression": REQUIRED},
+        MatchCondition={"name": (REQUIRED, v.QUALIFIED), "expression": (REQUIRED, v.cel("bool"))},
         ValidatingAdmissionPolicy={"spec": REQUIRED},
         ValidatingAdmissionPolicySpec=(
             _MATCHING,
             choice("validations auditAnnotations", most=2),
+            _variables_exist,
             {"matchConstraints.resourceRules": REQUIRED, "auditAnnotations": unique("key")},
         ),
         ParamKind={
@@ -120,11 +138,13 @@ TYPES = {
             "kind": (REQUIRED, _KIND),
         },
         Validation={
+            "expression": v.cel("bool"),
+            "messageExpression": v.cel("string"),
             "reason": (EVEN_EMPTY, one_of("Forbidden Invalid RequestEntityTooLarge")),
             "message": must(lambda text: text.strip() and "\n" not in text.strip(), "be one line of text"),
         },
-        Variable={"name": form(v.matching("[_a-zA-Z][_a-zA-Z0-9]*"), "a CEL identifier")},
-        AuditAnnotation={"key": v.LABEL_VALUE},
+        Variable={"name": form(v.matching("[_a-zA-Z][_a-zA-Z0-9]*"), "a CEL identifier"), "expression": v.cel()},
+        AuditAnnotation={"key": v.LABEL_VALUE, "valueExpression": v.cel()},
         ValidatingAdmissionPolicyBinding={"spec": REQUIRED},
         ValidatingAdmissionPolicyBindingSpec={
             "policyName": (REQUIRED, v.SUBDOMAIN),
@@ -163,8 +183,9 @@ TYPES = {
         CustomResourceColumnDefinition={
             "type": one_of("integer number string boolean date"),
             "format": one_of("int32 int64 float double byte date date-time password"),
-            "jsonPath": form(v.matching(r"(?s)\..*"), 'a path that starts with "."'),
+            "jsonPath": _JSON_PATH,
         },
+        SelectableField={"jsonPath": _JSON_PATH},
         CustomResourceSubresourceScale={
             "specReplicasPath": form(v.matching(r"\.spec\..*"), "a path under .spec"),
             "statusReplicasPath": form(v.matching(r"\.status\..*"), "a path under .status"),

@@ -16,6 +16,7 @@ from gitops_gen.checks.server.tables import (
     unless,
     when,
 )
+from gitops_gen.kube import selectors
 from gitops_gen.kube.objects import Manifest
 
 _NAMES: dict[str, Rule] = {
@@ -23,11 +24,11 @@ _NAMES: dict[str, Rule] = {
     "Service": (Versions(v.LETTER_FIRST_LABEL, before=36), Versions(v.DNS_LABEL, since=36)),
     "StatefulSet": (Versions(v.SUBDOMAIN, before=27), Versions(v.DNS_LABEL, since=27)),
     "CronJob": (v.SUBDOMAIN, longest(52)),
-    "CSIDriver": v.PATH_SEGMENT,
     **dict.fromkeys(("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"), v.PATH_SEGMENT),
     **dict.fromkeys(("APIService", "CertificateSigningRequest", "ClusterTrustBundle", "Event"), v.PATH_SEGMENT),
     **dict.fromkeys(("IPAddress", "LeaseCandidate", "PodDisruptionBudget", "StorageVersion"), v.PATH_SEGMENT),
 }
+_UNDOTTED = ("Namespace", "Service")
 _STRICT_FINALIZERS = {"", "apps", "autoscaling", "batch", "networking.k8s.io", "rbac.authorization.k8s.io"}
 _STRICT_FINALIZERS |= {"discovery.k8s.io", "flowcontrol.apiserver.k8s.io", "scheduling.k8s.io", "storage.k8s.io"}
 FINALIZER = form(
@@ -43,28 +44,21 @@ def of_kind(group: str, kind: str, *, custom: bool) -> Rule:
     name = v.SUBDOMAIN if custom else _NAMES.get(kind, v.SUBDOMAIN)
     finalizer = (v.QUALIFIED, FINALIZER) if group in _STRICT_FINALIZERS else v.QUALIFIED
     return (
-        unless("generateName", {"name": REQUIRED}),
+        () if kind == "LimitRange" else unless("generateName", {"name": REQUIRED}),  # the server names those
         {"name": name, "namespace": v.DNS_LABEL, "finalizers.*": finalizer, "ownerReferences": _OWNERS},
-        {"generateName": v.PATH_SEGMENT if name is v.PATH_SEGMENT else v.prefix(v.SUBDOMAIN)},
+        {
+            "generateName": name
+            if name is v.PATH_SEGMENT
+            else v.prefix(v.DNS_LABEL if kind in _UNDOTTED else v.SUBDOMAIN)
+        },
         {"ownerReferences.*": {"apiVersion kind name uid": REQUIRED}},
         v.TAGS,
     )
 
 
-def selects(selector: Manifest, labels: Manifest) -> bool:
-    def holds(term: Manifest) -> bool:
-        operator, key = term.get("operator"), term.get("key", "")
-        if operator in ("In", "NotIn"):
-            return (labels.get(key) in term.get("values", ())) == (operator == "In")
-        return (key in labels) == (operator == "Exists")
-
-    wanted: Manifest = selector.get("matchLabels", {})
-    return wanted.items() <= labels.items() and all(map(holds, selector.get("matchExpressions", ())))
-
-
 def selects_its_pods(spec: Manifest) -> Faults:
     labels = spec.get("template", {}).get("metadata", {}).get("labels", {})
-    if "selector" in spec and not selects(spec["selector"], labels):
+    if "selector" in spec and not selectors.matches(spec["selector"], labels):
         yield Fault(("selector",), "does not match the labels of the pod template", "Give the template those labels.")
 
 

@@ -7,12 +7,12 @@ from gitops_gen.checks.server.tables import (
     Fault,
     Faults,
     Versions,
+    absent,
     between,
     choice,
     forbidden,
     form,
     longest,
-    must,
     one_of,
     types,
     unique,
@@ -69,11 +69,6 @@ _ROUTABLE = form(_is_routable, "an IP address that other hosts can reach")
 _CLUSTER_IP = form(lambda text: text == "None" or v.address(text), 'an IP address or "None"')
 _SERVICE_NAME = (Versions(v.LETTER_FIRST_LABEL, before=36), Versions(v.DNS_LABEL, since=36))
 _PORT = {"name": v.DNS_LABEL, "protocol": v.PROTOCOL, "appProtocol": (EVEN_EMPTY, v.QUALIFIED)}
-_NODE_PORT = form(
-    lambda number: 30000 <= number <= 32767,
-    "between 30000 and 32767",
-    "Leave it out to be given one. If your cluster has another range, waive this.",
-)
 _TRAFFIC = one_of("Cluster Local")
 TYPES = {
     **types(
@@ -99,7 +94,7 @@ TYPES = {
                 "trafficDistribution": (EVEN_EMPTY, one_of("PreferClose PreferSameZone PreferSameNode")),
                 "loadBalancerClass": (EVEN_EMPTY, v.QUALIFIED),
                 "loadBalancerSourceRanges.*": lambda text: v.CIDR(text.strip()),
-                "healthCheckNodePort": _NODE_PORT,
+                "healthCheckNodePort": v.PORT,
             },
             _cluster_addresses,
             unless("type=ExternalName", unless("clusterIP=None", {"ports": REQUIRED})),
@@ -114,12 +109,12 @@ TYPES = {
             unless(
                 "type=LoadBalancer",
                 {"loadBalancerSourceRanges loadBalancerClass": forbidden, "healthCheckNodePort": forbidden},
-                {"allocateLoadBalancerNodePorts": must(lambda _: False, "be left out")},
+                {"allocateLoadBalancerNodePorts": absent},
             ),
             unless("externalTrafficPolicy=Local", {"healthCheckNodePort": forbidden}),
             when("sessionAffinity=ClientIP", {"sessionAffinityConfig.clientIP.timeoutSeconds": between(1, 86400)}),
         ),
-        ServicePort=(_PORT, {"port": (REQUIRED, v.PORT), "targetPort": v.port_or_name, "nodePort": _NODE_PORT}),
+        ServicePort=(_PORT, {"port": (REQUIRED, v.PORT), "targetPort": v.port_or_name, "nodePort": v.PORT}),
         EndpointSubset=(choice("addresses notReadyAddresses", most=2), {"ports": _named_if_several}),
         EndpointAddress={"ip": _ROUTABLE, "hostname": v.DNS_LABEL, "nodeName": (EVEN_EMPTY, v.SUBDOMAIN)},
         EndpointPort=(_PORT, {"port": (REQUIRED, v.PORT)}),

@@ -1,6 +1,7 @@
 """Pod specs: what spans containers and volumes, DNS, security and placement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 
 from gitops_gen.checks.server import values as v
 from gitops_gen.checks.server.kinds.metadata import SET_OPERATORS
@@ -11,15 +12,16 @@ from gitops_gen.checks.server.tables import (
     Fault,
     Faults,
     Versions,
+    absent,
     between,
     choice,
     forbidden,
     form,
     longest,
-    must,
     one_of,
     quoted,
     types,
+    under,
     unique,
     unless,
     when,
@@ -39,28 +41,36 @@ def _containers(spec: Manifest) -> Iterator[tuple[FieldPath, Manifest]]:
 
 
 def _names_resolve(spec: Manifest) -> Faults:
-    volumes = {volume.get("name", ""): volume for volume in spec.get("volumes", ())}
     claims = {claim.get("name", "") for claim in spec.get("resourceClaims", ())}
     seen = set()
     for path, container in _containers(spec):
         if (name := container.get("name")) and name in seen:
             yield Fault((*path, "name"), f"repeats {quoted(name)}", "Give each container its own name.")
         seen.add(name)
-        for field in ("volumeMounts", "volumeDevices"):
-            for index, mount in enumerate(container.get(field, ())):
-                if (name := mount.get("name")) and name not in volumes:
-                    problem = f"is {quoted(name)}, but the pod has no such volume"
-                    yield Fault((*path, field, index, "name"), problem, suggest(name, volumes, "Add it to volumes."))
-                elif (
-                    name
-                    and field == "volumeDevices"
-                    and not volumes[name].keys() & {"persistentVolumeClaim", "ephemeral"}
-                ):
-                    yield Fault((*path, field, index, "name"), "must name a volume that comes from a claim")
         for index, claim in enumerate(dig(container, "resources", "claims", default=())):
             if (name := claim.get("name")) and name not in claims:
                 problem = f"is {quoted(name)}, which is not among the pod's resourceClaims"
                 yield Fault((*path, "resources", "claims", index, "name"), problem, suggest(name, claims))
+
+
+def _mounts_resolve(spec: Manifest, claim_templates: Iterable[Manifest] = ()) -> Faults:
+    is_claim = {
+        volume.get("name", ""): "persistentVolumeClaim" in volume or "ephemeral" in volume
+        for volume in spec.get("volumes", ())
+    } | {dig(each, "metadata", "name", default=""): True for each in claim_templates}
+    for (path, container), field in product(_containers(spec), ("volumeMounts", "volumeDevices")):
+        for index, mount in enumerate(container.get(field, ())):
+            if (name := mount.get("name")) and name not in is_claim:
+                remedy = suggest(name, is_claim, "Add it to volumes.")
+                yield Fault((*path, field, index, "name"), f"is {quoted(name)}, but the pod has no such volume", remedy)
+            elif name and field == "volumeDevices" and not is_claim[name]:
+                yield Fault((*path, field, index, "name"), "must name a volume that comes from a claim")
+
+
+def template_mounts_resolve(owner: Manifest) -> Iterable[Fault]:
+    """It is the owner's rule, since a StatefulSet adds volumes of its own."""
+    spec = dig(owner, "template", "spec", default={})
+    return under(("template", "spec"), _mounts_resolve(spec, owner.get("volumeClaimTemplates", ())))
 
 
 def _host_ports(spec: Manifest) -> Faults:
@@ -116,8 +126,11 @@ def _annotations(pod: Manifest) -> Faults:
 _CONTEXTS = "securityContext containers.*.securityContext initContainers.*.securityContext"
 TYPES = types(
     "core.v1",
-    Pod=({"spec": REQUIRED, "spec.containers.*.image spec.initContainers.*.image": v.UNPADDED}, _annotations),
-    PodTemplate={"template": REQUIRED},
+    Pod=(
+        {"spec": (REQUIRED, _mounts_resolve), "spec.containers.*.image spec.initContainers.*.image": v.UNPADDED},
+        _annotations,
+    ),
+    PodTemplate=({"template": REQUIRED}, template_mounts_resolve),
     PodTemplateSpec=({"metadata": v.TAGS, "spec": REQUIRED}, _annotations),
     PodSpec=(
         {
@@ -133,9 +146,9 @@ TYPES = types(
             "ephemeralContainers": forbidden,
             "volumes resourceClaims schedulingGates": unique("name"),
             "topologySpreadConstraints": unique("topologyKey", "whenUnsatisfiable"),
-            "containers.*": Versions({"restartPolicy": forbidden}, before=35),
+            "containers.*": Versions({"restartPolicy": forbidden}, before=34),
             "initContainers.*": (
-                Versions({"restartPolicy": one_of("Always")}, before=35),
+                Versions({"restartPolicy": one_of("Always")}, before=34),
                 unless("restartPolicy=Always", {"lifecycle livenessProbe readinessProbe startupProbe": forbidden}),
             ),
         },
@@ -145,7 +158,7 @@ TYPES = types(
         when("hostUsers=false", {"hostPID hostIPC": forbidden}, Versions({"hostNetwork": forbidden}, before=35)),
         when("restartPolicy=Never", {"containers.*.resizePolicy.*.restartPolicy": one_of("NotRequired")}),
         when("os.name=linux", {_CONTEXTS: {"windowsOptions": forbidden}}),
-        when("os.name=windows", {_CONTEXTS: {_NOT_ON_WINDOWS: must(lambda _: False, "be left out")}}),
+        when("os.name=windows", {_CONTEXTS: {_NOT_ON_WINDOWS: absent}}),
         _names_resolve,
         _host_ports,
         _containers_fit_the_pod,

@@ -33,6 +33,7 @@ _QUOTAS = [
     "requests.ephemeral-storage",
     "limits.ephemeral-storage",
 ]
+_GPU = "A GPU is named with its vendor, like nvidia.com/gpu."
 _SCOPES = one_of(
     "Terminating NotTerminating BestEffort NotBestEffort PriorityClass CrossNamespacePodAffinity VolumeAttributesClass"
 )
@@ -49,7 +50,9 @@ def _resource_list(plain_names: list[str], *, container: bool = False, amounts: 
         for name, value in resources.items():
             yield from under((name,), v.QUALIFIED(name))
             if "/" not in name and name not in plain_names and not name.startswith(prefixes):
-                yield Fault((name,), "is not a resource", suggest(name, {*plain_names, "nvidia.com/gpu"}))
+                yield Fault(
+                    (name,), "is not a resource", _GPU if "gpu" in name.lower() else suggest(name, set(plain_names))
+                )
             elif container and _is_extended(name) and name.startswith("requests."):
                 yield Fault((name,), "is the name of a quota", 'Remove "requests.".')
             elif amounts:
@@ -91,7 +94,7 @@ def _ordered_limits(item: Manifest) -> Faults:
                 return
     for name, ratio in item.get("maxLimitRequestRatio", {}).items():
         least, most = (amount(item.get(side, {}).get(name, 0)) for side in ("min", "max"))
-        if amount(ratio) < 1 or (least > 0 and most and amount(ratio) > most / least):
+        if amount(ratio) < 1 or (least > 0 and most and most / least < amount(ratio) < 2**63):
             yield Fault(("maxLimitRequestRatio", name), "must be between 1 and max divided by min")
     for name, value in item.get("defaultRequest", {}).items():
         limit = item.get("default", {}).get(name, value)

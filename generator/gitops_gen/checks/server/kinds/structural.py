@@ -74,6 +74,8 @@ def _own_faults(schema: Manifest) -> Faults:
             yield Fault((key,), f"needs the type {needed}", "Remove it.")
     if kind in _TYPES and schema.get("default") is not None and not isinstance(schema["default"], _PYTHON_TYPES[kind]):
         yield Fault(("default",), f"must be of type {kind}")
+    if not isinstance(schema.get("additionalProperties"), dict | bool | None):
+        yield Fault(("additionalProperties",), "must be a schema, true or false")
     yield from _list_keys(schema)
 
 

@@ -124,6 +124,10 @@ TYPES = types(
             "storageClassName volumeAttributesClassName": v.SUBDOMAIN,
             "volumeMode": _VOLUME_MODE,
             "dataSourceRef": _DATA_SOURCE,
+            "dataSource": when(
+                "kind=PersistentVolumeClaim,VolumeSnapshot",
+                when("apiGroup=,snapshot.storage.k8s.io", {"name": REQUIRED}),
+            ),
         },
         _same_source,
     ),

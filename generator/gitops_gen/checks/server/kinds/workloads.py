@@ -4,7 +4,8 @@ import zoneinfo
 from contextlib import suppress
 
 from gitops_gen.checks.server import values as v
-from gitops_gen.checks.server.kinds.metadata import selects, selects_its_pods
+from gitops_gen.checks.server.kinds.metadata import selects_its_pods
+from gitops_gen.checks.server.kinds.pods import template_mounts_resolve
 from gitops_gen.checks.server.kinds.resources import OF_CONTAINER
 from gitops_gen.checks.server.tables import (
     EVEN_EMPTY,
@@ -26,15 +27,18 @@ from gitops_gen.checks.server.tables import (
     unless,
     when,
 )
-from gitops_gen.kube import cron
+from gitops_gen.kube import cron, selectors
 from gitops_gen.kube.objects import Manifest, dig
 
 _SPEC = {"spec": REQUIRED}
-_KEEPS_RUNNING = {
-    "replicas minReadySeconds": v.NOT_NEGATIVE,
-    "template": REQUIRED,
-    "template.spec": {"restartPolicy": one_of("Always"), "activeDeadlineSeconds": forbidden},
-}
+_KEEPS_RUNNING = (
+    template_mounts_resolve,
+    {
+        "replicas minReadySeconds": v.NOT_NEGATIVE,
+        "template": REQUIRED,
+        "template.spec": {"restartPolicy": one_of("Always"), "activeDeadlineSeconds": forbidden},
+    },
+)
 _CONTROLLER = (_KEEPS_RUNNING, {"selector": (REQUIRED, must(bool, "not be empty"))}, selects_its_pods)
 _STRATEGY_NUMBERS = ("maxSurge", "maxUnavailable")
 
@@ -86,7 +90,7 @@ def _job_name_fits(job: Manifest) -> Faults:
     for key in own.keys() & labels.keys():
         if name and labels[key] != own[key]:
             yield Fault(("spec", "template", "metadata", "labels", key), "is set by the server", "Remove it.")
-    if not selects(spec.get("selector", {}), own):
+    if not selectors.matches(spec.get("selector", {}), own):
         yield Fault(("spec", "selector"), "is set by the server unless manualSelector is true", "Remove it.")
 
 
@@ -216,6 +220,7 @@ TYPES = {
                 "podFailurePolicy",
                 {"template.spec.restartPolicy": one_of("Never"), "podReplacementPolicy": one_of("Failed")},
             ),
+            template_mounts_resolve,
             _failure_rules,
             _success_rules,
         ),
@@ -275,6 +280,7 @@ TYPES = {
         ObjectMetricSource={"target": choice("value averageValue", most=2)},
         ExternalMetricSource={"target": choice("value averageValue")},
         HPAScalingRules={
+            "policies": must(bool, "not be empty"),
             "stabilizationWindowSeconds": between(0, 3600),
             "selectPolicy": (EVEN_EMPTY, one_of("Max Min Disabled")),
         },

@@ -1,0 +1,1 @@
+"""ValidatingAdmissionPolicies, evaluated before the merge as the API server evaluates them after it."""

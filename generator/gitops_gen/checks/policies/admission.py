@@ -1,0 +1,130 @@
+"""Puts every request before the policies that are bound in its cluster."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gitops_gen.checks.cel.expressions import Unsupported
+from gitops_gen.checks.policies import blame, requests
+from gitops_gen.checks.policies.policy import Policy
+from gitops_gen.checks.policies.requests import Request
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.checks.server import cluster
+from gitops_gen.errors import suggest
+from gitops_gen.kube import objects, selectors
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.findings import Finding, Unchecked
+
+DENIED = Rule(
+    "policy",
+    "error",
+    "A ValidatingAdmissionPolicy refuses the object, or the pods that it would make. If the policy's binding only "
+    "warns or audits, this is a warning.",
+    "Change the object as the message says, or the policy. A waiver does not stop the cluster from refusing it.",
+)
+UNBOUND = Rule(
+    "policy-unbound",
+    "warning",
+    "A policy without a binding, or a binding without its policy, is accepted and enforces nothing.",
+    "Add a ValidatingAdmissionPolicyBinding whose policyName is the policy's name.",
+)
+_GROUP, _POLICY, _BINDING = (
+    "admissionregistration.k8s.io",
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+)
+
+
+@dataclass
+class _Bound:
+    policy: Policy
+    binding: Manifest
+    """Its spec."""
+
+    def matches(self, request: Request, operation: str) -> bool:
+        both = (self.policy.spec["matchConstraints"], self.binding.get("matchResources", {}))
+        return all(request.is_listed(each, operation) for each in both) and all(map(request.is_selected, both))
+
+
+@check(UNBOUND)
+def unbound(scope: Scope) -> Iterator[Finding]:
+    policies = {each.id.name for each in scope.in_cluster(_GROUP, _POLICY)}
+    named = {str(dig(each.manifest, "spec", "policyName")) for each in scope.in_cluster(_GROUP, _BINDING)}
+    for binding in scope.judged(_GROUP, _BINDING):
+        if isinstance(name := dig(binding.manifest, "spec", "policyName"), str) and name not in policies:
+            message = f'there is no policy "{name}", so this binding enforces nothing. {suggest(name, policies)}'
+            yield UNBOUND.at(binding, message, ("spec", "policyName"))
+    for policy in scope.judged(_GROUP, _POLICY):
+        if policy.id.name not in named and named <= policies:
+            yield UNBOUND.at(
+                policy, "no binding names this policy, so it enforces nothing. Add one.", ("metadata", "name")
+            )
+
+
+@check(DENIED)
+def denials(scope: Scope) -> Iterator[Finding | Unchecked]:
+    specs: dict[str, dict[str, Manifest]] = {_POLICY: {}, _BINDING: {}}
+    for kind, own in specs.items():
+        for resource in scope.in_cluster(_GROUP, kind):
+            outcome = cluster.of(scope).outcome(resource)
+            if outcome and outcome.stored and not outcome.values and resource.manifest["apiVersion"].endswith("/v1"):
+                own[resource.id.name] = outcome.stored["spec"]
+            else:
+                yield Unchecked(str(resource.id), "it was not applied to any object, since it is not a valid v1 object")
+    policies = {name: Policy(name, spec) for name, spec in specs[_POLICY].items()}
+    bound = [
+        _Bound(policies[name], each) for each in specs[_BINDING].values() if (name := each["policyName"]) in policies
+    ]
+    # A Job and its pod, or two bindings, can break the same validation.
+    said: set[object] = set()
+    for request in requests.of(scope) if bound else ():
+        for each in bound:
+            for key, result in _judge(scope, each, request):
+                if (key := (request.owner, each.policy, key)) not in said:
+                    said.add(key)
+                    yield result
+
+
+def _judge(scope: Scope, bound: _Bound, request: Request) -> Iterator[tuple[object, Finding | Unchecked]]:
+    policy, denies = bound.policy, "Deny" in bound.binding["validationActions"]
+
+    def unchecked(error: Unsupported) -> tuple[object, Unchecked]:
+        return str(error), Unchecked(str(request.owner.id), f'policy "{policy.name}" was not evaluated: {error}')
+
+    try:
+        if not bound.matches(request, "CREATE"):
+            if not request.path and bound.matches(request, "UPDATE"):
+                raise Unsupported("it judges only changes to an object")
+            return
+        all_params = _params(scope, bound, request) if request.object else []
+    except Unsupported as error:
+        yield unchecked(error)
+        return
+    for params in all_params:
+        data = request.variables | {"params": params}
+        for denial in policy.denials(data):
+            if isinstance(denial, Unsupported):
+                yield unchecked(denial)
+                continue
+            verb, subject = "refuses" if denies else "warns about", "its pods" if request.path else "it"
+            message = f'policy "{policy.name}" {verb} {subject}: {denial.message.rstrip(".")}.'
+            field = (*request.path, *blame.field(policy, denial.validation, data))
+            yield (denial, denies), DENIED.at(request.owner, message, field, severity="error" if denies else "warning")
+
+
+def _params(scope: Scope, bound: _Bound, request: Request) -> list[Manifest | None]:
+    kind, reference = bound.policy.spec.get("paramKind"), bound.binding.get("paramRef")
+    if not (kind and reference):
+        return [None]
+    found = [
+        each
+        for each in scope.in_cluster(*objects.group_kind(kind))
+        if each.id.namespace in ("", reference.get("namespace") or request.owner.id.namespace)
+        and (reference.get("name") or each.id.name) == each.id.name
+        and selectors.matches(reference.get("selector"), requests.labels_of(each.manifest))
+    ]
+    if not found:
+        raise Unsupported(f"the {kind['kind']} with its parameters is not in the repository")
+    return [
+        (outcome and outcome.stored) or each.manifest for each in found for outcome in [request.server.outcome(each)]
+    ]

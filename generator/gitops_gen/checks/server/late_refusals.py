@@ -1,0 +1,91 @@
+"""What a plain dry run accepts, and the server refuses later or under another way of applying."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.checks.server import cluster
+from gitops_gen.checks.server.builtin import Api, type_of
+from gitops_gen.checks.server.refusals import findings
+from gitops_gen.checks.server.tables import Faults, under, unique
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
+from gitops_gen.model.findings import Finding
+
+DUPLICATE = Rule(
+    "duplicate-entry",
+    "error",
+    "Two entries of a list have the same key, such as two variables of one name. Server-side apply refuses the "
+    "object. Without it one entry silently wins, and this is a warning.",
+    "Remove one of the two.",
+)
+NODE_PORT = Rule(
+    "node-port-range",
+    "warning",
+    "A node port outside 30000 to 32767 is refused, unless the cluster was started with another range.",
+    "Leave nodePort out to be given one, or waive this if your cluster's range holds it.",
+)
+POD_REFUSED = Rule(
+    "pod-refused",
+    "error",
+    "The object is stored, but the API server refuses the pods that are made from it. That shows only in events.",
+    "Change the pod template as the message says.",
+)
+_TEMPLATE = "core.v1.PodTemplate"
+_SERVER_SIDE = "ServerSideApply=true"
+
+
+@check(DUPLICATE)
+def duplicates(scope: Scope) -> Iterator[Finding]:
+    server = cluster.of(scope)
+    for application in scope.build.applications:
+        for resource in application.resources:
+            name, outcome = server.api.kinds.get(cluster.kind_of(resource.manifest)), server.outcome(resource)
+            if not name or not outcome or not outcome.stored or outcome.values:
+                continue
+            own = str(dig(resource.manifest, "metadata", "annotations", "argocd.argoproj.io/sync-options"))
+            options = str(dig(application.manifest, "spec", "syncPolicy", "syncOptions"))
+            refused = _SERVER_SIDE in own + options and "ServerSideApply=false" not in own
+            if refused or not resource.chart:
+                faults = _repeats(server.api, server.api.types[name], outcome.stored, ())
+                yield from findings(DUPLICATE, resource, faults, "error" if refused else "warning")
+
+
+def _repeats(api: Api, schema: Manifest, data: Any, path: FieldPath) -> Faults:
+    if isinstance(data, list):
+        if keys := schema.get("x-kubernetes-list-map-keys"):
+            yield from under(path, unique(*keys)(data))
+        for index, item in enumerate(data):
+            yield from _repeats(api, schema.get("items", {}), item, (*path, index))
+    elif isinstance(data, dict) and (fields := api.types.get(type_of(schema), schema).get("properties")):
+        for key, value in data.items():
+            if isinstance(value, dict | list) and key not in ("status", "openAPIV3Schema"):
+                yield from _repeats(api, fields.get(key, {}), value, (*path, key))
+
+
+@check(NODE_PORT)
+def node_ports(scope: Scope) -> Iterator[Finding]:
+    for service in scope.judged("", "Service"):
+        outcome = cluster.of(scope).outcome(service)
+        for index, port in enumerate(
+            dig(outcome.stored, "spec", "ports", default=()) if outcome and not outcome.values else ()
+        ):
+            if not 30000 <= (number := port.get("nodePort", 30000)) <= 32767:
+                message = f"nodePort {number} is outside the usual 30000 to 32767. Leave it out to be given one."
+                yield NODE_PORT.at(service, message, ("spec", "ports", index, "nodePort"))
+
+
+@check(POD_REFUSED)
+def refused_pods(scope: Scope) -> Iterator[Finding]:
+    """Of JobSets only: other operators add to a template before they make a pod of it, so theirs prove nothing."""
+    server = cluster.of(scope)
+    for pod in pods.of(scope):
+        own = server.outcome(pod.owner)
+        if pod.owner.id.kind == "JobSet" and server.exact and not (own and (own.shape or own.values)):
+            path, template = pod.path, dig(pod.owner.manifest, *pod.path)
+            if not (faults := server.api.shape_faults(_TEMPLATE, {"template": template})):
+                claims = dig(pod.owner.manifest, "spec", "volumeClaimPolicies")
+                server.api.decode(_TEMPLATE, {"template": template}, faults)
+                faults = [each for each in faults if not (claims and "volumeMounts" in each.path)]
+            yield from findings(POD_REFUSED, pod.owner, under(path[:-1], faults))
