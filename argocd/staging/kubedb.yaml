@@ -27,6 +27,8 @@ spec:
     kind: ValidatingWebhookConfiguration
   - group: apiextensions.k8s.io
     kind: CustomResourceDefinition
+  - group: apps.k8s.appscode.com
+    kind: PlacementPolicy
   - group: catalog.kubedb.com
     kind: MariaDBVersion
   - group: catalog.kubedb.com

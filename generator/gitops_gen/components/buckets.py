@@ -1,6 +1,5 @@
 """How any unit gets a bucket: from the site's MinIO, which makes it, or from an S3 endpoint that has it."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,13 +8,11 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.minio import provisioning
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Bucket, Minio, is_bucket_name
 from gitops_gen.components.vault import delivery
-from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import SecretKey
 from gitops_gen.model.settings import OnRemove
 from gitops_gen.model.units import Unit
 
-CA_KEY = "ca.crt"
 CREDENTIALS = {key: delivery.value(key) for key in (ACCESS_KEY, SECRET_KEY)}
 _DAYS_FOR_COPIES = 30
 
@@ -84,10 +81,3 @@ def add_bucket(
         on_remove=on_remove,
     )
     return location
-
-
-def add_authority(unit: Unit, name: str, location: Location, at: FieldPath, key: str = CA_KEY) -> None:
-    """A Secret with the endpoint's private authority, if it has one."""
-    if location.ca:
-        data = {key: base64.b64encode(location.ca.encode()).decode()}
-        unit.add(objects.make("v1", "Secret", name, unit.namespace, data=data), at, note="A public certificate.")

@@ -18,15 +18,18 @@ _CLUSTER_SCOPED = {
     "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
     # The operators that our components install.
     "addons.kubestash.com": "Addon Function",
+    "apps.k8s.appscode.com": "PlacementPolicy",
     "catalog.kubedb.com": "MariaDBVersion MongoDBVersion MySQLVersion PostgresVersion RedisVersion",
     "cert-manager.io": "ClusterIssuer",
     "kueue.x-k8s.io": """AdmissionCheck ClusterQueue Cohort ProvisioningRequestConfig ResourceFlavor Topology
         WorkloadPriorityClass""",
     "mellanox.com": "HostDeviceNetwork IPoIBNetwork MacvlanNetwork NicClusterPolicy NicNodePolicy",
+    "metrics.appscode.com": "MetricsConfiguration",
     "networking.gke.io": "GKENetworkParamSet Network",
     "nfd.k8s-sigs.io": "NodeFeatureRule",
     "nvidia.com": "ClusterPolicy GPUCluster NVIDIADriver",
     "snapshot.storage.k8s.io": "VolumeSnapshotClass VolumeSnapshotContent",
+    "stash.appscode.com": "Function Task",
     "trainer.kubeflow.org": "ClusterTrainingRuntime",
 }
 CLUSTER_SCOPED = frozenset((group, kind) for group, kinds in _CLUSTER_SCOPED.items() for kind in kinds.split())

@@ -8,5 +8,7 @@ kubestash-operator:
     servingCerts:
       certManager:
         enabled: true
+kubestash-metrics:
+  enabled: false
 ace-user-roles:
   enabled: false

@@ -1,6 +1,6 @@
 """An app's bucket. The variables that start with AWS_ are those that S3 clients read by themselves."""
 
-from gitops_gen.components import buckets
+from gitops_gen.components import authorities, buckets
 from gitops_gen.components.app.pods import Supplies, secret_variable, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
@@ -22,7 +22,7 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
     }
     if place.ca:
         texts["AWS_CA_BUNDLE"] = _CA_FILE
-        supplies.secret_files[_CA_FILE] = (f"{ctx.name}-bucket-ca", buckets.CA_KEY)
+        supplies.secret_files[_CA_FILE] = (f"{ctx.name}-bucket-ca", authorities.KEY)
     ours = [variable(name, text) for name, text in texts.items()]
     ours += [secret_variable(key, f"{ctx.name}-bucket", key) for key in buckets.CREDENTIALS]
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
@@ -31,4 +31,4 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
 def add(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
     if app.bucket:
         place = buckets.add_bucket(ctx, unit, app.bucket, ("bucket",), f"{ctx.name}-bucket", restarts=workloads)
-        buckets.add_authority(unit, f"{ctx.name}-bucket-ca", place, ("bucket",))
+        authorities.add_secret(unit, f"{ctx.name}-bucket-ca", place.ca, ("bucket",))

@@ -39,6 +39,7 @@ _KINDS = (
     *(f"catalog.kubedb.com/{engine.kind}Version" for engine in ENGINES.values()),
     "addons.kubestash.com/Addon",
     "addons.kubestash.com/Function",
+    "apps.k8s.appscode.com/PlacementPolicy",
 )
 COMPONENT = Component(
     "kubedb",

@@ -8,6 +8,9 @@ from gitops_gen.model.resources import Resources
 from gitops_gen.model.settings import ObjectName, OnRemove, Schedule, Settings, Size, matching
 
 EngineName = Literal["postgres", "mysql", "mariadb", "redis", "mongodb"]
+CatalogVersion = Annotated[
+    str, matching(r"[a-z0-9][a-z0-9.-]*", "a version", "Name one of KubeDB's catalog, as in 17.9.")
+]
 
 
 class KubeDb(PlatformSettings):
@@ -54,7 +57,7 @@ class Database(DatabaseOptions):
 
     engine: EngineName
     """The kind of database."""
-    version: Annotated[str, matching(r"[a-z0-9][a-z0-9.-]*", "a version", "Name one of KubeDB's catalog, as in 17.9.")]
+    version: CatalogVersion
     """The name of an entry in KubeDB's catalog, which is not an image tag."""
     name: (
         Annotated[str, matching(r"[a-z][a-z0-9_]{0,31}", "a database name", "Use at most 32 of a-z, 0-9 and _.")] | None

@@ -17,6 +17,7 @@ def build(settings: KubeStash, ctx: Context) -> None:
     values = {
         "global": appscode.for_distribution(ctx),
         "kubestash-operator": {"apiserver": appscode.STABLE_CERTIFICATES},
+        "kubestash-metrics": {"enabled": False},  # only AppsCode's own exporter reads them
     }
     unit = appscode.install(ctx, "KubeStash", values, needs=["cert-manager"])
     appscode.disown(unit, *appscode.CERT_MANAGER_CRDS)

@@ -1,16 +1,14 @@
 """An object store that exists already. Nothing is installed, and buckets and their keys are made by hand."""
 
-import re
 from dataclasses import replace
 from typing import Annotated
 
+from gitops_gen.components import authorities
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, BucketName, Minio
 from gitops_gen.model.secrets import SecretKey
 from gitops_gen.model.settings import matching
-
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\s\w+/=]+-----END CERTIFICATE-----")
 
 
 class S3(PlatformSettings):
@@ -29,14 +27,7 @@ class S3(PlatformSettings):
 
 
 def authority(ctx: Context, settings: S3) -> str:
-    """The certificates in `ca`, without any text between them."""
-    own = replace(ctx, section="platform", name="s3")
-    if not settings.ca or (content := own.read(settings.ca, ("ca",))) is None:
-        return ""
-    certificates = _CERTIFICATE.findall(content.decode(errors="replace").replace("\r", ""))
-    if b"PRIVATE KEY" in content or not certificates:
-        own.refuse(("ca",), "this file must hold certificates and no key. Name the CA's PEM.")
-    return "".join(f"{certificate}\n" for certificate in certificates)
+    return authorities.read(replace(ctx, section="platform", name="s3"), settings.ca)
 
 
 def ask_for(ctx: Context, bucket: str, expire_days: int | None) -> list[SecretKey]:

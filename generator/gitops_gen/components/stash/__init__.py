@@ -33,7 +33,12 @@ def build(settings: Stash, ctx: Context) -> None:
     ]
 
 
-_KINDS = ("apiregistration.k8s.io/APIService", "stash.appscode.com/Function", "stash.appscode.com/Task")
+_KINDS = (
+    "apiregistration.k8s.io/APIService",
+    "metrics.appscode.com/MetricsConfiguration",
+    "stash.appscode.com/Function",
+    "stash.appscode.com/Task",
+)
 COMPONENT = Component(
     "stash",
     Stash,

@@ -1,10 +1,10 @@
 """How any unit gets a Secret from Vault. It logs in as one ServiceAccount, with one role that reads only its paths."""
 
-import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from gitops_gen.components import authorities
 from gitops_gen.components.context import Context
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
@@ -148,13 +148,5 @@ def _log_in(ctx: Context, unit: Unit, settings: Vault) -> VaultAccess:
 
 
 def _authority(ctx: Context, unit: Unit, settings: Vault) -> str | None:
-    """The operator takes a CA only from a Secret, although a certificate is no secret."""
-    certificate = settings.ca and replace(ctx, section="platform", name="vault").read(settings.ca, ("ca",))
-    if not certificate:
-        return None
-    if b"PRIVATE KEY" in certificate or b"BEGIN CERTIFICATE" not in certificate:
-        ctx.env.refuse(("platform", "vault", "ca"), "this file must hold certificates and no key. Name the CA's PEM.")
-        return None
-    name, data = authority_secret(unit.name), {"ca.crt": base64.b64encode(certificate).decode()}
-    unit.add(objects.make("v1", "Secret", name, unit.namespace, data=data), note="A public certificate.")
-    return name
+    certificates = authorities.read(replace(ctx, section="platform", name="vault"), settings.ca)
+    return authorities.add_secret(unit, authority_secret(unit.name), certificates, ())

@@ -1,0 +1,105 @@
+"""SonarQube on a KubeDB Postgres. All its state is in the database; the search index is rebuilt at each start."""
+
+from typing import Any, Literal
+
+from gitops_gen.components import ingress, jobs
+from gitops_gen.components.component import Component, PlatformSettings
+from gitops_gen.components.context import Context
+from gitops_gen.components.kubedb import databases
+from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.kubedb.settings import CatalogVersion, Database, DatabaseOptions
+from gitops_gen.components.vault import delivery
+from gitops_gen.kube import objects
+from gitops_gen.model.resources import Resources
+from gitops_gen.model.secrets import SecretKey
+from gitops_gen.model.settings import Hostname
+from gitops_gen.model.units import Chart
+
+_RESOURCES = {"cpu": "1", "memory": "4Gi"}
+# SonarQube refuses a password that lacks one of four kinds of character, and generated ones have no sign.
+_PASSWORD_END = "-Aa1"
+
+
+class SonarQubeDatabase(DatabaseOptions):
+    """Its Postgres."""
+
+    version: CatalogVersion = "17.9"
+    """The name of an entry in KubeDB's catalog."""
+
+
+class SonarQube(PlatformSettings):
+    """SonarQube, for code analysis in pipelines."""
+
+    host: Hostname | None = None
+    """The name that it is served under; without one, only pods reach it."""
+    edition: Literal["community", "developer", "enterprise"] = "community"
+    """The last two need a licence, which is entered in its UI."""
+    database: SonarQubeDatabase = SonarQubeDatabase.model_construct()
+    resources: Resources = Resources.model_construct()
+    """By default 1 CPU and 4Gi of memory."""
+    pool: str | None = None
+    """The pool to run on; by default any without taints."""
+    memory_mapping: bool = False
+    """Lets the search index map its files, which is faster. The nodes must then set vm.max_map_count to 524288."""
+
+
+def build(settings: SonarQube, ctx: Context) -> None:
+    # The chart has nothing cluster-scoped, so a team that is not cluster admin can run it too.
+    if not settings.managed:
+        ctx.requires("SonarQube")
+        return
+    # A unit of its own, since a chart's objects take no waves from us.
+    database = Database.model_construct(engine="postgres", **dict(settings.database))
+    db = Instance(ctx, ctx.unit(f"{ctx.name}-db", pod_security="restricted"), database)
+    restarts = [objects.make("apps/v1", "StatefulSet", ctx.name)]
+    databases.add_database(db, restarts=restarts)
+
+    unit, secret = ctx.unit(needs=[db.unit.name]), f"{ctx.name}-secrets"
+    keys = [SecretKey(name, "generated") for name in ("ADMIN_PASSWORD", "MONITORING_PASSCODE")]
+    templates = {
+        "currentPassword": "admin",
+        "password": delivery.value("ADMIN_PASSWORD") + _PASSWORD_END,
+        "passcode": delivery.value("MONITORING_PASSCODE"),
+    }
+    delivery.deliver(ctx, unit, secret, keys, templates=templates, restarts=restarts)
+    if settings.host:
+        unit.add(ingress.route(ctx, ctx.name, unit.namespace, settings.host, ctx.name, "http"), ("host",))
+    if settings.memory_mapping:
+        ctx.requires("vm.max_map_count of 524288 or more on the nodes that may run SonarQube")
+    ctx.install(unit, _values(settings, ctx, db, secret))
+
+
+def _values(settings: SonarQube, ctx: Context, db: Instance, secret: str) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        "fullnameOverride": ctx.name,
+        **({"community": {"enabled": True}} if settings.edition == "community" else {"edition": settings.edition}),
+        "jdbcOverwrite": {
+            "enabled": True,
+            "jdbcUrl": f"jdbc:postgresql://{db.name}:{db.engine.port}/{db.schema}",
+            "jdbcUsername": db.user,
+            "jdbcSecretName": db.user_secret,
+            "jdbcSecretPasswordKey": "password",
+        },
+        "monitoringPasscodeSecretName": secret,
+        "monitoringPasscodeSecretKey": "passcode",
+        "setAdminPassword": {"passwordSecretName": secret, "resources": jobs.exactly("100m", "128Mi")},
+        # Both need a privileged namespace.
+        "initSysctl": {"enabled": False},
+        "initFs": {"enabled": False},
+        "resources": settings.resources.complete(_RESOURCES),
+        **ctx.placement(settings.pool, ("pool",)),
+    }
+    if not settings.memory_mapping:
+        values["env"] = [{"name": "SONAR_SEARCH_JAVAADDITIONALOPTS", "value": "-Dnode.store.allow_mmap=false"}]
+    if ctx.env.cluster.distribution == "openshift":
+        values["OpenShift"] = {"enabled": True}
+    return values
+
+
+COMPONENT = Component(
+    "sonarqube",
+    SonarQube,
+    build,
+    chart=Chart("https://SonarSource.github.io/helm-chart-sonarqube", "sonarqube", "2026.4.0"),
+    implies=lambda settings, env: ["kubedb"] * settings.managed,
+)
