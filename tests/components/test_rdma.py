@@ -95,7 +95,7 @@ def test_what_the_operators_would_fail_at_is_refused(repo, settings, words):
 
 
 def test_tcpx_has_four_networks_and_prepares_only_its_own_nodes(repo):
-    made = site(repo, f"{A3}, {H100}", "tcpx: {}").objects("tcpx")
+    made = site(repo, f"{A3}, {H100}", distribution="gke").objects("tcpx")
     assert [it["spec"]["vpc"] for name, it in made.items() if "ParamSet" in name] == [
         f"test-gpunet-{i}" for i in "0123"
     ]

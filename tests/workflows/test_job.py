@@ -88,6 +88,11 @@ def test_a_volume_that_the_pool_cannot_mount_is_left_out_aloud(oci):
     assert "fast" not in result.stdout
 
 
+def test_an_image_without_a_fixed_tag_gets_a_note(oci):
+    assert "no fixed tag" in run_job(oci, "--image host:5000/train").stderr
+    assert not run_job(oci, "").stderr
+
+
 def test_an_interactive_pod_gives_its_gpu_back(oci):
     made = job(oci, "--interactive --hours 2")
     assert (made["kind"], made["spec"]["activeDeadlineSeconds"]) == ("Pod", 7200)

@@ -1,7 +1,7 @@
 """Merges and validates the settings of one environment."""
 
 from gitops_gen import components
-from gitops_gen.components import app, custom, policies, project
+from gitops_gen.components import app, custom, policies, project, tcpx
 from gitops_gen.errors import Origin, suggest
 from gitops_gen.kube import names
 from gitops_gen.model.settings import Settings
@@ -107,7 +107,8 @@ def _read_platform(env: Environment, validator: Validator) -> None:
             if check_name(name, at, validator) and settings:
                 env.platform[name] = settings
 
-    wanted = [("argocd", ""), *([("policies", "")] if policies.has_policies(env) else [])]
+    by_default = {"argocd": True, "policies": policies.has_policies(env), "tcpx": tcpx.is_needed(env)}
+    wanted = [(name, "") for name, is_on in by_default.items() if is_on]
     wanted += [(need, name) for name in env.platform for need in components.implied(env, name)]
     for name, needed_by in wanted:
         if name in env.platform:

@@ -9,6 +9,7 @@ from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.project import queues
 from gitops_gen.errors import UserError, suggest
 from gitops_gen.kube import names, objects
+from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.site import Environment
 
@@ -23,6 +24,8 @@ def make(env: Environment, request: Request) -> tuple[Manifest, list[str]]:
     """The object, and notes for the researcher. Raises UserError if it could never run."""
     _check_name(request)
     plan = plans.make(env, request)
+    if not (image := Image.parse(request.image)).digest and image.tag in ("", "latest"):
+        plan.notes.append("The image has no fixed tag. Nodes may pull different builds, and a policy may refuse it.")
     api, kind, build = {
         "job": ("batch/v1", "Job", _job),
         "trainjob": (kubeflow_trainer.API, "TrainJob", _train_job),

@@ -7,6 +7,7 @@ from gitops_gen.components.tcpx.settings import PINS, GpuNetwork, Tcpx, networks
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
+from gitops_gen.model.site import Environment
 
 _GROUP = "networking.gke.io"
 
@@ -45,6 +46,12 @@ def _network(name: str, network: GpuNetwork) -> list[Manifest]:
         objects.make(f"{_GROUP}/v1", "GKENetworkParamSet", name, spec=parameters),
         objects.make(f"{_GROUP}/v1", "Network", name, annotations=argo.wave(1), spec=spec),
     ]
+
+
+def is_needed(env: Environment) -> bool:
+    return (
+        env.is_admin and env.cluster.distribution == "gke" and any(pool.fabric == "tcpx" for pool in env.pools.values())
+    )
 
 
 COMPONENT = Component("tcpx", Tcpx, build, namespace="kube-system", pins=PINS)

@@ -24,7 +24,7 @@ def _four(networks: dict[str, GpuNetwork]) -> dict[str, GpuNetwork]:
 
 
 class Tcpx(PlatformSettings):
-    """GPUDirect-TCPX on GKE, for pools of a3-highgpu-8g."""
+    """GPUDirect-TCPX on GKE, for pools of a3-highgpu-8g. It is on where a `gke` cluster has one."""
 
     networks: Annotated[dict[Name, GpuNetwork], AfterValidator(_four)] = {}
     """In the order of the NICs. By default vpc1 to vpc4, on `<site>-gpunet-0` to `-3` and their `-subnet`."""
