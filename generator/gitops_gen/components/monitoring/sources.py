@@ -46,12 +46,10 @@ def state_metrics(env: Environment) -> Manifest:
     resources = []
     if "vault" in env.platform:
         gauge = {"path": ["status", "conditions"], "labelsFromPath": {"type": ["type"]}, "valueFrom": ["status"]}
-        resources.append(_state("secrets.hashicorp.com", "v1beta1", "VaultStaticSecret", "condition", gauge))
+        resources.append(_state("secrets.hashicorp.com", "v1beta1", "VaultStaticSecret", "condition", gauge, {}))
     if api := backup_sessions(env):
         labels = {"phase": ["status", "phase"], "backup": ["spec", "invoker", "name"]}
-        resources.append(
-            _state(*api, "BackupSession", "created", {"path": ["metadata", "creationTimestamp"]}, **labels)
-        )
+        resources.append(_state(*api, "BackupSession", "created", {"path": ["metadata", "creationTimestamp"]}, labels))
     rights = [
         {"apiGroups": [kind["group"]], "resources": [f"{kind['kind'].lower()}s"], "verbs": ["list", "watch"]}
         for kind in (resource["groupVersionKind"] for resource in resources)
@@ -70,7 +68,7 @@ def _selecting(namespace: str, labels: dict[str, str]) -> Manifest:
     return {"namespaceSelector": {"matchNames": [namespace]}, "selector": {"matchLabels": labels}}
 
 
-def _state(group: str, version: str, kind: str, name: str, gauge: Manifest, **labels: list[str]) -> Manifest:
+def _state(group: str, version: str, kind: str, name: str, gauge: Manifest, labels: Manifest) -> Manifest:
     return {
         "groupVersionKind": {"group": group, "version": version, "kind": kind},
         "metricNamePrefix": f"kube_{kind.lower()}",
