@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: differential demo test coverage lint tools reference
+.PHONY: demo differential test coverage lint tools benchmark reference
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -24,12 +24,16 @@ tools: .venv/installed
 	$(BIN)/python -m tests.support.runner
 	-$(BIN)/python -m tests.support.promtool
 
+benchmark: tools
+	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')
+
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q generator
 	touch $@
 
 differential: tools

@@ -34,7 +34,10 @@ class Judge:
         """Renders the site, builds every overlay with real kustomize, and has the server judge all of it."""
         repository.run("render")
         overlays = [file.parent for file in repository.root.glob("overlays/*/*/kustomization.yaml")]
-        texts = [*map(kustomize.build, overlays), *(file.read_bytes() for file in repository.root.glob("argocd/*/*"))]
+        texts = [
+            *map(kustomize.build, overlays),
+            *(file.read_bytes() for file in repository.root.glob("argocd/*/*.yaml")),
+        ]
         manifests = [manifest for text in texts for manifest in yaml.load_all(text)]
         self.accept(manifests)
         return manifests

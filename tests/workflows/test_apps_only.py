@@ -31,7 +31,7 @@ def test_no_file_has_a_fixed_user_or_a_namespace_or_a_chart(team):
 
 
 def test_applications_use_the_project_that_was_given(team):
-    made = [each for file in team.root.glob("argocd/*/*") for each in yaml.load_all(file.read_bytes())]
+    made = [each for file in team.root.glob("argocd/*/*.yaml") for each in yaml.load_all(file.read_bytes())]
     assert {each["spec"].get("template", each)["spec"]["project"] for each in made} == {"web-team"}
     assert "the AppProject web-team" in str(team.load().environments["prod"].prerequisites)
 

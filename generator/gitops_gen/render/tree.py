@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from gitops_gen.model.lock import Lock
 from gitops_gen.model.site import Environment, Site
-from gitops_gen.render import applications, disk, kustomizations, review_copies
+from gitops_gen.render import applications, disk, guides, kustomizations, review_copies
 from gitops_gen.render.documents import Files
 
 
@@ -48,7 +48,7 @@ def render(site: Site, names: tuple[str, ...] = ()) -> Tree:
 def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files]) -> list[str]:
     """Returns the bases that no earlier environment used."""
     new_bases = []
-    tree.files |= _under(f"argocd/{env.name}", applications.files(env))
+    tree.files |= _under(f"argocd/{env.name}", applications.files(env)) | guides.files(env)
     for name, unit in env.units.items():
         shared = env.site.base.units.get(name)
         files, uses_base = kustomizations.overlay(unit, shared)

@@ -36,6 +36,8 @@ def build(settings: Storage, ctx: Context) -> None:
             _add_weka_login(ctx, unit, source.weka, at)
         if isinstance(source, StorageClass):
             unit.add(_storage_class(ctx, at[1], source), at)
+        elif source.s3 and source.s3.ca:
+            ctx.read(source.s3.ca, (*at, "s3", "ca"))
 
 
 def _add_weka_login(ctx: Context, unit: Unit, weka: Weka, at: FieldPath) -> None:

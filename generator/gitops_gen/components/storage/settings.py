@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.model.settings import MountPath, Name, ObjectName, OnRemove, Settings, Size, matching
+from gitops_gen.model.settings import MountPath, Name, ObjectName, OnRemove, Settings, Size, Url, matching
 
 Word = Annotated[str, matching(r"[\w.-]+", "a name", "Use letters, digits, dashes, dots and _.")]
 Host = Annotated[str, matching(r"[\w.:-]+", "a host", "Write a name or an address, with no path.")]
@@ -48,6 +48,15 @@ class Source(Settings):
     on_remove: OnRemove = "keep"
 
 
+class S3Address(Settings):
+    """Where the same files are served as a bucket. It goes into the projects' guides."""
+
+    endpoint: Url
+    bucket: Word
+    ca: str | None = None
+    """A PEM file of this repository, if the endpoint's certificate has a private authority."""
+
+
 class Share(Source):
     """Files that exist already and outlive the cluster. Each namespace that uses them gets a volume and a claim."""
 
@@ -56,6 +65,7 @@ class Share(Source):
     """Shown on the claims. It is no quota."""
     mount_path: MountPath | None = None
     """Where pods mount it; by default `/<name>`."""
+    s3: S3Address | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -1,0 +1,69 @@
+"""What a research group needs to know to run its first job."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import cast
+
+import jinja2
+
+from gitops_gen.components import s3
+from gitops_gen.components.job import manifests, plans, pods
+from gitops_gen.components.project import quota
+from gitops_gen.components.project.settings import Project
+from gitops_gen.components.storage import claims
+from gitops_gen.components.storage.settings import Storage
+from gitops_gen.errors import UserError
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.site import Environment
+from gitops_gen.render.guides import code
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader(__package__, ".")
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    templates.filters["code"] = code
+    return templates.get_template("project.md.j2")
+
+
+def guide(env: Environment, name: str) -> str:
+    project, shares = cast(Project, env.projects[name]), (env.component(Storage) or Storage()).volumes
+    policies = env.units["policies"].objects if "policies" in env.units else []
+    return _template().render(
+        env=env,
+        name=name,
+        unit=env.units[name],
+        project=project,
+        ceilings=quota.ceilings(env, project),
+        rules=dict.fromkeys(
+            message
+            for policy in policies
+            for validation in dig(policy, "spec", "validations", default=[])
+            if (message := dig(validation, "message"))
+        ),
+        volumes=[(claims.mount_of(env, volume, use), shares[volume]) for volume, use in project.volumes.items()],
+        store=env.component(s3.S3),
+        examples=list(_examples(env, name, project)),
+    )
+
+
+def _examples(env: Environment, name: str, project: Project) -> Iterator[tuple[str, str]]:
+    """Only those that `job` accepts for this project."""
+    pool = next(iter(quota.ceilings(env, project)), None)
+    request = plans.Request("train", name, pods.PYTORCH, ("python", "train.py"), pool=pool)
+    start = f"gitops-gen job train --env {env.name} --project {name} --image {pods.PYTORCH} \\\n "
+    on_pool = f"{start} --pool {pool}"
+    tries = [("CPUs only", replace(request, gpus=0, pool=None), f"{start} --cpu-only -- python prepare.py")]
+    if pool:
+        tries += [
+            ("One GPU", replace(request, gpus=1), f"{on_pool} --gpus 1 -- python train.py"),
+            ("Two whole nodes", replace(request, nodes=2), f"{on_pool} --nodes 2 -- torchrun train.py"),
+            ("A pod to work in", replace(request, gpus=1, kind="interactive", command=()), f"{on_pool} --interactive"),
+        ]
+    for title, each, command in tries:
+        try:
+            manifests.make(env, each)
+        except UserError:
+            continue
+        yield title, command
