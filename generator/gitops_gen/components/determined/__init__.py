@@ -4,7 +4,7 @@ The chart takes passwords and S3 keys only as plain values. The master itself re
 its tasks find S3 keys there too, so these few objects keep every secret in Vault.
 """
 
-from gitops_gen.components import buckets, ingress, jobs
+from gitops_gen.components import authorities, buckets, ingress, jobs
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.customising import merge_values
@@ -59,7 +59,7 @@ def build(settings: Determined, ctx: Context) -> None:
     master = objects.make("apps/v1", "Deployment", _MASTER, unit.namespace, annotations=_AFTER_THE_DATABASE)
     databases.add_database(db, restarts=[master])
     location = buckets.add_bucket(ctx, unit, settings.bucket, ("bucket",), _BUCKET, restarts=[master])
-    buckets.add_authority(unit, _AUTHORITY, location, ("bucket",))
+    authorities.add_secret(unit, _AUTHORITY, location.ca, ("bucket",))
     delivery.deliver(ctx, unit, _LOGIN, [_PASSWORD])
 
     config = _config(ctx, unit, db, location, _pool(ctx, settings))
@@ -125,7 +125,7 @@ def _bucket_access(location: buckets.Location) -> tuple[Manifest, list[Manifest]
     texts = {"AWS_DEFAULT_REGION": location.region}
     if not location.ca:
         return {"env": jobs.variables(texts, keys)}, []
-    texts["AWS_CA_BUNDLE"] = f"/etc/bucket-ca/{buckets.CA_KEY}"
+    texts["AWS_CA_BUNDLE"] = f"/etc/bucket-ca/{authorities.KEY}"
     access = {
         "env": jobs.variables(texts, keys),
         "volumeMounts": [{"name": "bucket-ca", "mountPath": "/etc/bucket-ca"}],
