@@ -75,6 +75,18 @@ def test_stale_output_is_never_an_empty_diff(site):
     assert "gitops-gen render" in site.run("diff", "--base", "HEAD", "--fail-on", "blocked", exits=1).stdout
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("apps/one/app.yaml", "{prod: {}}", "{}"),
+        ("site.yaml", "name: test", "name: other"),
+        ("overlays/prod/two/kustomization.yaml", "two-prod", "elsewhere"),
+    ],
+)
+def test_any_kind_of_stale_output_is_noticed(site, file, old, new):
+    assert "stale" in diff(site.edit(file, old, new))["unchecked"][0]["reason"]
+
+
 def test_a_site_in_a_subfolder_is_all_new_against_an_older_base(repo):
     repo.write("README", "x").commit()
     inner = Repository(repo.root / "clusters/site")

@@ -1,5 +1,6 @@
 """An earlier revision, read from Git's objects alone: no filter runs, and the work tree and index stay as they are."""
 
+import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,13 +39,14 @@ def export(root: Path, ref: str, target: Path) -> Export:
                 raise UserError(f"{ref} holds the path {path!a}, which Git would not check out. Choose another base.")
             paths.add(path)
             if kind == "blob":
-                content = repo.git.get_object_data(sha)[3]
+                content = _content(f"{root}/{path}", link=mode == _LINK)
+                if content is None or _blob_name(content, len(sha)) != sha:  # hashing is quicker than asking Git
+                    content = repo.git.get_object_data(sha)[3]
+                    done.changed.add(path)
                 if mode == _LINK:
                     links[path] = os.fsdecode(content)
                 else:
                     _write(f"{target}/{path}", content)
-                if content != _content(f"{root}/{path}", link=mode == _LINK):
-                    done.changed.add(path)
         listed = here.ls_files("-z", "--cached", "--others", "--exclude-standard", stdout_as_string=False)
         done.changed |= set(_split(listed)) - paths
     done.links_changed = any(path in links or (root / path).is_symlink() for path in done.changed)
@@ -73,6 +75,10 @@ def _resolve(repo: git.Repo, ref: str) -> str:
         remedy = 'Set GIT_DEPTH: "0" for the job, or run `git fetch --unshallow`.'
         raise UserError(f'"{ref}" is not in this shallow clone. {remedy}')
     raise UserError(f'Git knows no commit "{ref}". Fetch it, or give --base a branch, a tag or a commit that exists.')
+
+
+def _blob_name(content: bytes, digits: int) -> str:
+    return hashlib.new("sha1" if digits == 40 else "sha256", b"blob %d\0%b" % (len(content), content)).hexdigest()
 
 
 def _split(output: bytes) -> list[str]:

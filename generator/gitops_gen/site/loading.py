@@ -1,5 +1,6 @@
 """From a repository's input files to a site with all its units, or to every problem at once."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,10 +20,10 @@ _SHARED_KEYS = ("platform", "projects", *(field.alias or "" for field in Shared.
 _ANY_HEADER = SiteHeader.model_construct(api_version="gitops-gen/v1", name="site", repo="")
 
 
-def load(start: Path, lock: Lock | None = None) -> Site:
+def load(start: Path, lock: Lock | None = None, *, only_apps: Collection[str] = ()) -> Site:
     """The site that a folder belongs to. `lock` stands in for site.lock. Raises InputError."""
     root, problems = reading.require_root(start), list[Problem]()
-    apps = _read_apps(root, problems)
+    apps = _read_apps(root, only_apps, problems)
     try:
         site = _read_site(root, lock or _read_lock(root, problems), problems)
     except InputError as error:
@@ -96,9 +97,9 @@ def _unknown_environments(app: Map, known: Map) -> list[Problem]:
     return problems
 
 
-def _read_apps(root: Path, problems: list[Problem]) -> Map:
+def _read_apps(root: Path, only: Collection[str], problems: list[Problem]) -> Map:
     apps = Map()
-    for folder in sorted((root / "apps").glob("*")):
+    for folder in sorted([root / "apps" / name for name in only] or (root / "apps").glob("*")):
         try:
             if file := reading.find(root, f"apps/{folder.name}/app"):
                 apps.put(folder.name, reading.read(root, file, problems), Origin(file))

@@ -16,9 +16,9 @@ from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
-from gitops_gen.model.site import Environment, Site
-from gitops_gen.render import tree, writing
+from gitops_gen.model.site import Environment
 from gitops_gen.site import loading, reading
+from gitops_gen.workflows import staleness
 
 Changed = Collection[str] | None  # None builds everything
 Make = Callable[[Builder, Changed], Build]
@@ -26,8 +26,7 @@ Make = Callable[[Builder, Changed], Build]
 
 def against(start: Path, base: str, environments: Sequence[str] = (), paths: Sequence[str] = ()) -> Comparison:
     """With `paths`, only they are compared, and an environment lends them its pools."""
-    site = loading.load(start) if environments or not paths else None
-    root = site.root if site else git_revisions.top(start)
+    root = reading.require_root(start) if environments or not paths else _root_of([start / path for path in paths])
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as folder:
         old_root = Path(folder).resolve()
         try:
@@ -38,10 +37,10 @@ def against(start: Path, base: str, environments: Sequence[str] = (), paths: Seq
         result = Comparison("diff", subject)
         result.unchecked += [Unchecked(link, "at the base this link leaves the repository.") for link in export.refused]
         sides = _Sides(Builder(old_root), Builder(root), None if export.links_changed else export.changed, result)
-        if site and not paths:
-            _compare_site(sides, site, old_root, environments)
+        if paths:
+            _compare_paths(sides, [_relative(start / path, root, old_root) for path in paths], environments)
         else:
-            _compare_paths(sides, [_relative(start / path, root, old_root) for path in paths], site, environments)
+            _compare_site(sides, environments)
     result.unchecked = list(dict.fromkeys(result.unchecked))
     return result
 
@@ -52,13 +51,6 @@ def between(old_root: Path, new_root: Path, env: Environment, subject: str) -> C
     sides.compare(lambda builder, _: builder.environment(env.name, env.cluster.minor), env.host.pools, env.name)
     sides.result.unchecked = list(dict.fromkeys(sides.result.unchecked))
     return sides.result
-
-
-def stale_output(site: Site, environments: Sequence[str]) -> list[Unchecked]:
-    """Argo CD reads the generated files, so they are what is compared; the input may ask for more."""
-    stale = writing.plan(site.root, tree.render(site, tuple(environments))).paths
-    others = f" and {len(stale) - 1} more" if stale[1:] else ""
-    return [Unchecked(f"{stale[0]}{others}", "stale. Run `gitops-gen render`.")] if stale else []
 
 
 def refuse_faults(build: Build) -> None:
@@ -75,7 +67,10 @@ class _Sides:
     result: Comparison
 
     def compare(self, make: Make, pools: Mapping[str, Pool], environment: str) -> None:
-        base, head = make(self.old, self.changed), make(self.new, self.changed)
+        head = make(self.new, self.changed)
+        if self._is_untouched(head):
+            return
+        base = make(self.old, self.changed)
         if _skipped(base) != _skipped(head):
             base, head = make(self.old, None), make(self.new, None)
         refuse_faults(head)
@@ -91,6 +86,15 @@ class _Sides:
         self.result.changes += pairing.changes
         self.result.unchecked += _unbuilt(base, head)
 
+    def _is_untouched(self, head: Build) -> bool:
+        """Only a root was built, from unchanged files. A deleted file could have been one of them."""
+        built = [each for each in head.applications if not each.skipped]
+        if self.changed is None or not head.environment or len(built) != 1 or head.faults.findings:
+            return False
+        folder = f"{Path(root_file(head.environment)).parent}/"
+        gone = (file for file in self.changed if not self.new.checkout.is_file(file))
+        return not any(file.startswith(folder) or file in built[0].files for file in self.changed) and not any(gone)
+
 
 def _skipped(build: Build) -> set[tuple[str, str]]:
     return {_label(each) for each in build.applications if each.skipped}
@@ -100,13 +104,16 @@ def _label(application: Application) -> tuple[str, str]:
     return application.name, application.origin.file
 
 
-def _compare_site(sides: _Sides, site: Site, old_root: Path, names: Sequence[str]) -> None:
-    rendered = {file.parent.name for root in (old_root, site.root) for file in root.glob(root_file("*"))}
+def _compare_site(sides: _Sides, names: Sequence[str]) -> None:
+    old_root, root = sides.old.checkout.root, sides.new.checkout.root
+    fresh = staleness.site_if_rendered(root, sides.changed or ())
+    site = fresh or loading.load(root)
+    rendered = {file.parent.name for each in (old_root, root) for file in each.glob(root_file("*"))}
     former = rendered - site.environments.keys()
     current = [env.name for env in site.select([name for name in names if name not in former])]
     if names and former.issuperset(names):
         current = []
-    if stale := stale_output(site, current if names else ()):
+    if not fresh and (stale := staleness.check(site, current if names else ())):
         sides.result.gap = "The generated files are stale, so this is not the whole change. Run `gitops-gen render`."
         sides.result.unchecked += stale
     for name in [*current, *sorted(former.intersection(names) if names else former)]:
@@ -114,13 +121,24 @@ def _compare_site(sides: _Sides, site: Site, old_root: Path, names: Sequence[str
         version = env.cluster.minor if env else DEFAULT_VERSION
         pools = env.host.pools if env else _former_pools(old_root, name)
         sides.compare(lambda builder, changed: builder.environment(name, version, changed), pools, name)  # noqa: B023
+    for change in sides.result.changes:
+        if (env := site.environments.get(change.environment)) and env.header.revision not in ("HEAD", "main", "master"):
+            change.reason += f" That happens once the change reaches {env.header.revision}, which {env.name} follows."
 
 
-def _compare_paths(sides: _Sides, paths: list[str], site: Site | None, names: Sequence[str]) -> None:
-    for env in site.select(list(names)) if site else [None]:
+def _compare_paths(sides: _Sides, paths: list[str], names: Sequence[str]) -> None:
+    for env in loading.load(sides.new.checkout.root).select(list(names)) if names else [None]:
         version, pools = (env.cluster.minor, env.host.pools) if env else (DEFAULT_VERSION, {})
         name = env.name if env else ""
         sides.compare(lambda builder, changed: builder.paths(paths, version, changed), pools, name)  # noqa: B023
+
+
+def _root_of(paths: list[Path]) -> Path:
+    """Where Applications' paths start: at the site that holds these, or else at the top of their Git repository."""
+    real = [Path(os.path.realpath(path)) for path in paths]
+    folder = next(each for each in (real[0], *real[0].parents) if each.is_dir())
+    top, site = git_revisions.top(folder), reading.find_root(folder)
+    return site if site and site.is_relative_to(top) and all(path.is_relative_to(site) for path in real) else top
 
 
 def _relative(path: Path, root: Path, old_root: Path) -> str:

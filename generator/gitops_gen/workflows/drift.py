@@ -20,7 +20,7 @@ from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Environment
-from gitops_gen.workflows import diff
+from gitops_gen.workflows import diff, staleness
 
 _REFUSED = re.compile(r"is invalid|denied (the )?request|is forbidden: (?!User )")
 # Argo CD tracks none of these, and they are the bulk of a cluster.
@@ -33,7 +33,7 @@ def of(env: Environment, cluster: LiveCluster) -> Comparison:
     diff.refuse_faults(build)
     if not build.applications:
         raise UserError(f"{env.name} has no generated files to compare with. Run `gitops-gen render`.")
-    result.unchecked += [*diff.stale_output(env.site, [env.name]), *build.faults.unchecked]
+    result.unchecked += [*staleness.check(env.site, [env.name]), *build.faults.unchecked]
     survey = _Survey(env, build, cluster, result)
     survey.compare(list(survey.wanted()))
     result.unchecked = list(dict.fromkeys(result.unchecked))
