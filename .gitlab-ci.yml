@@ -16,19 +16,19 @@ workflow:
 stages: [check, report]
 
 variables:
-  GITOPS_GEN_SOURCE: $CI_PROJECT_DIR
+  GITOPS_GEN_SOURCE: ./
   GIT_DEPTH: "0"  # diff needs the base commit
-  XDG_CACHE_HOME: $CI_PROJECT_DIR/.cache  # packages, programs, charts and builds; GitLab caches only inside the project
 
 default:
   image: python:3.12
   interruptible: true
   cache:
     key: $CI_JOB_NAME_SLUG
-    paths: [.cache/]
+    paths: [.cache/]  # packages, programs, charts and builds
     when: always
   before_script:
     - &install |
+      export XDG_CACHE_HOME="$PWD/.cache"  # GitLab caches only what is inside the project
       case "$GITOPS_GEN_SOURCE" in
         */* | *.whl) python3 -m pip install --quiet "$GITOPS_GEN_SOURCE" py-rattler ;;
         *) echo "Set the variable GITOPS_GEN_SOURCE to a Git URL or a wheel of gitops-gen." && exit 2 ;;
@@ -43,6 +43,8 @@ default:
 .findings:
   extends: .check
   artifacts:
+    when: always
+    paths: [reports/]
     reports:
       junit: reports/junit.xml
       codequality: reports/quality.json
@@ -52,7 +54,7 @@ render:
   before_script: [*install]
   script: gitops-gen render --check --patch render.patch
   artifacts:
-    when: on_failure
+    when: always
     paths: [render.patch]
 
 lint:
@@ -141,7 +143,7 @@ vault-audit:
 
 test:
   extends: .check
-  before_script: []
+  before_script: [export XDG_CACHE_HOME="$PWD/.cache"]
   script: make coverage
   coverage: '/^TOTAL .* (\d+%)$/'
   artifacts:

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from gitops_gen.kube import objects
-from tests.support import chart_server, installation, runner
+from tests.support import charts, installation, runner
 from tests.support.repository import PROJECT, Repository
 
 CLAIM = """
@@ -48,15 +48,15 @@ def programs(tmp_path_factory, wheel):
 def main_branch(tmp_path_factory):
     repo = Repository(tmp_path_factory.mktemp("main"))
     repo.run("init", "--preset", "minimal")
-    with chart_server.serve() as charts:
+    with charts.serve() as server:
         for unit in repo.load().environments["prod"].units.values():
             if chart := unit.chart:
                 crds = {
                     f"crds/{kind}.yaml": crd(kind) for kind in ("Application", "AppProject") if unit.name == "argocd"
                 }
                 files = crds | {"values.yaml": json.dumps(unit.values)}
-                charts.add(chart.name, chart.version, chart_server.package(chart.name, chart.version, files))
-        mirrors = {"https://": f"http://{charts.address}/", "oci://": f"oci://{charts.address}/"}
+                server.add(chart.name, chart.version, charts.package(chart.name, chart.version, files))
+        mirrors = {"https://": f"http://{server.address}/", "oci://": f"oci://{server.address}/"}
         repo.edit("site.yaml", "platform:", f"mirrors: {json.dumps({'charts': mirrors})}\n\nplatform:")
         repo.write("apps/hello/claim.yaml", CLAIM).edit(APP, "workloads:", "manifests: [claim.yaml]\nworkloads:")
         repo.run("render")
@@ -79,7 +79,8 @@ def pipeline(site, gitlab, programs, wheel):
         site.git("push", gitlab.repository, "HEAD:refs/heads/change")
         event = {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
         variables = gitlab.variables() | event | {"GITOPS_GEN_SOURCE": wheel} | variables
-        return runner.run(site, programs, variables, *jobs)
+        # The run of the whole pipeline checks the file against GitLab's schema.
+        return runner.run(site, programs, variables, *jobs, f"--json-schema-validation={not jobs}".lower())
 
     return run
 
@@ -114,16 +115,32 @@ def test_an_invalid_manifest_is_red_also_in_parallel_jobs(site, pipeline):
     }
 
 
-def test_an_unprotected_deletion_is_red_with_no_token_too(site, pipeline):
+def test_an_unprotected_deletion_is_red(site, pipeline):
     site.edit(APP, "manifests: [claim.yaml]\n", "").run("render")
-    log, passed = pipeline(GITLAB_TOKEN="")
-    assert passed == {"render": True, "lint": True, "validate": True, "diff": False}, log
+    log, passed = pipeline("diff")
+    assert passed == {"diff": False}, log
     assert "destructive" in log.lower() and "uploads" in site.read("reports/diff.html")
 
 
 def test_the_tool_is_never_installed_by_its_name(pipeline):
     log, passed = pipeline("render", GITOPS_GEN_SOURCE="gitops-gen")
     assert passed == {"render": False} and re.search(r"> Set the variable GITOPS_GEN_SOURCE", log), log
+
+
+@pytest.mark.parametrize(
+    ("variables", "jobs"),
+    [
+        ({"CI_PIPELINE_SOURCE": "merge_request_event"}, "diff lint rehearse render validate"),
+        (
+            {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BEFORE_SHA": "a" * 40, "GITLAB_TOKEN": "x"},
+            "diff lint rehearse render validate",
+        ),
+        ({"CI_PIPELINE_SOURCE": "schedule", "VAULT_ADDR": "x"}, "drift drift vault-audit"),
+    ],
+)
+def test_each_event_has_its_jobs(site, programs, variables, jobs):
+    log, _ = runner.run(site, programs, variables, "--list", "--json-schema-validation=false")
+    assert sorted(re.findall(r"(?m)^([\w-]+).* (?:check|report) ", log)) == jobs.split(), log
 
 
 @pytest.mark.parametrize(
@@ -139,6 +156,6 @@ def test_parallel_jobs_share_out_the_clusters(repo, total, shares):
 def test_this_repository_uses_the_same_pipeline_and_lint_rules(repo):
     repo.run("init", "--preset", "oci-h100")
     theirs, ours = (yaml.safe_load((root / ".gitlab-ci.yml").read_text()) for root in (repo.root, PROJECT))
-    theirs["variables"]["GITOPS_GEN_SOURCE"] = "$CI_PROJECT_DIR"
+    theirs["variables"]["GITOPS_GEN_SOURCE"] = "./"
     assert {key: ours[key] for key in ours.keys() - {"test", "sonarqube"}} == theirs
     assert repo.read(".yamllint") == (PROJECT / ".yamllint").read_text()

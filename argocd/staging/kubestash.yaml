@@ -27,6 +27,8 @@ spec:
     kind: ValidatingWebhookConfiguration
   - group: apiextensions.k8s.io
     kind: CustomResourceDefinition
+  - group: metrics.appscode.com
+    kind: MetricsConfiguration
   - group: rbac.authorization.k8s.io
     kind: ClusterRole
   - group: rbac.authorization.k8s.io

@@ -26,10 +26,10 @@ def run(repo, programs, variables, *arguments):
     """
     if not RUNNER.installed:
         pytest.skip("gitlab-ci-local is missing; run `make tools`")
-    variables = variables | installation.OFFLINE | {"GITOPS_GEN_TOOLS": RUNNER.prefix.parent}
+    variables = variables | installation.OFFLINE | {"GITOPS_GEN_TOOLS": RUNNER.prefix.parent, "GITOPS_GEN_CACHE": ""}
     options = ["--force-shell-executor", "--shell-isolation", "--no-color", f"--home={repo.root}"]
-    for name, value in variables.items():
-        options += [f"--variable={name}={value}", f"--ignore-predefined-vars={name}"]
+    options += [f"--ignore-predefined-vars={','.join(variables)}"]
+    options += [f"--variable={name}={value}" for name, value in variables.items()]
     command = [RUNNER.prefix / "bin" / RUNNER.name, *arguments, *options]
     log = installation.run(command, repo.root, exits=None, PATH=search_path(programs))
     return log, {job.strip(): verdict == "PASS" for verdict, job in re.findall(r"(?m)^ (PASS|FAIL|WARN) (.+)", log)}

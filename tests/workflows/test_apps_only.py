@@ -48,3 +48,7 @@ def test_the_search_server_gets_no_secret_of_the_portal(team):
     assert "secret" not in str(built["StatefulSet/portal-search"]).lower()
     assert "secretKeyRef" in str(built["Deployment/portal-web"])
     assert "portal-search" not in str(built["VaultStaticSecret/portal-secrets"])
+
+
+def test_the_pipelines_strict_validation_passes(team, upstream):
+    team.run("validate", "--strict", "--crds", upstream.folder)

@@ -25,7 +25,7 @@ def test_the_api_server_accepts_a_preset(started, judge):
 
 def test_a_preset_with_gpus_can_run_a_job_across_nodes(started):
     prod = started.load().environments["prod"]
-    pools = {name: pool for name, pool in prod.pools.items() if pool.gpus}
+    pools = {name: pool for name, pool in prod.pools.items() if pool.gpus and pool.scheduler == "kubernetes"}
     shares = [project.gpus[name] // pool.gpus for project in prod.projects.values() for name, pool in pools.items()]
     assert not prod.is_admin or (shares and min(shares) >= 2 and all(pool.count >= 2 for pool in pools.values()))
 

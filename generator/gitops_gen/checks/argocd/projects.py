@@ -79,7 +79,9 @@ def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding
     if name == "default" and not fleet.defines_project(name):
         message = 'it is in the project "default", which permits everything unless it was edited. Give it its own.'
         yield DEFAULT.at(resource, message, (*path, "spec", "project"))
-    elif declared or fleet.defines_project(name) or fleet.may_hold(Identity(GROUP, "AppProject", *resource.id[2:])):
+    elif declared:
+        return  # the cluster's, and listed among the prerequisites with what it must permit
+    elif fleet.defines_project(name) or fleet.may_hold(Identity(GROUP, "AppProject", *resource.id[2:])):
         yield Unchecked(f"AppProject/{name}", "what an AppProject permits is not known from the repository")
     else:
         known = {each.id.name for each in fleet.scope.in_cluster(GROUP, "AppProject")}

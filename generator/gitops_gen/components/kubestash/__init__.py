@@ -31,7 +31,13 @@ COMPONENT = Component(
         appscode.REPOSITORY,
         "kubestash",
         "v2026.7.10",
-        (*CRDS_AND_ROLES, *WEBHOOKS, "addons.kubestash.com/Addon", "addons.kubestash.com/Function"),
+        (
+            *CRDS_AND_ROLES,
+            *WEBHOOKS,
+            "addons.kubestash.com/Addon",
+            "addons.kubestash.com/Function",
+            "metrics.appscode.com/MetricsConfiguration",
+        ),
     ),
     implies=lambda settings, env: ["cert-manager"] * (settings.managed and env.is_admin),
 )
