@@ -46,6 +46,8 @@ def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_r
         try:
             text = _build(checkout, inputs, folder, _edited(written, edits) if edits else None)
         except ProgramFailed as error:
+            if written.get("kind") == "Component":
+                raise NotAtHand("it is a component, which builds only within a kustomization") from None
             raise _explain(checkout, inputs, error.stderr) from None
         built = yaml.load_all(text, file)
         documents = [Document(each, _origin(checkout, each, sources, inputs)) for each in built]

@@ -27,6 +27,8 @@ class Search:
         file, at = self.finding.origin.file, self.unit.at
         if file.split("/")[0] not in GENERATED_FOLDERS:
             return None
+        if self._depth(at) < len(at):  # a component that came with another is the same cause in every environment
+            return self.env.site.locate(at)
         value = dig(resource.manifest, *self.field) if resource else None
         if file.endswith("/values.yaml"):
             if resource is None:
