@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from cel_expr_python import cel
@@ -14,6 +14,7 @@ from gitops_gen.errors import closest
 _VARIABLES = ("self", "object", "oldObject", "params", "request", "namespaceObject", "variables")
 VARIABLE = re.compile(r"""//.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![.\w])variables\s*\.\s*(\w+)""")
 """Its group is the name in `variables.name`. Comments and strings match without one, and so hide what they hold."""
+_ONLY_ON_THE_SERVER = ("authorizer", "oldSelf", "google", "kubernetes", "net", "optional_type")
 _RESULTS = {"BOOL": "bool", "STRING": "string", "INT": "int", "DOUBLE": "double"}
 # Python passes the exceptions of our library as OUT_OF_RANGE.
 _SERVER_FAILS_TOO = re.compile(r"NOT_FOUND|OUT_OF_RANGE|.*(divi(de|sion) by zero|index|no_such_field)", re.IGNORECASE)
@@ -29,6 +30,14 @@ class Malformed(Unsupported):
 
 class Failed(Exception):
     """The evaluation ends in an error on the server too, as it does for a missing key."""
+
+
+class Shared(dict[str, Any]):
+    """Data that many expressions read. Converting it for the engine is half their cost, so that is done once."""
+
+    @cached_property
+    def activation(self) -> Any:
+        return _environment().Activation(dict(self))
 
 
 @cache
@@ -57,17 +66,19 @@ def _compile(expression: str) -> Any:
 
 
 def _undeclared(name: str, expression: str) -> Unsupported:
-    """A function, or a variable of a macro that we lack, may well be known to the server."""
-    may_exist = name == "oldSelf" or re.search(rf"[(,]\s*{re.escape(name)}\s*,|{re.escape(name)}\s*\(", expression)
-    if not may_exist and (meant := closest(name, _VARIABLES)):
-        return Malformed(f'there is no "{name}", only "{meant}"')
-    return Unsupported(f'"{name}" is not available offline')
+    """A function, its namespace, or a variable of a macro that we lack, may well be known to the server."""
+    if name in _ONLY_ON_THE_SERVER or re.search(rf"[(,]\s*{name}\s*,|\b{name}\s*(\.\s*\w+\s*)?[({{]", expression):
+        return Unsupported(f'"{name}" is not available offline')
+    meant = closest(name, _VARIABLES)
+    return Malformed(f'there is no "{name}"' + (f', only "{meant}"' if meant else ""))
 
 
 def fault(expression: str, result: str = "") -> str | None:
     """Why the server would certainly refuse to compile it, if so."""
     if isinstance(compiled := _compile(expression), Unsupported):
         return str(compiled) if isinstance(compiled, Malformed) else None
+    if result and re.fullmatch(r"\s*(object|oldObject|params)(\.\w+)*\s*", expression):
+        return f"a field has no known type, so wrap it in {result}()"
     given = _RESULTS.get(compiled.return_type().name(), result)
     return f"its result is of type {given}, not {result}" if result and given != result else None
 
@@ -80,7 +91,7 @@ def evaluate(expression: str, data: Mapping[str, Any]) -> Any:
     if isinstance(compiled := _compile(expression), Unsupported):
         raise compiled.with_traceback(None)
     try:
-        result = compiled.eval(data=data)
+        result = compiled.eval(data.activation) if isinstance(data, Shared) else compiled.eval(data=data)
         value = result.plain_value()
     except RuntimeError as error:
         too_long = "budget" in str(error)

@@ -7,6 +7,7 @@ import ipaddress
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
@@ -29,7 +30,8 @@ def _cidr(text: str) -> ipaddress.IPv4Interface | ipaddress.IPv6Interface:
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    "quantity": quantity.parse,
+    # The server reads a suffix without digits as zero.
+    "quantity": lambda text: quantity.parse(re.sub(r"^([-+]?)\.?(?=[A-Za-z])", r"\g<1>0", text)),
     "url": lambda text: _url(text).geturl(),
     "ip": ipaddress.ip_address,
     "cidr": _cidr,
@@ -46,15 +48,19 @@ def _pack(tag: str, value: Any) -> bytes:
 
 
 def _unpack(value: Any) -> Any:
-    if not isinstance(value, bytes | bytearray):
-        return value
-    tag, _, text = bytes(value).partition(b":")
+    return _read(bytes(value)) if isinstance(value, bytes | bytearray) else value
+
+
+@lru_cache(maxsize=1024)
+def _read(value: bytes) -> Any:
+    tag, _, text = value.partition(b":")
     if tag in _READERS:
         return _READERS[tag](text.decode())
     return (ipaddress.ip_interface if b"/" in value else ipaddress.ip_address)(value.decode())
 
 
 def _make(tag: str) -> Callable[[str], bytes]:
+    @lru_cache(maxsize=1024)
     def make(text: str) -> bytes:
         try:
             return _pack(tag, _PARSERS[tag](text))

@@ -41,9 +41,24 @@ class _Bound:
     binding: Manifest
     """Its spec."""
 
+    def __post_init__(self) -> None:
+        self._filters = (self.policy.spec["matchConstraints"], self.binding.get("matchResources", {}))
+        # Most filters treat all objects of a kind and namespace alike, so they are asked once for all.
+        self._looks_closer = any(word in str(self._filters) for word in ("objectSelector", "resourceNames"))
+        self._matched: dict[object, bool] = {}
+
     def matches(self, request: Request, operation: str) -> bool:
-        both = (self.policy.spec["matchConstraints"], self.binding.get("matchResources", {}))
-        return all(request.is_listed(each, operation) for each in both) and all(map(request.is_selected, both))
+        owner = request.owner
+        key = (
+            operation,
+            cluster.kind_of(request.manifest),
+            owner.id.namespace,
+            request if self._looks_closer or not owner.id.namespace else None,
+        )
+        if key not in self._matched:
+            listed = all(request.is_listed(each, operation) for each in self._filters)
+            self._matched[key] = listed and all(map(request.is_selected, self._filters))
+        return self._matched[key]
 
 
 @check(UNBOUND)
@@ -101,7 +116,7 @@ def _judge(scope: Scope, bound: _Bound, request: Request) -> Iterator[tuple[obje
         yield unchecked(error)
         return
     for params in all_params:
-        data = request.variables | {"params": params}
+        data = request.variables | {"params": params} if params else request.variables
         for denial in policy.denials(data):
             if isinstance(denial, Unsupported):
                 yield unchecked(denial)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from gitops_gen.checks.cel import expressions
@@ -21,6 +21,9 @@ class Denial(NamedTuple):
 class Policy:
     name: str
     spec: Manifest
+
+    def __post_init__(self) -> None:
+        self._with_variables = cache(self._bind_variables)
 
     def denials(self, data: Manifest) -> Iterator[Denial | Unsupported]:
         try:
@@ -84,7 +87,7 @@ class Policy:
             validation.get("message") or f"failed expression: {' '.join(validation['expression'].split())}"
         ).strip()
 
-    def _with_variables(self, expression: str) -> str:
+    def _bind_variables(self, expression: str) -> str:
         """Binds only those that are used, so one that we cannot compile spoils no other expression."""
         for variable in reversed(self.spec.get("variables", ())):
             if variable["name"] in expressions.variables_in(expression):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.cel.expressions import Unsupported
+from gitops_gen.checks.cel.expressions import Shared, Unsupported
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
 from gitops_gen.checks.server.cluster import Cluster
@@ -14,6 +14,7 @@ from gitops_gen.kube import objects, selectors
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.built import Resource
 
+_POD = "core.v1.Pod"
 _NAME_LABEL = "kubernetes.io/metadata.name"
 _BUILT_IN_NAMESPACES = ("default", "kube-node-lease", "kube-public", "kube-system")
 # The server lets no policy stand in the way of changing policies.
@@ -38,11 +39,10 @@ class Request:
     @cached_property
     def object(self) -> Manifest | None:
         """With the server's defaults. None if the server would refuse its shape, and so never ask a policy."""
-        outcome = (
-            self.server.outcome(self.owner)
-            if self.manifest is self.owner.manifest
-            else self.server.judge(self.manifest)
-        )
+        api = self.server.api
+        if self.manifest is not self.owner.manifest:
+            return None if api.shape_faults(_POD, self.manifest) else api.decode(_POD, self.manifest)
+        outcome = self.server.outcome(self.owner)
         return self.manifest if outcome is None else outcome.stored
 
     @cached_property
@@ -50,12 +50,8 @@ class Request:
         kind = {"group": self.resource["group"], "version": self.resource["version"], "kind": self.manifest.get("kind")}
         request = {"operation": "CREATE", "name": self.owner.id.name, "namespace": self.owner.id.namespace}
         request_kinds = {"kind": kind, "requestKind": kind, "resource": self.resource, "requestResource": self.resource}
-        return {
-            "object": self.object,
-            "oldObject": None,
-            "namespaceObject": self.namespace,
-            "request": {**request, **request_kinds, "dryRun": False},
-        }
+        whole = {**request, **request_kinds, "dryRun": False}
+        return Shared(object=self.object, oldObject=None, params=None, namespaceObject=self.namespace, request=whole)
 
     def is_listed(self, match: Manifest, operation: str = "CREATE") -> bool:
         """By the resource rules of a policy's `matchConstraints` or a binding's `matchResources`."""

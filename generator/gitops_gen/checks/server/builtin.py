@@ -183,8 +183,8 @@ class Api:
             for key, value in own.items():
                 if decoder := fields.get(key):
                     own[key] = decoder(value, (*path, key), None if key in unvalidated else faults)
-            if faults is not None:
-                faults += under(path, test(own))
+            if faults is not None and (found := test(own)):
+                faults += under(path, found)
             return own
 
         return decode

@@ -11,7 +11,7 @@ from gitops_gen.checks.server.builtin import Api, type_of
 from gitops_gen.checks.server.refusals import findings
 from gitops_gen.checks.server.tables import Faults, under, unique
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model.findings import Finding
+from gitops_gen.model.findings import Finding, Severity
 
 DUPLICATE = Rule(
     "duplicate-entry",
@@ -73,7 +73,8 @@ def node_ports(scope: Scope) -> Iterator[Finding]:
         ):
             if not 30000 <= (number := port.get("nodePort", 30000)) <= 32767:
                 message = f"nodePort {number} is outside the usual 30000 to 32767. Leave it out to be given one."
-                yield NODE_PORT.at(service, message, ("spec", "ports", index, "nodePort"))
+                severity: Severity = "warning" if 0 < number <= 65535 else "error"
+                yield NODE_PORT.at(service, message, ("spec", "ports", index, "nodePort"), severity=severity)
 
 
 @check(POD_REFUSED)

@@ -15,6 +15,7 @@ Rules run only on objects of the right shape, without nulls and with the server'
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gitops_gen.errors import suggest
@@ -88,9 +89,10 @@ def types(package: str, **rules: Rule) -> dict[str, Rule]:
 
 def compile_rule(rule: Rule, minor: int) -> Test:
     if isinstance(rule, tuple):
-        return _all([compile_rule(each, minor) for each in rule if not isinstance(each, Presence)])
+        tests = [compile_rule(each, minor) for each in rule if each and not isinstance(each, Presence)]
+        return tests[0] if len(tests) == 1 else lambda data: [fault for test in tests for fault in test(data)]
     if isinstance(rule, dict):
-        return _all([_at(field.split("."), own, minor) for fields, own in rule.items() for field in fields.split()])
+        return _fields([(field.split("."), own) for fields, own in rule.items() for field in fields.split()], minor)
     if isinstance(rule, Versions):
         return compile_rule(rule.rule if rule.since <= minor < rule.before else (), minor)
     if isinstance(rule, _When):
@@ -101,31 +103,34 @@ def compile_rule(rule: Rule, minor: int) -> Test:
     return rule  # type: ignore[no-any-return]
 
 
-def _all(tests: list[Test]) -> Test:
-    return tests[0] if len(tests) == 1 else lambda data: [fault for test in tests for fault in test(data)]
+def _fields(fields: list[tuple[list[str], Rule]], minor: int) -> Test:
+    steps = []
+    for (step, *rest), rule in fields:
+        rules = rule if isinstance(rule, tuple) else (rule,)
+        test = _fields([(rest, rule)], minor) if rest else compile_rule(rules, minor)
+        steps.append((step, test, bool(rest), REQUIRED in rules, EVEN_EMPTY in rules or step == "*"))
 
+    def judge(data: Any) -> list[Fault]:
+        faults = []
+        for step, test, goes_on, required, even_empty in steps:
+            if step == "*":
+                pairs: Iterable[Any] = data.items() if isinstance(data, dict) else enumerate(data)
+            elif required or step in data:
+                pairs = ((step, data.get(step)),)
+            else:
+                continue
+            for key, value in pairs:
+                if goes_on:
+                    found = test(value or {})
+                elif value is None or value == "":
+                    found = (MISSING,) if required else test(value) if even_empty and value == "" else ()
+                else:
+                    found = test(value)
+                if found:
+                    faults += under((key,), found)
+        return faults
 
-def _at(path: list[str], rule: Rule, minor: int) -> Test:
-    step, rules = path[0], rule if isinstance(rule, tuple) else (rule,)
-    test = _at(path[1:], rule, minor) if path[1:] else compile_rule(rules, minor)
-    required, even_empty = REQUIRED in rules, EVEN_EMPTY in rules or step == "*"
-
-    def judge(value: Any) -> Iterable[Fault]:
-        if path[1:]:
-            return test(value or {})
-        if value is None or value == "":
-            return (MISSING,) if required else test(value) if even_empty and value == "" else ()
-        return test(value)
-
-    def field(data: Any) -> Iterable[Fault]:
-        value = data.get(step)
-        return () if value is None and not required else under((step,), judge(value))
-
-    def items(data: Any) -> Iterable[Fault]:
-        pairs = data.items() if isinstance(data, dict) else enumerate(data)
-        return [fault for key, value in pairs for fault in under((key,), judge(value))]
-
-    return items if step == "*" else field
+    return judge
 
 
 def under(path: FieldPath, faults: Iterable[Fault]) -> list[Fault]:
@@ -138,7 +143,13 @@ def must(holds: Callable[[Any], object], demand: str, remedy: str = "") -> Test:
 
 
 def form(holds: Callable[[Any], object], what: str, remedy: str = "") -> Test:
-    return lambda value: () if holds(value) else (Fault((), f"is {quoted(value)}, which is not {what}", remedy),)
+    """For text and numbers, most of which recur in object after object."""
+
+    @lru_cache(maxsize=1024, typed=True)
+    def test(value: Any) -> tuple[Fault, ...]:
+        return () if holds(value) else (Fault((), f"is {quoted(value)}, which is not {what}", remedy),)
+
+    return test
 
 
 def quoted(value: Any) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks.cel import expressions
@@ -16,6 +17,7 @@ def matching(pattern: str) -> Callable[[str], object]:
     return re.compile(pattern, re.ASCII).fullmatch
 
 
+@lru_cache(maxsize=1024)
 def amount(value: Any) -> Fraction:
     """The server reads a quantity without digits, such as `Mi`, as zero."""
     try:

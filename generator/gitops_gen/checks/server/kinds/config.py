@@ -24,12 +24,10 @@ from gitops_gen.checks.server.tables import (
 from gitops_gen.kube.objects import Manifest, dig
 
 _RBAC = "rbac.authorization.k8s.io"
-_POD_SECURITY = "pod-security.kubernetes.io/"
-_POD_SECURITY_KEY = one_of(
-    " ".join(_POD_SECURITY + mode + end for mode in ("enforce", "audit", "warn") for end in ("", "-version"))
-)
-_POD_SECURITY_VERSION = form(v.matching(r"latest|v1\.(0|[1-9][0-9]*)"), "a version", "Write it like v1.34, or latest.")
-_LEVEL = one_of("privileged baseline restricted")
+_POD_SECURITY = {
+    "": one_of("privileged baseline restricted"),
+    "-version": form(v.matching(r"latest|v1\.(0|[1-9][0-9]*)"), "a version", "Write it like v1.34, or latest."),
+}
 _SECRET_KEYS = {
     "kubernetes.io/dockercfg": [".dockercfg"],
     "kubernetes.io/dockerconfigjson": [".dockerconfigjson"],
@@ -71,10 +69,10 @@ def _secret(secret: Manifest) -> Faults:
 
 
 def _pod_security(labels: Manifest) -> Faults:
-    for key, value in labels.items():
-        if key.startswith(_POD_SECURITY):
-            unknown = [*keys(_POD_SECURITY_KEY)({key: value})]
-            yield from unknown or under((key,), (_POD_SECURITY_VERSION if "-version" in key else _LEVEL)(value))
+    for mode in ("enforce", "audit", "warn"):
+        for ending, test in _POD_SECURITY.items():
+            if (key := f"pod-security.kubernetes.io/{mode}{ending}") in labels:
+                yield from under((key,), test(labels[key]))
 
 
 def _is_json_object(text: bytes) -> bool:

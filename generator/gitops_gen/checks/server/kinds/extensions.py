@@ -1,5 +1,6 @@
 """What extends the server: webhooks, admission policies, CRDs and aggregated APIs."""
 
+import re
 from urllib.parse import urlsplit
 
 from gitops_gen.checks.cel import expressions
@@ -69,6 +70,10 @@ def _variables_exist(spec: Manifest) -> Faults:
                         f"uses variables.{name}, which is not defined before it",
                         suggest(name, defined),
                     )
+                if "paramKind" not in spec and re.search(
+                    r"(?<![.\w])params\s*\.", expressions.VARIABLE.sub("", each.get(key, ""))
+                ):
+                    yield Fault((field, index, key), "uses params, but the policy has no paramKind", "Set paramKind.")
             defined += [each.get("name", "")] if field == "variables" else []
 
 

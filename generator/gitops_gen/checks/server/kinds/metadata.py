@@ -36,7 +36,10 @@ FINALIZER = form(
     "a finalizer with a domain",
     "Write it like example.com/name.",
 )
-_OWNERS = must(lambda owners: sum(each.get("controller", False) for each in owners) <= 1, "have one controller at most")
+_OWNERS = must(
+    lambda owners: len({each.get("uid") for each in owners if each.get("controller")}) <= 1,
+    "have one controller at most",
+)
 
 
 def of_kind(group: str, kind: str, *, custom: bool) -> Rule:

@@ -30,6 +30,9 @@ from gitops_gen.errors import suggest
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 
 EFFECT = one_of("NoSchedule PreferNoSchedule NoExecute")
+_HOST_NAMES = {"hostname subdomain": v.DNS_LABEL}
+TEMPLATE_HOST_NAMES = {"template.spec": _HOST_NAMES}
+"""For every owner but a StatefulSet, which overwrites them."""
 _WEIGHT = {"weight": (REQUIRED, between(1, 100))}
 _SYSCTL = form(v.matching(r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?"), "a sysctl's name")
 _NOT_ON_WINDOWS = """seLinuxOptions seccompProfile appArmorProfile fsGroup fsGroupChangePolicy sysctls runAsUser
@@ -127,10 +130,13 @@ _CONTEXTS = "securityContext containers.*.securityContext initContainers.*.secur
 TYPES = types(
     "core.v1",
     Pod=(
-        {"spec": (REQUIRED, _mounts_resolve), "spec.containers.*.image spec.initContainers.*.image": v.UNPADDED},
+        {
+            "spec": (REQUIRED, _HOST_NAMES, _mounts_resolve),
+            "spec.containers.*.image spec.initContainers.*.image": v.UNPADDED,
+        },
         _annotations,
     ),
-    PodTemplate=({"template": REQUIRED}, template_mounts_resolve),
+    PodTemplate=({"template": REQUIRED}, TEMPLATE_HOST_NAMES, template_mounts_resolve),
     PodTemplateSpec=({"metadata": v.TAGS, "spec": REQUIRED}, _annotations),
     PodSpec=(
         {
@@ -139,7 +145,6 @@ TYPES = types(
             "preemptionPolicy": (EVEN_EMPTY, one_of("PreemptLowerPriority Never")),
             "serviceAccountName nodeName priorityClassName": v.SUBDOMAIN,
             "runtimeClassName": (EVEN_EMPTY, v.SUBDOMAIN),
-            "hostname subdomain": v.DNS_LABEL,
             "nodeSelector": v.LABELS,
             "activeDeadlineSeconds": between(1, 2**31 - 1),
             "overhead": OF_CONTAINER,

@@ -21,7 +21,7 @@ _ONLY_FOR = {
 _PYTHON_TYPES: dict[str, Any] = {
     "array": list,
     "boolean": bool,
-    "integer": int | float,
+    "integer": int,
     "number": int | float,
     "object": dict,
     "string": str,
@@ -72,11 +72,19 @@ def _own_faults(schema: Manifest) -> Faults:
     for key, needed in _ONLY_FOR.items():
         if schema.get(key) and kind != needed:
             yield Fault((key,), f"needs the type {needed}", "Remove it.")
-    if kind in _TYPES and schema.get("default") is not None and not isinstance(schema["default"], _PYTHON_TYPES[kind]):
+    if (
+        kind in _TYPES
+        and schema.get("default") is not None
+        and not isinstance(_whole(schema["default"]), _PYTHON_TYPES[kind])
+    ):
         yield Fault(("default",), f"must be of type {kind}")
     if not isinstance(schema.get("additionalProperties"), dict | bool | None):
         yield Fault(("additionalProperties",), "must be a schema, true or false")
     yield from _list_keys(schema)
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _list_keys(schema: Manifest) -> Faults:

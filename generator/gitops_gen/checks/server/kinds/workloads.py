@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gitops_gen.checks.server import values as v
 from gitops_gen.checks.server.kinds.metadata import selects_its_pods
-from gitops_gen.checks.server.kinds.pods import template_mounts_resolve
+from gitops_gen.checks.server.kinds.pods import TEMPLATE_HOST_NAMES, template_mounts_resolve
 from gitops_gen.checks.server.kinds.resources import OF_CONTAINER
 from gitops_gen.checks.server.tables import (
     EVEN_EMPTY,
@@ -145,6 +145,7 @@ TYPES = {
         Deployment=_SPEC,
         DeploymentSpec=(
             _CONTROLLER,
+            TEMPLATE_HOST_NAMES,
             {"revisionHistoryLimit progressDeadlineSeconds": v.NOT_NEGATIVE},
             _ordered("minReadySeconds", "progressDeadlineSeconds", strictly=True),
             must(lambda spec: "minReadySeconds" in spec or spec["progressDeadlineSeconds"], "have a deadline above 0"),
@@ -158,9 +159,9 @@ TYPES = {
             must(_moving, "have maxSurge or maxUnavailable above 0"),
         ),
         ReplicaSet=_SPEC,
-        ReplicaSetSpec=_CONTROLLER,
+        ReplicaSetSpec=(_CONTROLLER, TEMPLATE_HOST_NAMES),
         DaemonSet=_SPEC,
-        DaemonSetSpec=(_CONTROLLER, {"revisionHistoryLimit": v.NOT_NEGATIVE}),
+        DaemonSetSpec=(_CONTROLLER, TEMPLATE_HOST_NAMES, {"revisionHistoryLimit": v.NOT_NEGATIVE}),
         DaemonSetUpdateStrategy=(
             {"type": one_of("RollingUpdate OnDelete")},
             when(
@@ -193,6 +194,7 @@ TYPES = {
         ReplicationController=_SPEC,
         ReplicationControllerSpec=(
             _KEEPS_RUNNING,
+            TEMPLATE_HOST_NAMES,
             lambda spec: selects_its_pods(spec | {"selector": {"matchLabels": spec.get("selector", {})}}),
             unless("template.metadata.labels", {"selector": REQUIRED}),
         ),
@@ -221,6 +223,7 @@ TYPES = {
                 {"template.spec.restartPolicy": one_of("Never"), "podReplacementPolicy": one_of("Failed")},
             ),
             template_mounts_resolve,
+            TEMPLATE_HOST_NAMES,
             _failure_rules,
             _success_rules,
         ),
