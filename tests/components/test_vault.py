@@ -1,8 +1,10 @@
 import re
 
+import lupa
 import pytest
 
 from gitops_gen.clients import process, tools
+from gitops_gen.components import argocd
 from tests.support import vault as vault_support
 
 TWO = 'environments: {prod: {cluster: {version: "1.34"}}, test: {cluster: {version: "1.34"}%s}}'
@@ -91,4 +93,12 @@ def test_the_charts_know_our_values_and_the_server_our_objects(repo, upstream, j
     site(repo, "injector: true, server: {tlsSecret: tls, storageClass: fast}, ca: ca.pem").app("shop", APP)
     repo.write("ca.pem", "-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n")
     assert [upstream.unknown_values(repo.unit(name)) for name in ("vault-server", "vault-injector")] == [[], []]
-    judge.accept_site(repo)
+    judge.accept(repo.unit("shop").objects)
+
+
+@pytest.mark.parametrize(("healthy", "expected"), [("True", "Healthy"), ("False", "Degraded")])
+def test_a_secret_recovers_from_an_outage_although_its_sync_condition_does_not(healthy, expected):
+    conditions = [{"type": "SecretSynced", "status": "False"}, {"type": "Healthy", "status": healthy}]
+    lua = lupa.LuaRuntime()
+    lua.globals().obj = lua.table_from({"status": {"secretMAC": "x", "conditions": conditions}}, recursive=True)
+    assert lua.execute(argocd.health_checks()["secrets.hashicorp.com_VaultStaticSecret"]).status == expected

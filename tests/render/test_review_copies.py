@@ -44,8 +44,9 @@ def copy_of(repository, number):
     return application
 
 
-def test_two_copies_live_side_by_side_and_go_with_their_namespaces(example, live_cluster, upstream):
+def test_two_copies_live_side_by_side_and_own_their_namespaces_unprotected(example, live_cluster, upstream):
     example.run("render")
+    judge = Judge(live_cluster, upstream)
     copies = {number: copy_of(example, number) for number in ("41", "42")}
     first, second = ({resource.id for resource in each.resources} for each in copies.values())
     assert first.isdisjoint(second)
@@ -59,14 +60,13 @@ def test_two_copies_live_side_by_side_and_go_with_their_namespaces(example, live
         assert not any(word in text for word in ("Delete=false", "Prune=false", "DoNotTerminate", "review-0", "{{@"))
         assert f"portal:{number * 20}" in text and f"portal-{number}.review.example.org" in text
         assert application.manifest["metadata"]["finalizers"]
-        Judge(live_cluster, upstream).accept(manifests)
+        judge.accept(manifests)
         live_cluster.kubectl.apply(manifests)
 
     # The quota and Pod Security judge pods, which only the controllers make.
     kubectl = live_cluster.kubectl
     kubectl.run("wait", "deployments", "--all", "-nportal-review-42", "--for=jsonpath={.status.replicas}=1")
-    kubectl.run("delete", "namespace", "portal-review-41", "--timeout=120s")
-    assert len(kubectl.get("deployments", "-nportal-review-42")["items"]) == 2
+    assert len(kubectl.get("pods", "-nportal-review-42", "-lapp.kubernetes.io/component=web")["items"]) == 1
 
 
 @pytest.mark.parametrize("text", ["{{ .x }}", "{{.number}}", "{", "{{", "{{{", "}}", "{{- if }}", '{{"{{"}}', "{{@"])

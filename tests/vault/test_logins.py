@@ -79,11 +79,8 @@ def test_each_account_of_the_example_reads_its_secrets_and_no_others(example, va
         assert "no changes" in example.run("vault", "plan", env, "--kubeconfig", live_cluster.kubectl.kubeconfig).output
     assert "warning    No pod" not in example.run("vault", "audit").output
 
-
-def test_a_role_takes_any_copy_and_nobody_else(example, vault, live_cluster):
-    example.run("render")
-    prepare(example, live_cluster, "staging")
-    auth = prepare(example, live_cluster, "review")["portal"]["VaultAuth/portal"]
+    # The copies' role takes any copy, and nobody else.
+    auth = units["review", "portal"]["VaultAuth/portal"]
     accounts = [objects.make("v1", "ServiceAccount", name, "portal-review-17") for name in ("portal", "other")]
     live_cluster.kubectl.apply([objects.make("v1", "Namespace", "portal-review-17"), *accounts])
     assert log_in(vault, live_cluster, auth, namespace="portal-review-17").read("secret/data/review/portal")

@@ -93,3 +93,9 @@ def test_an_existing_layout_fits_and_its_auth_mount_stays(shop, vault, tmp_path)
 def test_a_mount_of_version_one_is_refused(shop, vault):
     vault.root.sys.enable_secrets_engine("kv", path="secret")
     assert "not KV version 2" in shop.run("vault", "apply", "prod", exits=2).stderr
+
+
+def test_the_side_that_restores_never_makes_the_backups_key(example, vault):
+    assert "made by `gitops-gen vault apply staging`" in example.run("vault", "apply", "review").output
+    assert vault.root.list("secret/metadata")["data"]["keys"] == ["review/"]
+    assert "missing    secret secret/staging/portal/backup" in example.run("vault", "audit", "review", exits=1).output

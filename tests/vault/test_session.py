@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from hvac.exceptions import Forbidden
 
 from gitops_gen.clients import loopback
+from gitops_gen.rehearsal import credentials
 from tests.support import vault as vault_support
 
 KEY = rsa.generate_private_key(65537, 2048)
@@ -101,3 +102,14 @@ def test_a_silent_or_absent_server_is_named(shop, monkeypatch):
         monkeypatch.setenv("VAULT_ADDR", f"http://{loopback.HOST}:{silent.getsockname()[1]}")
         assert "did not answer" in shop.run("vault", "plan", "prod", exits=2).stderr
     assert "is unreachable" in shop.run("vault", "plan", "prod", exits=2).stderr
+
+
+def test_a_private_authority_is_trusted_once_it_is_named(shop, monkeypatch, tmp_path):
+    keys, (port,) = credentials.create(tmp_path), loopback.free_ports(1)
+    files = f'tls_cert_file = "{keys.certificate}"\ntls_key_file = "{keys.key}"'
+    listener = f'listener "tcp" {{\naddress = "{loopback.HOST}:{port}"\n{files}\n}}'
+    with vault_support.start(tmp_path, f'storage "inmem" {{}}\n{listener}'):
+        monkeypatch.setenv("VAULT_ADDR", f"https://{loopback.HOST}:{port}")
+        assert "Set VAULT_CACERT" in shop.run("vault", "plan", "prod", exits=2).stderr
+        monkeypatch.setenv("VAULT_CACERT", str(keys.certificate))
+        shop.run("vault", "plan", "prod")

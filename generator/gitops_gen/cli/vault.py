@@ -124,7 +124,10 @@ def _layouts(names: tuple[str, ...]) -> "list[Layout]":
     from gitops_gen.vault.layout import Layout
 
     environments = _options.load_site().select(names)
-    return [Layout.of(env) for env in environments if names or "vault" in env.platform]
+    chosen = [env for env in environments if names or "vault" in env.platform]
+    if not chosen:
+        click.echo("No environment has a Vault.")
+    return [Layout.of(env) for env in chosen]
 
 
 def _count(number: int, noun: str) -> str:

@@ -17,7 +17,6 @@ from gitops_gen.vault.layout import Layout
 
 # As Argo CD's own manager, so that its first sync owns every field and can later remove any.
 _APPLY = "apply --server-side --force-conflicts --field-manager=argocd-controller"
-_ARGOCD_CRDS = " ".join(f"crd/{name}.argoproj.io" for name in ("applications", "applicationsets", "appprojects"))
 
 
 class Step(NamedTuple):
@@ -88,7 +87,6 @@ def _argo_cd(env: Environment) -> Iterator[Step]:
             f"helm template {unit.release or unit.name} {shlex.join(chart)} \\\n  {options} \\\n"
             f"  --values overlays/{env.name}/{unit.name}/values.yaml |\n  {_at_argo_cd(env)} {_APPLY} --filename -",
             f"{_at_argo_cd(env)} wait deployment --all --for=condition=Available --timeout=10m",
-            f"kubectl wait {_ARGOCD_CRDS} --for=condition=Established",
         ]
         reason = "These are the chart and values that it will sync itself from, so no Helm release is left behind."
         yield Step(f"Install Argo CD (chart {unit.chart.version})", reason, commands)

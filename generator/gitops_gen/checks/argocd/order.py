@@ -36,6 +36,7 @@ DRY_RUN = Rule(
 # Argo CD waits for these to get ready, and passes other kinds at once.
 _AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "PersistentVolumeClaim", "Pod"}
 _AWAITED |= {"ReplicaSet", "StatefulSet", "Tenant"}
+_OWN_KINDS = ("Application", "ApplicationSet", "AppProject")
 _WAVE: FieldPath = ("metadata", "annotations", argo.WAVE)
 
 
@@ -59,7 +60,8 @@ def foundations(scope: Scope) -> Iterator[Finding]:
             group, kind, namespace, _ = resource.id
             if not (step := marks.step(resource.manifest)):
                 continue
-            definitions = stock.definitions(group, kind)
+            # Argo CD cannot be syncing without its own CRDs, even where it keeps them up to date itself.
+            definitions = [] if group == GROUP and kind in _OWN_KINDS else stock.definitions(group, kind)
             needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": stock.namespace(namespace)}
             for what, supplies in needs.items():
                 if supplies and (what not in firsts or step < firsts[what][0]):
