@@ -67,7 +67,8 @@ def mixed(tmp_path_factory):
 
 
 def test_the_api_server_accepts_the_site_and_its_train_jobs(mixed, judge):
-    judge.accept_site(mixed)
+    units = prod(mixed).units
+    judge.accept([manifest for name in units.keys() - {"policies"} for manifest in units[name].objects])
     on_gpus = [(project, options) for project, options in JOBS if "--nodes" in options] + [("strict", "--pool mig")]
     judge.accept([job(mixed, f"{options} --kind trainjob", "true", project=project) for project, options in on_gpus])
 
@@ -77,7 +78,7 @@ def test_the_charts_know_our_values(mixed, upstream, name):
     assert upstream.unknown_values(prod(mixed).units[name], CONFIRMED) == []
 
 
-def test_every_kind_of_job_is_admitted_and_placed(mixed, upstream):
+def test_every_kind_of_job_is_admitted_and_placed(mixed):
     """A ninth GPU shows that the rehearsal would object."""
     arguments = []
     for index, (project, options) in enumerate(JOBS):
@@ -85,6 +86,6 @@ def test_every_kind_of_job_is_admitted_and_placed(mixed, upstream):
         arguments += ["--job", f"job-{index}.yaml"]
     greedy = mixed.read("job-0.yaml").replace('gpu: "8"', 'gpu: "9"').replace("job-0", "greedy")
     mixed.write("greedy.yaml", greedy.encode())
-    options = ["--job", "greedy.yaml", "--crds", upstream.folder, "--format", "json"]
+    options = ["--job", "greedy.yaml", "--format", "json"]
     findings = json.loads(mixed.run("rehearse", "prod", *arguments, *options, exits=1).stdout)["findings"]
     assert {finding["object"] for finding in findings} == {"Job/rdma-users/greedy"}
