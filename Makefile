@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo differential test coverage lint tools benchmark reference
+.PHONY: demo differential test coverage lint tools benchmark reference try-databases
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -26,6 +26,9 @@ tools: .venv/installed
 
 benchmark: tools
 	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')
+
+try-databases: .venv/installed
+	$(BIN)/pytest scripts/try_databases.py
 
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py

@@ -167,6 +167,15 @@ patches:
     metadata:
       name: portal-usage-report
 - target:
+    kind: LimitRange
+    name: portal-db
+  patch: |
+    "$patch": delete
+    apiVersion: v1
+    kind: LimitRange
+    metadata:
+      name: portal-db
+- target:
     group: secrets\.hashicorp\.com
     kind: VaultStaticSecret
     name: portal-db-backups

@@ -139,6 +139,12 @@ def test_a_review_copy_protects_nothing(example):
     assert not any(map(is_protected, example.unit("portal", "review").objects))
 
 
+def test_a_review_copys_quota_has_room_for_every_shard(site):
+    database = "database: {engine: redis, version: 8.2.2, replicas: 2, size: 1Gi}"
+    site.shop(database, "environments: {review: {mergeRequests: {project: a/b}}}")
+    assert site.objects("shop", "review")["ResourceQuota/shop"]["spec"]["hard"]["requests.storage"] == "12Gi"
+
+
 def test_argo_cd_allows_for_what_the_webhook_adds(site):
     site.shop(f"database: {{{POSTGRES}}}").run("render", "prod")
     options = site.argo("shop")["Application"]["metadata"]["annotations"][argo.COMPARE_OPTIONS]

@@ -81,7 +81,7 @@ def test_a_finished_restore_never_runs_again(restore):
     assert restore.sync(0, "Succeeded").returncode == 0
     (first,) = restore.sessions()
 
-    assert "nothing is restored" in restore.sync(12).stdout
+    assert "nothing is restored" in restore.sync(0).stdout
     assert restore.sessions() == [first]
 
     restore.delete()

@@ -1,5 +1,6 @@
 """The most that one review copy may take. Anybody who can label a merge request can start one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,9 +23,11 @@ def add(unit: Unit, own: dict[str, str]) -> None:
     """Twice what the copy asks for, since a rollout runs old and new pods together. `own` replaces any of it."""
     asked: dict[str, Fraction] = defaultdict(Fraction)
     for manifest in unit.objects:
-        replicas = dig(manifest, "spec", "replicas", default=1)
+        # A Redis Cluster has so many replicas in each of its shards.
+        scale = dig(manifest, "spec", "cluster") or dig(manifest, "spec")
+        counts = [dig(scale, key) for key in ("replicas", "shards")]
         for name, amount in _requests(manifest):
-            asked[name] += amount * (replicas if isinstance(replicas, int) else 1)
+            asked[name] += amount * math.prod(count for count in counts if isinstance(count, int))
     hard = {}
     for name, spare in (_SPARE_FOR_FOLDERS if unit.folders else _SPARE).items():
         amount = 2 * asked[name] + quantity.parse(spare)

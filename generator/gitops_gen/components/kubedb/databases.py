@@ -43,7 +43,7 @@ def add_database(
     setup = [scripting.step(db, "set-up")]
     job = jobs.hook(ctx.env, unit, f"{db.name}-setup", setup, scripts=scripting.add_scripts(db), wave=0, minutes=20)
     unit.add(job, db.at, note="Waits for the database, then makes the schema and its user.")
-    if db.settings.backup or db.settings.restore_from:
+    if (db.settings.backup or db.settings.restore_from) and not ctx.copy:  # a copy has defaults for its quota
         _add_default_resources(db)
     backups.add(db, readers)
     restores.add(db, source_namespace or unit.namespace)

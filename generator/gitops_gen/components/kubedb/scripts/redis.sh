@@ -15,5 +15,8 @@ set_up() {
 
 # KubeDB's health check keeps a key of its own.
 count_contents() {
-  ask EVAL "return redis.call('DBSIZE') - redis.call('EXISTS', 'kubedb_health_checker')" 0
+  ask EVAL "
+    local count = -redis.call('EXISTS', 'kubedb_health_checker')
+    for keys in redis.call('INFO', 'keyspace'):gmatch('keys=(%d+)') do count = count + keys end
+    return count" 0
 }

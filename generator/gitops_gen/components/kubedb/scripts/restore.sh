@@ -7,13 +7,13 @@ phase() {
 }
 
 phase=$(phase)
-if [ -f "$HOME/empty" ] && [ "$phase" != Running ]; then
+if [ -f "$HOME/empty" ] && [ "$phase" != Running ] && [ "$phase" != Succeeded ]; then
   kubectl delete "$SESSION" --ignore-not-found --wait=false
   while [ -n "$(phase)" ]; do sleep 1; done
   printf %s "$MANIFEST" | kubectl create --filename -
 elif [ -z "$phase" ] || [ "$phase" = Succeeded ] || [ "$phase" = Pending ]; then
   if [ "$phase" = Pending ]; then kubectl delete "$SESSION" --wait=false; fi
-  echo "The database is in use, so nothing is restored."
+  echo "The database is in use or was restored before, so nothing is restored."
   exit 0
 fi
 
