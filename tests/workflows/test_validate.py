@@ -120,3 +120,13 @@ def test_lint_follows_the_repositorys_yamllint_file_but_not_out_of_the_repositor
     repo.write(".yamllint", "rules: {line-length: {max: 36}}")
     assert errors(repo, "--path", "a.yaml", command="lint") == ["a.yaml:1"]
     assert "leaves the repository" in repo.write(".yamllint", "extends: ../x").run("lint", "--path=.", exits=2).stderr
+
+
+@pytest.mark.parametrize("stale", [False, True])
+def test_a_large_site_is_judged_in_several_processes_with_the_same_result(repo, monkeypatch, stale):
+    web(repo.write("apps/web/extra.yaml", SERVICE), "manifests: [extra.yaml]\n")
+    if stale:
+        repo.edit("apps/web/extra.yaml", "70000", "80")
+    alone = repo.run("validate", exits=1).stdout
+    monkeypatch.setattr("gitops_gen.workflows.validate._WORTH_FORKING", 0)
+    assert repo.run("validate", exits=1).stdout == alone

@@ -2,24 +2,50 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from gitops_gen.checks import rules
 from gitops_gen.checks.building import IDLE_PATCH, STALE_OUTPUT
 from gitops_gen.errors import Origin
 from gitops_gen.model.findings import Finding, Verdict
 from gitops_gen.model.site import Environment, Site
-from gitops_gen.workflows.judging import merging, subjects
+from gitops_gen.workflows.judging import forking, merging, subjects
 from gitops_gen.workflows.judging.subjects import Request
+
+_WORTH_FORKING = 100  # Applications
 
 
 def validate(request: Request) -> Verdict:
     if request.paths and not request.environments:
         return merging.merge(subject.judge("validate") for subject in subjects.of_paths(request))
     site = subjects.load_site(Path.cwd())
-    stale = subjects.stale_files(site, request.environments)
-    verdicts = [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
-    _weigh_idle_patches(site, site.select(request.environments), verdicts)
+    environments = site.select(request.environments)
+    if forking.PROCESSES > 1 and not request.paths and sum(len(env.units) for env in environments) > _WORTH_FORKING:
+        stale, verdicts = _judge_side_by_side(site, request)
+    else:
+        verdicts = _judge(site, request, stale := subjects.stale_files(site, request.environments))
+    _weigh_idle_patches(site, environments, verdicts)
     return merging.merge([Verdict([stale_finding(stale)] if stale else []), *verdicts])
+
+
+def _judge(site: Site, request: Request, stale: list[str]) -> list[Verdict]:
+    return [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
+
+
+def _judge_side_by_side(site: Site, request: Request) -> tuple[list[str], list[Verdict]]:
+    """A job for each environment, and one that meanwhile looks for stale files."""
+    rules.registered()  # imported once, not in every process
+    requests = [
+        replace(request, environments=(env.name,), progress=Request.progress)
+        for env in site.select(request.environments)
+    ]
+    jobs = [partial(_judge, site, each, []) for each in requests]
+    stale, *judged = forking.run([partial(subjects.stale_files, site, request.environments), *jobs], request.progress)
+    verdicts = [verdict for (verdict,) in judged]
+    if stale and any(verdict.findings for verdict in verdicts):  # they were traced to an input that does not give them
+        verdicts = _judge(site, request, stale)
+    return stale, verdicts
 
 
 def stale_finding(paths: list[str]) -> Finding:

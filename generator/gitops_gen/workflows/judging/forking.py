@@ -1,0 +1,33 @@
+"""Runs jobs on several cores. Threads would not do: checking is Python's own work."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+from gitops_gen.errors import UserError
+
+# Forking is unsafe on macOS, and each process starts kustomize on every core, so a few are enough.
+PROCESSES = min(os.cpu_count() or 1, 4) if sys.platform == "linux" else 1
+_jobs: list[Callable[[], Any]] = []  # a fork inherits them; a site cannot be pickled
+
+
+def run(jobs: Sequence[Callable[[], Any]], progress: Callable[[int, int], None]) -> list[Any]:
+    """Their results, in order."""
+    _jobs[:] = jobs
+    results = []
+    with ProcessPoolExecutor(PROCESSES, multiprocessing.get_context("fork")) as pool:
+        progress(len(jobs), 0)
+        for result in pool.map(_run, range(len(jobs))):
+            results.append(result)
+            progress(0, 1)
+    return results
+
+
+def _run(index: int) -> Any:
+    try:
+        return _jobs[index]()
+    except UserError as error:
+        raise UserError(str(error)) from None  # its subclasses cannot be pickled either
