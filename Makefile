@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo differential test coverage lint tools benchmark reference try-databases
+.PHONY: demo differential test coverage lint tools benchmark reference try-databases thorough
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -23,6 +23,9 @@ tools: .venv/installed
 	$(BIN)/gitops-gen tools install --all
 	$(BIN)/python -m tests.support.runner
 	-$(BIN)/python -m tests.support.promtool
+
+thorough: tools
+	GITOPS_GEN_THOROUGH=1 $(BIN)/pytest -n auto tests/test_sites.py
 
 benchmark: tools
 	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')

@@ -32,6 +32,8 @@ def command(
         outcomes = fetch.for_paths(paths, authority, plain_http)
     else:
         site = _options.load_site()
+        named = (env.header.mirrors.ca for env in site.select(environments))
+        authority = authority or next((site.root / path for path in named if path), None)
         outcomes = [fetch.for_site(site, environments, authority, plain_http)]
         outcomes += [fetch.for_base(site, base, environments, authority, plain_http)] if base else []
     downloaded = {name for outcome in outcomes for name in outcome.downloaded}

@@ -7,6 +7,7 @@ from gitops_gen.cli import _options
 @_options.environment
 @click.argument("name", required=False)
 @click.option("--manifests", "what", flag_value="manifests", help="The objects that Argo CD would apply.")
+@click.option("--images", "what", flag_value="images", help="The images that it pulls, and their mirrored addresses.")
 @click.option("--prerequisites", "what", flag_value="prerequisites", help="What the site must bring.")
 def command(environment: str, name: str | None, what: str | None) -> None:
     """Print the settings in effect, and where each came from.
@@ -14,7 +15,7 @@ def command(environment: str, name: str | None, what: str | None) -> None:
     NAME is a component, a project, an app or a pool.
     """
     from gitops_gen.reports import settings
-    from gitops_gen.workflows import show
+    from gitops_gen.workflows import images, show
 
     env = _options.load_site().environment(environment)
     if name:
@@ -24,5 +25,10 @@ def command(environment: str, name: str | None, what: str | None) -> None:
         click.echo(show.manifests(build), nl=False)
         for missing in build.faults.unchecked:
             click.echo(f"Left out of {missing.object}: {missing.reason}", err=True)
+    elif what == "images":
+        lines, gaps = images.lines(env, show.built(env, name))
+        click.echo("".join(f"{line}\n" for line in lines), nl=False)
+        for gap in gaps:
+            click.echo(f"Not listed: {gap}.", err=True)
     else:
         click.echo(show.prerequisites(env) if what else settings.as_text(env, name), nl=False)

@@ -17,3 +17,11 @@ class Image(NamedTuple):
 
     def __str__(self) -> str:
         return self.name + (f":{self.tag}" if self.tag else "") + (f"@{self.digest}" if self.digest else "")
+
+
+def qualified(address: str) -> str:
+    """With the registry that a runtime would assume. A registry alone stays as it is."""
+    first, slash, _ = address.partition("/")
+    if "." in first.partition(":")[0] or (slash and (":" in first or first == "localhost")):
+        return address
+    return f"docker.io/{address}" if slash else f"docker.io/library/{address}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from gitops_gen.errors import Origin, Problem, UserError, suggest
+from gitops_gen.kube import images
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model import tree
 from gitops_gen.model.lock import Lock
@@ -25,6 +26,12 @@ Repository = Annotated[
         r"(https?://[^\s/@]+/|ssh://[^\s/]+/|[\w.-]+@[\w.-]+:)\S+",
         "the address of a Git repository",
         "Write https://host/group/name.git or git@host:group/name.git, with no password in it.",
+    ),
+]
+Registry = Annotated[
+    str,
+    matching(
+        r"([\w-]+\.[\w.-]+(:\d+)?|[\w-]+:\d+)(/[\w.-]+)*", "a registry", "Write host or host/folder, with no scheme."
     ),
 ]
 Revision = Annotated[str, matching(r"\w[\w./+-]*", "a Git ref", "Name a branch, a tag or a commit.")]
@@ -50,11 +57,33 @@ class Cluster(Settings):
         return ".".join(self.version.removeprefix("v").split(".")[:2])
 
 
+def _replace_start(address: str, replacements: dict[str, str]) -> str | None:
+    starts = (start for start in replacements if f"{address}/".startswith((f"{start}/", f"{start}:", f"{start}@")))
+    start = max(starts, key=len, default=None)
+    return None if start is None else replacements[start] + address.removeprefix(start)
+
+
 class Mirrors(Settings):
     """Addresses to use in place of the public ones. The longest matching start of an address is replaced."""
 
     charts: dict[str, str] = {}
     """Start of a chart repository's address, and its replacement."""
+
+    images: dict[Registry, Registry] = {}
+    """A registry or a folder of one, such as docker.io or nvcr.io/nvidia, and its replacement."""
+    ca: str | None = None
+    """A PEM file with the authority of the mirrors' certificates, for Argo CD and `fetch`."""
+
+    def image(self, address: str) -> str:
+        """Takes an image's address, or the start of one."""
+        if not self.images or _replace_start(address, dict.fromkeys(self.images.values(), "")) is not None:
+            return address
+        return _replace_start(images.qualified(address), self.images) or address
+
+    def source(self, address: str) -> str:
+        """The public address of an image, also of one that was mirrored."""
+        origins = {mirror: start for start, mirror in self.images.items()}
+        return _replace_start(address, origins) or images.qualified(address)
 
     def chart_repository(self, address: str) -> str:
         start = max((start for start in self.charts if address.startswith(start)), key=len, default=None)

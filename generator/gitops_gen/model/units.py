@@ -123,6 +123,8 @@ class Unit:
     cluster_kinds: set[str] = field(default_factory=set)
     other_namespaces: set[str] = field(default_factory=set)
     """With `cluster_kinds`: what the AppProject must permit beyond what the objects and the chart show."""
+    started_images: list[str] = field(default_factory=list)
+    """Images that it names only inside configuration, for pods that it starts itself."""
     vault: VaultAccess | None = None
     review: Review | None = None
 

@@ -9,7 +9,7 @@ from gitops_gen.model.units import Unit
 from gitops_gen.workflows.judging import subjects
 
 
-def units(env: Environment, name: str | None) -> list[Unit]:
+def _units(env: Environment, name: str | None) -> list[Unit]:
     return [unit for unit in env.units.values() if name in (None, unit.at[1])]
 
 
@@ -19,7 +19,7 @@ def built(env: Environment, name: str | None) -> Build:
         raise UserError(f"The generated files are stale. Run `gitops-gen render {env.name}` first.")
     build = Builder(env.site.root).environment(env.name, env.cluster.minor)
     if name:
-        files = {f"argocd/{env.name}/{unit.name}.yaml" for unit in units(env, name)}
+        files = {f"argocd/{env.name}/{unit.name}.yaml" for unit in _units(env, name)}
         build.applications = [each for each in build.applications if each.origin.file in files]
         shown = {each.name for each in build.applications}
         build.faults.findings = [each for each in build.faults.findings if each.application in shown]

@@ -1,10 +1,13 @@
 """Argo CD, which manages itself after bootstrap."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from gitops_gen.components import authorities
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.kube.objects import compact
@@ -20,6 +23,8 @@ class ArgoCd(PlatformSettings):
     """The address of its UI, for links."""
     project: Annotated[str, matching(r"(?!default$)[a-z0-9][a-z0-9.-]*", "a usable AppProject", "Name your own.")] = ""
     """The AppProject that the team was given, where the cluster's scope is `namespaces`."""
+    repo_ca: str | None = None
+    """A PEM file with the authority of the Git server's certificate, if it is a private one."""
     sync_timeout_minutes: Annotated[int, Field(ge=1)] = 90
     """When a sync that waits for health is given up. Keep it well above a GPU driver's build."""
 
@@ -45,6 +50,7 @@ def build(settings: ArgoCd, ctx: Context) -> None:
     elif not ctx.env.is_admin:
         rights = f"this repository, the team's namespaces, and Applications and ApplicationSets in {ctx.namespace}"
         ctx.requires(f"the AppProject {settings.project}, permitting {rights}")
+    trusted = _authorities(settings, ctx)
     if ctx.env.cluster.server:
         ctx.requires(f"the cluster {ctx.env.cluster.server}, registered in the Argo CD that serves it")
     elif not ctx.managed:
@@ -57,7 +63,23 @@ def build(settings: ArgoCd, ctx: Context) -> None:
             "controller.diff.server.side": "true",
             "controller.sync.timeout.seconds": str(settings.sync_timeout_minutes * 60),
         }
-        ctx.install(unit, {"configs": {"cm": compact({"url": settings.url}) | checks, "params": parameters}})
+        configs = {"cm": compact({"url": settings.url}) | checks, "params": parameters}
+        ctx.install(unit, {"configs": configs | ({"tls": {"certificates": trusted}} if trusted else {})})
+
+
+def _authorities(settings: ArgoCd, ctx: Context) -> dict[str, str]:
+    """By host name, as Argo CD wants them."""
+    mirrors, trusted = ctx.env.header.mirrors, dict[str, str]()
+    if mirrors.ca:
+        ctx.requires(f"nodes whose container runtime trusts {mirrors.ca}, if the image mirror needs it")
+    sources = [
+        ([ctx.env.site.header.repo], authorities.read(ctx, settings.repo_ca, ("repoCa",))),
+        (list(mirrors.charts.values()), authorities.read(replace(ctx, section="mirrors", name="ca"), mirrors.ca, ())),
+    ]
+    for addresses, certificates in sources:
+        for host in {urlsplit(address).hostname or "" for address in addresses} - {""} if certificates else ():
+            trusted[host] = trusted.get(host, "") + certificates
+    return dict(sorted(trusted.items()))
 
 
 COMPONENT = Component(

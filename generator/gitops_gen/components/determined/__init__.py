@@ -96,7 +96,8 @@ def _config(ctx: Context, unit: Unit, db: Instance, location: buckets.Location, 
         "prefix": location.prefix or None,
         "endpoint_url": location.endpoint,
     }
-    image = f"determinedai/pytorch-ngc:{ctx.pin('release')}"
+    image = ctx.env.header.mirrors.image(f"determinedai/pytorch-ngc:{ctx.pin('release')}")
+    unit.started_images.append(image)
     return {
         "port": _PORT,
         "cluster_name": f"{ctx.env.site.header.name}-{ctx.env.name}",

@@ -33,6 +33,7 @@ _RIGHTS = {
     "serviceaccounts": ["get"],
     "services": ["create", "get"],
 }
+_HELPER = "registry.gitlab.com/gitlab-org/gitlab-runner/gitlab-runner-helper"
 
 
 class Shape(NamedTuple):
@@ -78,7 +79,7 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "secret": f"{ctx.name}-token",
         "jobNamespace": namespace,
         "cache": {"secretName": CACHE_SECRET} if bucket else None,
-        "config": _config(settings, shape, namespace, bucket and buckets.locate(owner, bucket, "cache")),
+        "config": _config(ctx, settings, shape, namespace, bucket and buckets.locate(owner, bucket, "cache")),
     }
     security: dict[str, Any] = {"seccompProfile": {"type": "RuntimeDefault"}}
     if ctx.env.cluster.distribution == "openshift":
@@ -94,13 +95,15 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "resources": jobs.exactly("200m", "256Mi"),
         "runners": compact(runners),
     }
+    unit.started_images.append(settings.image)
     ctx.install(unit, compact(values))
 
 
-def _config(settings: GitlabRunner, shape: Shape, namespace: str, cache: buckets.Location | None) -> str:
+def _config(ctx: Context, settings: GitlabRunner, shape: Shape, namespace: str, cache: buckets.Location | None) -> str:
     """The chart runs this text through Helm's `tpl`. No setting that reaches it can hold a brace."""
     import jinja2
 
+    mirrors = ctx.env.header.mirrors
     templates = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     templates.filters["quoted"] = json.dumps
     # The runner's table has one effect for a key, and an empty one stands for all.
@@ -109,7 +112,11 @@ def _config(settings: GitlabRunner, shape: Shape, namespace: str, cache: buckets
         effects[toleration["key"]] = "" if toleration["key"] in effects else toleration["effect"]
     return templates.from_string(Path(__file__).with_name("config.toml.j2").read_text()).render(
         namespace=namespace,
-        image=settings.image,
+        image=mirrors.image(settings.image),
+        # The runner fills in its own version.
+        helper_image=None
+        if mirrors.image(_HELPER) == _HELPER
+        else mirrors.image(_HELPER) + ":x86_64-v${CI_RUNNER_VERSION}",
         gpus=shape.gpus,
         resources={
             "": shape.resources,

@@ -1,6 +1,6 @@
 """A researcher's request as one object: a Job, a TrainJob or a Pod."""
 
-from gitops_gen.components import kubeflow_trainer
+from gitops_gen.components import images, kubeflow_trainer
 from gitops_gen.components.job import plans, pods, sizes
 from gitops_gen.components.job.plans import Plan, Request
 from gitops_gen.components.kubeflow_trainer import NODE, KubeflowTrainer
@@ -32,7 +32,7 @@ def make(env: Environment, request: Request) -> tuple[Manifest, list[str]]:
         "interactive": ("v1", "Pod", _session),
     }[request.kind]
     labels = {NAME_LABEL: request.name} | _queue(env, request)
-    spec = compact(build(env, request, plan))
+    spec = images.changed(compact(build(env, request, plan)), env.header.mirrors.image)
     return objects.make(api, kind, request.name, plan.namespace, labels=labels, spec=spec), plan.notes
 
 
