@@ -130,3 +130,11 @@ def test_a_large_site_is_judged_in_several_processes_with_the_same_result(repo, 
     alone = repo.run("validate", exits=1).stdout
     monkeypatch.setattr("gitops_gen.workflows.validate._WORTH_FORKING", 0)
     assert repo.run("validate", exits=1).stdout == alone
+
+
+def test_a_gap_in_a_base_is_an_error_only_where_no_overlay_may_fill_it(repo):
+    repo.write("base/extra.yaml", SERVICE.replace("port: 70000", "name: http"))
+    repo.write("base/kustomization.yaml", "resources: [extra.yaml]")
+    assert errors(repo, "--path", "base") == ["base/extra.yaml:7"]
+    repo.write("prod/kustomization.yaml", "resources: [../base]")
+    assert (errors(repo, "--path", "base"), errors(repo, "--path", "prod")) == ([], ["base/extra.yaml:7"])

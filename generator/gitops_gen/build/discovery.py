@@ -33,10 +33,7 @@ def find(scanner: Scanner, path: str) -> Found:
     if checkout.kustomization(path):
         return Found([path], {}, [])
     folders, files, templates = _walk(checkout, path)
-    used = set[str]()
-    for folder in folders:
-        with suppress(InputError):  # its build says so
-            used.update(scanner.scan(folder).files[1:])
+    used = _inputs(scanner, folders)
     tops = [each for each in folders if checkout.kustomization(each) not in used and not _is_component(checkout, each)]
     by_folder: dict[str, list[str]] = {}
     for file in files:
@@ -48,6 +45,19 @@ def find(scanner: Scanner, path: str) -> Found:
             elif _MANIFEST.search(content):
                 by_folder.setdefault(posixpath.dirname(file) or ".", []).append(file)
     return Found(tops, by_folder, templates)
+
+
+def built_upon(scanner: Scanner, path: str) -> set[str]:
+    """The files that the kustomizations under a path read, besides each one's own."""
+    return _inputs(scanner, _walk(scanner.checkout, path)[0])
+
+
+def _inputs(scanner: Scanner, folders: list[str]) -> set[str]:
+    used = set[str]()
+    for folder in folders:
+        with suppress(InputError):  # its build says so
+            used.update(scanner.scan(folder).files[1:])
+    return used
 
 
 def _walk(checkout: Checkout, path: str) -> tuple[list[str], list[str], list[str]]:

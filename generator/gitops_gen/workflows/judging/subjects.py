@@ -17,7 +17,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment, Site
-from gitops_gen.workflows.judging import places, waivers
+from gitops_gen.workflows.judging import bases, places, waivers
 from gitops_gen.workflows.judging.tracing import Tracer
 
 
@@ -51,6 +51,8 @@ class Subject:
     def for_people(self, verdict: Verdict) -> Verdict:
         """Traced and waived."""
         env = self.scope.environment
+        if self.scope.fragment:
+            verdict.findings = bases.soften(verdict.findings, self.scope.build, self.checkout)
         tracer = Tracer(self.checkout, self.scope.build, env if self.scope.build.environment else None, self.stale)
         traced = [
             replace(tracer.trace(each), environments=(env.name,) if env else ())

@@ -1,0 +1,40 @@
+"""A base that is named on its own may leave gaps for its overlays to fill."""
+
+import re
+from dataclasses import replace
+
+from gitops_gen.build import discovery
+from gitops_gen.build.checkout import Checkout
+from gitops_gen.build.kustomize_inputs import Scanner
+from gitops_gen.kube.objects import dig
+from gitops_gen.model.built import Build
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+from gitops_gen.model.findings import Finding
+
+_RULES = ("schema", "invalid-value")
+_PLACEHOLDER = re.compile(r"\$\([\w.-]+\)|^[A-Z]+(_[A-Z]+)+$")
+
+
+def soften(findings: list[Finding], build: Build, checkout: Checkout) -> list[Finding]:
+    """A missing field or a placeholder becomes a warning, if some other kustomization builds on the one that has it."""
+    named = [
+        each for each in build.applications if not each.manifest and each.origin.file.endswith(KUSTOMIZATION_FILES)
+    ]
+    owners = {(str(each.id), each.origin): (each, app.origin.file) for app in named for each in app.resources}
+    gaps = {}
+    for finding in findings:
+        if (
+            finding.severity == "error"
+            and finding.rule in _RULES
+            and (owner := owners.get((finding.object, finding.origin)))
+        ):
+            value = dig(owner[0].manifest, *finding.field)
+            if value is None or (isinstance(value, str) and _PLACEHOLDER.search(value)):
+                gaps[finding] = owner[1]
+    used = discovery.built_upon(Scanner(checkout), ".") if gaps else set()
+    return [
+        replace(each, severity="warning", message=f"{each.message} An overlay of this base may do so.")
+        if gaps.get(each) in used
+        else each
+        for each in findings
+    ]
