@@ -11,7 +11,7 @@ from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
 from gitops_gen.checks.reading import annotation
 from gitops_gen.checks.references import inventory, uses
-from gitops_gen.checks.references.inventory import Supply
+from gitops_gen.checks.references.inventory import AT_RUN_TIME, Supply
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.objects import FieldPath, dig
@@ -36,7 +36,7 @@ DRY_RUN = Rule(
 # Argo CD waits for these to get ready, and passes other kinds at once.
 _AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "PersistentVolumeClaim", "Pod"}
 _AWAITED |= {"ReplicaSet", "StatefulSet", "Tenant"}
-_OWN_KINDS = ("Application", "ApplicationSet", "AppProject")
+_OF_ARGO_CD = ("AppProject", "Application", "ApplicationSet")
 _WAVE: FieldPath = ("metadata", "annotations", argo.WAVE)
 
 
@@ -60,15 +60,17 @@ def foundations(scope: Scope) -> Iterator[Finding]:
             group, kind, namespace, _ = resource.id
             if not (step := marks.step(resource.manifest)):
                 continue
-            # Argo CD cannot be syncing without its own CRDs, even where it keeps them up to date itself.
-            definitions = [] if group == GROUP and kind in _OWN_KINDS else stock.definitions(group, kind)
+            # Argo CD may manage its own CRDs, but it was installed with them.
+            definitions = [] if kind in _OF_ARGO_CD else stock.definitions(group, kind)
             needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": stock.namespace(namespace)}
             for what, supplies in needs.items():
                 if supplies and (what not in firsts or step < firsts[what][0]):
                     firsts[what] = step, resource, supplies
-            if definitions and all(each.application is application and not each.is_written for each in definitions):
+            if definitions and all(
+                each.application is application and each.entry is AT_RUN_TIME for each in definitions
+            ):
                 skips = "SkipDryRunOnMissingResource=true" in marks.options(application, resource)
-                if not skips and all(each.resource for each in definitions):
+                if not skips and not resource.chart:
                     message = f"{definitions[0].maker} registers this kind only once the sync is under way."
                     yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
         for what, (_, resource, supplies) in firsts.items():

@@ -65,7 +65,7 @@ def absent(stock: Inventory, use: Use, rule: Rule = MISSING) -> Finding | Unchec
         fault, remedy = "is not among these objects", "Make sure that the cluster has it."
     else:
         fault, remedy = "does not exist", "Add it or, if the cluster has it, list it under `provided`."
-    message = f'{target} {fault}. Did you mean "{meant}"? If not: {remedy}' if meant else f"{target} {fault}. {remedy}"
+    message = f"{target} {fault}. " + (f'Did you mean "{meant}"?' if meant else remedy)
     return rule.at(use.user, message, use.field, severity="warning" if scope.fragment or use.soft else None)
 
 

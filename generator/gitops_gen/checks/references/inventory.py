@@ -19,6 +19,8 @@ Name = tuple[str, str, str]
 ISSUER_ANNOTATIONS = {"cert-manager.io/cluster-issuer": "ClusterIssuer", "cert-manager.io/issuer": "Issuer"}
 _SERVING_CERTIFICATES = tuple(f"service.{stage}.openshift.io/serving-cert-secret-name" for stage in ("alpha", "beta"))
 _MOST_REPLICAS = 100
+AT_RUN_TIME: Manifest = {}
+"""The entry of a CRD that an operator registers once it runs."""
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,10 @@ class Inventory:
             self._add(("Namespace", "", text(application.manifest, "metadata", "namespace")), Supply())
         for chart in application.charts:
             unseen = known["charts"].get(chart.name, {}) if chart.defaults is None else {}
-            for group in (*unseen.get("groups", ()), *known["registers"].get(chart.name, ())):
+            for group in unseen.get("groups", ()):
                 self._definitions[group].append(made)
+            for group in known["registers"].get(chart.name, ()):
+                self._definitions[group].append(Supply(None, application, AT_RUN_TIME))
             for name in unseen.get("objects", ()):
                 self._add(_parse(name), made)
 
@@ -109,7 +113,7 @@ class Inventory:
             defined = f"{text(resource.manifest, 'spec', 'group')}/{text(resource.manifest, 'spec', 'names', 'kind')}"
             self._definitions[defined].append(Supply(resource, application))
         for registered in catalogue.operators()["registers"].get(f"{group}/{kind}", ()):
-            self._definitions[registered].append(Supply(resource, application, {}))
+            self._definitions[registered].append(Supply(resource, application, AT_RUN_TIME))
         for name, entry in (*_made_by_table(resource), *_made_otherwise(resource)):
             self._add(name, Supply(resource, application, entry))
 

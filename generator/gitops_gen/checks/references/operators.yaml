@@ -101,6 +101,7 @@ builtIn:
   - ClusterRole/view
   - ClusterRole/system:*
   - ConfigMap/*kube-root-ca.crt
+  - ConfigMap/*istio-ca-root-cert  # wherever pods ask for it, Istio has put it
   - ConfigMap/kube-system/extension-apiserver-authentication
   - PriorityClass/system-cluster-critical
   - PriorityClass/system-node-critical

@@ -97,7 +97,7 @@ def selectors(scope: Scope) -> Iterator[Finding]:
 
 def _is_set_at_run_time(key: str, value: object) -> bool:
     keys = ("job-name", "pod-name", "pod-index", "-hash", "completion-index", "jobset-name", "kubedb.com/role")
-    return key.endswith(keys) or str(value).endswith("kubedb.com")
+    return key.endswith((*keys, "deploymentconfig")) or str(value).endswith("kubedb.com")
 
 
 def _unmatched(index: _Labelled, resource: Resource, selector: Manifest, at: FieldPath) -> Iterator[Finding]:

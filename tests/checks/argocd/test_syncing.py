@@ -1,0 +1,82 @@
+import pytest
+
+from gitops_gen.model import argo
+from tests.support.scopes import application, assert_says, bare, make, said, whole, workload
+
+CRD = "apiextensions.k8s.io/v1/CustomResourceDefinition"
+USER = workload("envFrom: [{secretRef: {name: login}}]")
+WAITS = make("ConfigMap", "argocd-cm", "data: {resource.customizations.health.argoproj.io_Application: script}")
+IGNORED = "ignoreDifferences: [{group: '*', kind: CustomResourceDefinition, jsonPointers: [/spec]}]"
+
+
+def crd(version="v1", **marks):
+    return make(CRD, "a.x.org", f"spec: {{group: x.org, names: {{kind: A}}, version: {version}}}", None, **marks)
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ("", 'error: both "one" and "two" hold it'),
+        (IGNORED, "error"),
+        (f"{IGNORED}, syncPolicy: {{syncOptions: [RespectIgnoreDifferences=true]}}", None),
+        ("destination: {server: https://other.example.org}", None),
+        ("destination: {name: in-cluster}", "error"),
+    ],
+)
+def test_a_copy_of_a_crd_needs_another_cluster_or_to_be_ignored(spec, expected):
+    scope = whole(application("one", crd()), application("two", crd("v2"), spec=spec))
+    assert_says(said(scope, "argocd-shared-object"), expected)
+
+
+def test_overlays_that_nothing_syncs_are_alternatives():
+    assert said(whole(bare(crd()), bare(crd("v2")), fragment=True), "argocd-shared-object") == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "wave", "spec", "expected"),
+    [
+        ([WAITS], 1, "", 'error: "web" is in wave 0 and needs Secret/vision/login … "secrets" in wave 1'),
+        ([WAITS], 0, "", None),
+        ([WAITS], 1, "syncPolicy: {}", "warning"),
+        ([], 1, "", "warning"),
+    ],
+)
+def test_a_later_application_is_fatal_only_where_waves_wait(settings, wave, spec, expected):
+    root = application("root", *settings)
+    web = application("web", USER, parent=root, spec=spec)
+    secrets = application("secrets", make("Secret", "login"), parent=root, wave=wave)
+    assert_says(said(whole(root, web, secrets), "argocd-order"), expected)
+
+
+@pytest.mark.parametrize(
+    ("manifests", "expected"),
+    [
+        ([USER, make("Secret", "login", annotations=argo.wave(1))], "error: it is in wave 0 … wave 1"),
+        ([USER, make("Secret", "login", annotations={"helm.sh/hook": "pre-install"})], None),
+        ([USER, make("bitnami.com/v1alpha1/SealedSecret", "login", annotations=argo.wave(2))], "error … wave 2"),
+        ([make("x.org/v1/A"), crd(annotations=argo.wave(1))], "warning … Argo CD overrides that order"),
+        ([workload(annotations={argo.HOOK: "PreSync"}), make("Namespace", "vision", namespace=None)], None),
+    ],
+)
+def test_order_within_one_sync(manifests, expected):
+    assert_says(said(whole(application("web", *manifests)), "argocd-order"), expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("Prune=false, Delete=confirm", None),
+        ("ServerSideApply=True", 'error … Did you mean "ServerSideApply=true"?'),
+        ("CreateNamespace=true", "warning … syncPolicy.syncOptions"),
+        ("IgnoreExtraneous", "warning … compare-options"),
+        ("Timeout=600", "warning"),
+    ],
+)
+def test_options_of_an_object(options, expected):
+    scope = whole(bare(make("ConfigMap", annotations={argo.SYNC_OPTIONS: options})))
+    assert_says(said(scope, "argocd-option"), expected)
+
+
+@pytest.mark.parametrize(("complete", "expected"), [(True, "warning"), (False, None)])
+def test_an_ignore_rule_may_be_for_a_chart_that_is_not_at_hand(complete, expected):
+    assert_says(said(whole(application("web", spec=IGNORED, complete=complete)), "argocd-idle-ignore"), expected)

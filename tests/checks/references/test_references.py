@@ -1,0 +1,84 @@
+import pytest
+
+from tests.support.scopes import application, assert_says, bare, make, said, tried, whole, workload
+
+RULES = ("missing-reference", "missing-key")
+VAULT = "secrets.hashicorp.com/v1beta1"
+FROM_VAULT = "spec: {destination: {name: db-auth, create: true, transformation: {excludeRaw: true, includes: [%s]}}}"
+
+
+def reader(key, more=""):
+    return workload(f"env: [{{name: A, valueFrom: {{secretKeyRef: {{name: db-auth, key: {key}, {more}}}}}}}]")
+
+
+@pytest.mark.parametrize(
+    ("source", "key", "expected"),
+    [
+        (make("kubedb.com/v1/Postgres", "db"), "password", None),
+        (make("kubedb.com/v1/Postgres", "db"), "passwd", 'error … Did you mean "password"?'),
+        (make("kubedb.com/v1/Postgres", "db", namespace="speech"), "password", "error … does not exist"),
+        (make(f"{VAULT}/VaultStaticSecret", "a", FROM_VAULT % "^A$"), "A", None),
+        (make(f"{VAULT}/VaultStaticSecret", "a", FROM_VAULT % "^A$"), "B", "error … has no key"),
+        (make(f"{VAULT}/VaultStaticSecret", "a", FROM_VAULT % "^A.*"), "AB", None),
+        (make("bitnami.com/v1alpha1/SealedSecret", "db-auth", "spec: {encryptedData: {a: x}}"), "b", "no key"),
+        (make("external-secrets.io/v1/ExternalSecret", "db-auth", "spec: {dataFrom: [{}]}"), "any", None),
+        (make("cert-manager.io/v1/Certificate", "a", "spec: {secretName: db-auth}"), "tls.pem", "no key"),
+        (make("Secret", "db-auth"), "filled-in-later", None),
+    ],
+)
+def test_secrets_and_keys_that_operators_make(source, key, expected):
+    assert_says(said(whole(bare(source, reader(key))), *RULES), expected)
+
+
+def test_an_optional_secret_may_be_absent():
+    assert said(whole(bare(reader("a", "optional: true"))), *RULES) == []
+
+
+def test_in_a_fragment_absence_is_a_warning_and_contradiction_an_error():
+    secret = make("Secret", "db-auth", "stringData: {a: b}")
+    assert_says(said(whole(bare(reader("b")), fragment=True), *RULES), "warning")
+    assert_says(said(whole(bare(reader("b"), secret), fragment=True), *RULES), "error")
+    assert_says(said(whole(bare(reader("b")), bare(secret), fragment=True), *RULES), None)
+
+
+@pytest.mark.parametrize(("namespace", "expected"), [("vision", "unchecked"), ("operator", "error")])
+def test_a_chart_that_is_not_at_hand_hides_only_what_its_project_permits(namespace, expected):
+    permits = f"spec: {{destinations: [{{server: '*', namespace: {namespace}}}]}}"
+    project = make("argoproj.io/v1alpha1/AppProject", "chart", permits)
+    scope = whole(application("web", reader("a"), project), application("chart", spec="project: chart", complete=False))
+    assert_says(said(scope, *RULES), expected)
+
+
+def test_what_is_provided_exists():
+    text = "provided: [Secret/vision/db-auth]"
+    assert said(tried(reader("a"), text=text), *RULES) == []
+    assert_says(said(tried(workload(pod="priorityClassName: high"), text=text), *RULES), "PriorityClass/high")
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, None),
+        ({"serviceAccount": "default"}, "service account name not authorized"),
+        ({"audiences": []}, "invalid audience"),
+        ({"role": "taurus_prod_storage"}, "namespace not authorized"),
+        ({"role": "taurus_prod_protal"}, 'Did you mean "taurus_prod_portal"?'),
+        ({"role": "made-by-hand"}, "unchecked"),
+    ],
+)
+def test_a_vault_login_must_fit_its_role(changes, expected):
+    auth = make(f"{VAULT}/VaultAuth", "own", "spec: {method: kubernetes, mount: kubernetes-prod}", "portal-prod")
+    login = {"role": "taurus_prod_portal", "serviceAccount": "portal", "audiences": ["vault"]}
+    auth["spec"]["kubernetes"] = login | changes
+    spec = "spec: {vaultAuthRef: own, type: kv-v2, mount: secret, path: prod/portal}"
+    scope = tried(auth, make(f"{VAULT}/VaultStaticSecret", "own", spec, "portal-prod"))
+    assert_says(said(scope, "vault-login", "vault-path"), expected)
+
+
+@pytest.mark.parametrize(("port", "expected"), [("number: 80", None), ("name: http", None), ("number: 8080", "error")])
+def test_an_ingress_names_a_port_of_its_service(port, expected):
+    backend = f"spec: {{defaultBackend: {{service: {{name: web, port: {{{port}}}}}}}}}"
+    service = make("Service", body="spec: {ports: [{name: http, port: 80, targetPort: 8080}]}")
+    assert_says(
+        said(whole(bare(service, make("networking.k8s.io/v1/Ingress", body=backend))), "missing-port"), expected
+    )
