@@ -115,3 +115,7 @@ def test_a_deployment_turned_stateful_set_does_not_roll():
     change = compare([app(DEPLOYMENT)], [app(STATEFUL_SET)])["Deployment/ns/x"]
     assert str(change.risk) == "disruptive"
     assert "StatefulSet takes its place" in change.reason
+
+
+def test_an_application_that_holds_its_own_manifest_can_go():
+    assert risks([app(app().manifest, PVC)], [])[CLAIM] == "destructive"

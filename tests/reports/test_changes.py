@@ -76,3 +76,11 @@ def test_the_riskiest_comes_first_and_the_rest_is_counted():
         *("", "restart  Deployment/a/b changed in prod, staging", "  Why."),
         *("", "Folded; --all shows them:", "  3 more in app (3 Role): Why."),
     ]
+
+
+def test_a_long_list_shows_what_differs():
+    flags = [f"--flag-{number}" for number in range(60)]
+    shown = text.render(
+        Comparison("diff", "main", [change(fields=[Field("args", [*flags, "-v=3"], [*flags, "-v=5"])])])
+    )
+    assert '+ args: ["-v=5"] and 60 unchanged' in shown

@@ -144,3 +144,13 @@ def test_a_cluster_that_cannot_be_read_is_never_clean(site, kubectl, tmp_path):
         result = site.run("drift", "drift", kubeconfig(kubectl, tmp_path, edit), exits=2)
         assert said in result.output
         assert "No drift" not in result.output
+
+
+def test_an_account_that_may_use_only_the_kinds_in_git_is_enough(site, synced, kubectl, tmp_path):
+    resources = ",".join({f"{each['kind'].lower()}s.{objects.group_kind(each)[0]}".rstrip(".") for each in synced[1]})
+    kubectl.run("create", "clusterrole", "drift", "--verb=get,list,patch", f"--resource={resources}")
+    kubectl.run("create", "serviceaccount", "drift", WEB[1])
+    kubectl.run("create", "clusterrolebinding", "drift", "--clusterrole=drift", "--serviceaccount=shop-drift:drift")
+    token = kubectl.run("create", "token", "drift", WEB[1]).decode()
+    said = site.run("drift", "drift", kubeconfig(kubectl, tmp_path, f"users.0.user.token: {token}")).stdout
+    assert said.startswith("Nothing differs in what could be compared. 1 unchecked.")

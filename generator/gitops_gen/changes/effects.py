@@ -19,7 +19,7 @@ class Effect(NamedTuple):
     reason: str
     """Whole sentences."""
     always_said: bool = False
-    """Otherwise a graver effect of the same change is said in its place."""
+    """Otherwise a mild effect goes unsaid beside a graver one."""
 
 
 @dataclass
@@ -90,7 +90,7 @@ def verdict(effects: Iterable[Effect], otherwise: str) -> Effect:
     """The gravest effects, as one."""
     ranked = sorted(dict.fromkeys(effects), key=lambda effect: (-effect.risk, effect.always_said))
     risk = ranked[0].risk if ranked else Risk.NONE
-    said = [effect.reason for effect in ranked if effect.risk == risk or effect.always_said]
+    said = [effect.reason for effect in ranked if effect.risk >= min(risk, Risk.DISRUPTIVE) or effect.always_said]
     return Effect(risk, " ".join(said) or otherwise)
 
 

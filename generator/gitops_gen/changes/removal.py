@@ -20,7 +20,7 @@ class Removals:
     def __init__(self, old: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
         self._old, self._cluster = old, cluster
         self._successors = {application.name: application for application in head.applications}
-        self._definitions = {each.id: each for each in old.values() if each.id.group == "argoproj.io"}
+        self._definitions = {(each.application, each.id): each for each in old.values()}
 
     def effects(self, key: Key) -> list[Effect]:
         old = self._old[key]
@@ -77,7 +77,7 @@ class Removals:
         return Effect(lost.risk, f"It is deleted with {cause}{protected}. {lost.reason}".strip())
 
     def _cascades(self, old: Owned) -> bool:
-        maker = self._definitions.get(owned.definition(old.child)) if old.child else None
+        maker = self._definitions.get((old.application, owned.definition(old.child))) if old.child else None
         return any(protection.cascades(each.manifest) for each in (old, maker) if each)
 
     def _defined_by(self, crd: Key) -> tuple[str, str]:
@@ -95,7 +95,7 @@ class Removals:
             # Nothing deletes a root. Its children are judged as if it had pruned them, as that is the intent.
             return _ROOT_GOES if old.child is owner else protection.pruning(old, owner)
         made_by = owned.definition(owner)
-        if not (definition := self._definitions.get(made_by)):
+        if not (definition := self._definitions.get((owner.parent, made_by))):
             return protection.pruning(old, owner)
         if made_by.kind == "Application":
             return protection.cascade(old, self._fate(definition), finalized=protection.cascades(owner.manifest))

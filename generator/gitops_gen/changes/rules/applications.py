@@ -37,7 +37,7 @@ def _charts(edit: Edit) -> Iterator[Effect]:
 
 @created(APPLICATION)
 def _new_operator(edit: Edit) -> Iterator[Effect]:
-    for chart in dig(edit.after, "charts", default={}):
+    for chart in dict.fromkeys(delta.path[1] for delta in edit.touches("charts") if delta.path[1:]):
         if disturbing := _NODE_CHARTS.get(chart.removesuffix("-chart")):
             yield nodes.disturbance(edit, f"Chart {chart} is added. {disturbing}")
 

@@ -40,6 +40,12 @@ def _pod_image(edit: Edit) -> Iterator[Effect]:
         yield Effect(Risk.RESTART, "Its containers restart with the new image.")
 
 
+@updated(("", "ConfigMap"), ("", "Secret"))
+def _same_name(edit: Edit) -> Iterator[Effect]:
+    if edit.touches("data", "binaryData"):
+        yield Effect(Risk.NONE, "Applied in place. That alone restarts no pod that uses it.")
+
+
 @updated(("batch", "CronJob"))
 def _next_run(edit: Edit) -> Iterator[Effect]:
     if edit.touches("spec.jobTemplate"):

@@ -110,11 +110,16 @@ def _field_lines(each: Field) -> Iterator[str]:
         for line in each.diff.split("\n"):
             yield f"{line[0].replace(' ', CONTEXT)} {line[1:]}" if line[0] in " +-" else line
     if each.before is not None:
-        yield f"- {each.path}: {_value(each.before)}{by}"
+        yield f"- {each.path}: {_value(each.before, each.after)}{by}"
     if each.after is not None:
-        yield f"+ {each.path}: {_value(each.after)}{by if each.before is None else ''}"
+        yield f"+ {each.path}: {_value(each.after, each.before)}{by if each.before is None else ''}"
 
 
-def _value(value: Any) -> str:
+def _value(value: Any, other: Any) -> str:
+    """Of a long list, such as a container's arguments, only the entries that the other side lacks."""
+    if isinstance(value, list) and isinstance(other, list) and len(json.dumps(value)) > _LONGEST_LINE // 4:
+        own = [entry for entry in value if entry not in other]
+        if len(own) < len(value) and (own or len(value) != len(other)):
+            return f"{json.dumps(own, ensure_ascii=False)} and {len(value) - len(own)} unchanged"
     bare = isinstance(value, str) and re.fullmatch(r"(?!true$|false$|[-+.\d]+$)\S+", value)
     return str(value) if bare else json.dumps(value, ensure_ascii=False)
