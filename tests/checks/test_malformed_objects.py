@@ -9,7 +9,7 @@ import pytest
 
 from gitops_gen.kube import yaml
 from gitops_gen.model.built import Build, Resource
-from tests.support import scopes
+from tests.support import in_memory
 
 JUNK = [None, True, 0, -1, 1.5, 10**30, "", "x", "[", "!*", "²%", "a/b/c", [], [None], [[]], ["x"], [{}], {}, {"a": []}]
 ROUNDS = 20
@@ -44,7 +44,7 @@ def examples():
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_no_check_crashes(seed, examples):
-    chance, site = random.Random(seed), scopes.site()
+    chance, site = random.Random(seed), in_memory.site()
     applications = {}
     for each in site.build.applications:
         applications[each] = replace(
@@ -55,6 +55,6 @@ def test_no_check_crashes(seed, examples):
             charts=[replace(one, values=spoilt(one.values, chance), defaults=one.values) for one in each.charts],
         )
     others = [spoilt(each, chance) for each in examples]
-    build = Build("prod", [*applications.values(), scopes.application("others", *others)])
-    scope = replace(site, build=build) if seed % 4 else scopes.whole(*build.applications, fragment=True)
-    assert [result for check in scopes.CHECKS for result in check(scope)]
+    build = Build("prod", [*applications.values(), in_memory.application("others", *others)])
+    scope = replace(site, build=build) if seed % 4 else in_memory.whole(*build.applications, fragment=True)
+    assert [result for check in in_memory.CHECKS for result in check(scope)]

@@ -1,7 +1,7 @@
 import pytest
 
 from gitops_gen.model import argo
-from tests.support.scopes import application, assert_says, bare, make, said, whole, workload
+from tests.support.in_memory import application, assert_says, bare, make, said, whole, workload
 
 CRD = "apiextensions.k8s.io/v1/CustomResourceDefinition"
 USER = workload("envFrom: [{secretRef: {name: login}}]")

@@ -2,7 +2,7 @@ import pytest
 
 from gitops_gen.build import chart_store
 from gitops_gen.model.built import ChartUse
-from tests.support.scopes import ORIGIN, application, assert_says, bare, make, said, whole
+from tests.support.in_memory import ORIGIN, application, assert_says, bare, make, said, whole
 
 MIG = "version: v1\nmig-configs:\n  own: [{devices: all, mig-enabled: true, mig-devices: {%s: 7}}]"
 

@@ -6,7 +6,7 @@ import pytest
 
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.kube import yaml
-from tests.support.scopes import bare, make, said, whole
+from tests.support.in_memory import bare, make, said, whole
 
 LEVEL = "pod-security.kubernetes.io/enforce"
 CONTEXT = """allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, runAsNonRoot: true,

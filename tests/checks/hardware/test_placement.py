@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scopes import GPU_TOLERATION, assert_says, make, said, tried, workload
+from tests.support.in_memory import GPU_TOLERATION, assert_says, make, said, tried, workload
 
 RULES = ("pod-fits-no-pool", "too-few-nodes")
 GPUS = "resources: {limits: {nvidia.com/gpu: %s}}"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scopes import application, assert_says, bare, make, said, tried, whole, workload
+from tests.support.in_memory import application, assert_says, bare, make, said, tried, whole, workload
 
 RULES = ("missing-reference", "missing-key")
 VAULT = "secrets.hashicorp.com/v1beta1"
