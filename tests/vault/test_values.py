@@ -1,4 +1,8 @@
+import re
+
 import pytest
+
+from tests.support.repository import Repository
 
 PUT = ("vault", "put", "prod", "shop")
 
@@ -47,3 +51,14 @@ def test_put_takes_a_component(example, vault):
     example.run("vault", "apply", "prod")
     example.run("vault", "put", "prod", "storage", "WEKA_PASSWORD", input="x")
     assert vault.values("prod/storage") == {"WEKA_PASSWORD": "x"}
+
+
+def test_each_command_of_the_prerequisites_stores_its_own_key(repo, vault):
+    repo.run("init", "site", "--preset", "apps-only")
+    site = Repository(repo.root / "site")
+    site.run("vault", "apply", "prod")
+    commands = re.findall(r"`gitops-gen (vault put [^`]+)`", site.run("show", "prod", "--prerequisites").output)
+    assert "vault put prod portal bucket/AWS_ACCESS_KEY_ID" in commands
+    for command in commands:
+        site.run(*command.split(), input="x")
+    site.run("vault", "audit", "prod")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from gitops_gen.clients.vault import Conflict, Stored, Vault
 from gitops_gen.errors import UserError, suggest
 from gitops_gen.model.secrets import SecretKey, SecretPath
+from gitops_gen.model.site import Environment
 from gitops_gen.vault.layout import Layout
 
 _ATTEMPTS = 5
@@ -64,10 +65,11 @@ def spelling(layout: Layout, path: SecretPath, key: SecretKey) -> str:
 def remedy(layout: Layout, path: SecretPath, key: SecretKey) -> str:
     if key.source == "generated":
         return f"Run `gitops-gen vault apply {path.environment}`."
-    return f"Run `{put_command(layout, path, key)}`" + (f": {key.purpose.rstrip('.')}." if key.purpose else ".")
+    return f"Run `{put_command(layout.env, path, key)}`" + (f": {key.purpose.rstrip('.')}." if key.purpose else ".")
 
 
-def put_command(layout: Layout, path: SecretPath, key: SecretKey) -> str:
+def put_command(env: Environment, path: SecretPath, key: SecretKey) -> str:
+    layout = Layout.of(env.site.environments[path.environment])
     return shlex.join(["gitops-gen", "vault", "put", path.environment, path.owner, spelling(layout, path, key)])
 
 

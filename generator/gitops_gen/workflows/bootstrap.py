@@ -172,7 +172,7 @@ def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
         for key in keys.values():
             if key.source == "provided" and layout.generates(path):
                 commands += [_comment(f"{key.name}: {key.purpose}")] if key.purpose else []
-                commands.append(values.put_command(Layout.of(env.site.environments[path.environment]), path, key))
+                commands.append(values.put_command(env, path, key))
     reason = "Each `put` asks for its value. Give one of several lines as `< FILE`. Skip those that Vault has."
     yield Step("Store the provided secrets", reason, [*commands, f"gitops-gen vault audit {env.name}"])
 

@@ -6,6 +6,7 @@ from gitops_gen.kube import yaml
 from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
+from gitops_gen.vault import values
 from gitops_gen.workflows.judging import subjects
 
 
@@ -57,8 +58,7 @@ def _nodes(env: Environment, name: str) -> str:
 
 def _provided_secrets(env: Environment) -> list[str]:
     return [
-        f"`gitops-gen vault put {path.environment} {path.owner} {key.name}`"
-        + (f": {key.purpose}" if key.purpose else "")
+        f"`{values.put_command(env, path, key)}`" + (f": {key.purpose}" if key.purpose else "")
         for unit in env.units.values()
         if unit.vault
         for path, keys in unit.vault.paths.items()
