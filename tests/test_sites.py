@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -26,8 +27,9 @@ def verdict(repo, *command):
 
 
 def assert_clean(found):
+    """Tests have no charts, so those and references into them are all that may be unchecked."""
     assert found["findings"] == []
-    assert [each for each in found["unchecked"] if "chart" not in each["reason"]] == []
+    assert [each for each in found["unchecked"] if not re.search("chart|not built", each["reason"])] == []
 
 
 @pytest.mark.parametrize("names", ALONE + TOGETHER, ids="+".join)
