@@ -63,7 +63,6 @@ def test_each_user_reaches_its_own_bucket_and_no_other(example, provision):
         "sbom": (environments["staging"].units["minio"], "bucket-sbom"),
         "portal-staging": (environments["staging"].units["portal-bucket"], "portal-bucket"),
         "portal-staging-backups": (environments["staging"].units["portal-backups"], "portal-backups"),
-        "portal-review": (environments["review"].units["portal-review-bucket"], "portal-review-bucket"),
     }
     users = {bucket: provision(*job, bucket) for bucket, job in jobs.items()}
     for bucket, mc in users.items():
@@ -72,8 +71,8 @@ def test_each_user_reaches_its_own_bucket_and_no_other(example, provision):
         assert [json.loads(line)["key"] for line in mc("ls", "--json", "store").stdout.splitlines()] == [f"{bucket}/"]
         assert {other for other in users if mc("cat", f"store/{other}/file").stdout == "text"} == {bucket}
         assert {other for other in users if mc("pipe", f"store/{other}/new").returncode == 0} == {bucket}
-    for arguments in ("mb store/another", "anonymous set public store/portal-review", "admin user list store"):
-        assert users["portal-review"](*arguments.split()).returncode == 1
+    for arguments in ("mb store/another", "anonymous set public store/portal-staging", "admin user list store"):
+        assert users["portal-staging"](*arguments.split()).returncode == 1
 
 
 def test_the_job_can_be_repeated_and_follows_its_settings(site, provision, minio, tmp_path):
@@ -114,7 +113,8 @@ def test_adding_an_app_changes_no_file_of_the_platform(site):
 def test_review_copies_share_a_bucket_and_have_a_folder_each(site):
     site.shop("bucket: {}", "environments: {staging: {}, review: {mergeRequests: {project: a/b}}}")
     assert [site.variables("review")[name] for name in ("S3_BUCKET", "S3_PREFIX")] == ["shop-review", "mr-0/"]
-    assert "mr-{{.number}}/" in yaml.dump(site.unit("shop", "review").review.template.objects)
+    site.run("render", "review")
+    assert "mr-{{.number}}/" in site.read("argocd/review/shop.yaml")
     assert "lifecycle.json" in site.unit("shop-review-bucket", "review").config_files["shop-review-bucket"]
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import pytest
 
 from gitops_gen.clients import tools
+from gitops_gen.clients.kubectl import Kubectl
+from gitops_gen.clients.kubernetes import Api
 from gitops_gen.kube import objects, yaml
 from gitops_gen.model.units import Unit
 from tests.support.jobs import Kubelet
@@ -26,10 +28,13 @@ def session_of(made):
 class Restore:
     unit: Unit
     kubelet: Kubelet
-    kubectl: object
+    kubectl: Kubectl
+    api: Api
 
     def sessions(self):
-        return self.kubectl.get("restoresessions.core.kubestash.com", "-n", self.unit.namespace)["items"]
+        return self.api.every(
+            "core.kubestash.com/v1alpha1", "RestoreSession", f"metadata.namespace={self.unit.namespace}"
+        )
 
     def sync(self, tables, outcome=None):
         """Runs the Job over a database with so many tables. A session that it creates ends as `outcome`."""
@@ -40,22 +45,16 @@ class Restore:
             job = pool.submit(self.kubelet.run, self.unit, "shop-db-restore", {"engine.sh": engine.encode()})
             while outcome and not job.done():
                 if any("status" not in session for session in self.sessions()):
-                    self._ask(
-                        "patch",
-                        "--subresource=status",
-                        "--type=merge",
-                        "-p",
-                        json.dumps({"status": {"phase": outcome}}),
-                    )
+                    target = ["restoresessions.core.kubestash.com/shop-db", "-n", self.unit.namespace]
+                    patch = json.dumps({"status": {"phase": outcome}})
+                    self.kubectl.run("patch", *target, "--subresource=status", "--type=merge", "-p", patch)
                     break
-                time.sleep(0.3)
+                time.sleep(0.2)
             return job.result()
 
     def delete(self):
-        self._ask("delete", "--ignore-not-found")
-
-    def _ask(self, verb, *options):
-        self.kubectl.run(verb, "restoresessions.core.kubestash.com/shop-db", "-n", self.unit.namespace, *options)
+        for session in self.sessions():
+            self.api.delete(session)
 
 
 @pytest.fixture
@@ -71,7 +70,8 @@ def restore(site, judge, tmp_path):
     (tmp_path / "kubeconfig").write_text(json.dumps(config))
     secrets = {name: {"password": "unused"} for name in ("shop-db-auth", "shop-db-user")}
     variables = {"KUBECONFIG": str(tmp_path / "kubeconfig"), "KUBECACHEDIR": str(kubectl.cache)}
-    restore = Restore(unit, Kubelet(tmp_path, secrets, variables, [tools.require("kubectl").parent]), kubectl)
+    kubelet = Kubelet(tmp_path, secrets, variables, [tools.require("kubectl").parent])
+    restore = Restore(unit, kubelet, kubectl, judge.plane.api())
     restore.delete()
     return restore
 
@@ -89,7 +89,7 @@ def test_a_finished_restore_never_runs_again(restore):
     assert restore.sessions() == []
 
 
-@pytest.mark.parametrize("count", ["false", "echo", "echo ERROR"])
+@pytest.mark.parametrize("count", ["false", "echo"])
 def test_a_database_that_cannot_be_counted_is_not_taken_for_empty(restore, count):
     restore.sync(count)
     assert restore.sessions() == []

@@ -92,6 +92,11 @@ def test_sonarqube_logs_in_to_a_database_that_is_there_first(site):
     assert site.unit("kubedb").wave < site.unit("sonarqube-db").wave < unit.wave
 
 
+def test_both_lint_clean(site):
+    site.platform(gitlab_runner="{}", sonarqube="{}").run("render", "prod")
+    assert "secret-in-git" not in site.run("lint").output
+
+
 def test_the_server_accepts_both_and_their_charts_read_our_values(site, upstream, judge):
     site.platform(GPU_CLUSTER % "{gpus: {pool: h100}}", sonarqube="{host: sonar.example.org}")
     units = site.load().environments["prod"].units

@@ -57,7 +57,7 @@ def secrets(scope: Scope) -> Iterator[Finding]:
             yield from (SECRET.at(resource, _message(what), field) for field, what in _in_object(resource))
     for use in (use for application in scope.build.applications for use in application.charts):
         for field, value in _texts(use.values):
-            if isinstance(field[-1], str) and _is_secret(field[-1], value):
+            if isinstance(field[-1], str) and _is_secret(field[-1], value) and not _selects(use.values, field):
                 message = _message(f'the value "{".".join(map(str, field))}"')
                 yield Finding(SECRET.id, SECRET.severity, message, use.origin, field=field)
     for file in scope.files if scope.checkout else ():
@@ -87,6 +87,12 @@ def _in_object(resource: Resource) -> Iterator[tuple[FieldPath, str]]:
 
 def _is_secret(name: str, value: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _REFERENCE_NAME.search(name) and not _is_placeholder(value)
+
+
+def _selects(values: Any, field: FieldPath) -> bool:
+    """`passcodeSecretKey` beside `passcodeSecretName` is the name of a key in that Secret."""
+    stem = str(field[-1]).removesuffix("SecretKey")
+    return objects.dig(values, *field[:-1], f"{stem}SecretName") is not None
 
 
 def _is_placeholder(value: str) -> bool:

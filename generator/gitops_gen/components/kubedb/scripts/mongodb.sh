@@ -1,3 +1,6 @@
+mkdir -p "$HOME/.mongodb/mongosh"
+echo '{"enableTelemetry": false}' >"$HOME/.mongodb/mongosh/config"
+
 shell() {
   mongosh --nodb --quiet --eval "
     const {HOST, PORT, NAME, PASSWORD, SUPERUSER_PASSWORD} = process.env;
