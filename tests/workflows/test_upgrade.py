@@ -3,6 +3,7 @@ import json
 import pytest
 
 from gitops_gen.components.gpu_operator import COMPONENT as GPU_OPERATOR
+from tests.support import charts
 
 SITE = """
 platform:
@@ -93,3 +94,18 @@ def test_a_refusal_moves_nothing(site, cluster, arguments, message):
     lock = site.edit("site.yaml", "1.34", cluster).read("site.lock")
     assert message in site.run("upgrade", *arguments.split(), exits=2).stderr
     assert site.read("site.lock") == lock
+
+
+def test_a_fetched_chart_that_does_not_support_the_cluster_is_refused(repo):
+    with charts.serve() as server:
+        about = 'apiVersion: v2\nname: argo-cd\nversion: 99.0.0\nkubeVersion: ">=1.34.0-0"\n'
+        server.add("argo-cd", "99.0.0", charts.package("argo-cd", "99.0.0", {"Chart.yaml": about}))
+        repo.site(f"""
+            mirrors: {{charts: {{"https://": "http://{server.address}/"}}}}
+            environments: {{prod: {{cluster: {{version: "1.33"}}}}, staging: {{cluster: {{version: "1.34"}}}}}}
+        """).run("render")
+        repo.run("upgrade", "staging", "argocd", "--to", "99.0.0")
+        repo.run("fetch", "staging")
+    lock = repo.read("site.lock")
+    assert "kubeVersion" in repo.run("upgrade", "prod", "--from", "staging", exits=2).stderr
+    assert repo.read("site.lock") == lock
