@@ -3,6 +3,7 @@ import json
 import jsonschema_rs
 import pytest
 
+from gitops_gen.build.builder import Builder
 from gitops_gen.kube import yaml
 from gitops_gen.workflows.init import PRESETS
 from tests.support.repository import Repository
@@ -20,7 +21,12 @@ def test_a_preset_is_rendered(started):
 
 
 def test_the_api_server_accepts_a_preset(started, judge):
-    assert "Deployment" in {manifest["kind"] for manifest in judge.accept_site(started)}
+    builds = map(Builder(started.root).environment, started.load().environments)  # cached for validate and lint
+    manifests = [
+        each.manifest for build in builds for application in build.applications for each in application.resources
+    ]
+    assert {"Application", "Deployment"} <= {manifest["kind"] for manifest in manifests}
+    judge.accept(manifests)
 
 
 def test_a_preset_with_gpus_can_run_a_job_across_nodes(started):

@@ -126,4 +126,4 @@ def _rest(app: Any, promoted: str) -> tuple[object, ...]:
 def _save(root: Path, file: Path, content: bytes) -> None:
     if file.read_bytes() != content:
         files.state_folder(root)
-        files.replace(root, str(file), content)
+        files.replace(root, file.relative_to(root).as_posix(), content)
