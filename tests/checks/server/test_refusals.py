@@ -141,7 +141,8 @@ def test_says_when_it_has_no_schemas_for_a_version(version):
 
 @pytest.mark.parametrize("version", [version for version in builtin.schema_files() if version >= "1.32"])
 def test_accepts_the_seeds_on_other_versions(version):
-    assert judge(*read(SEEDS), version=version) == []
+    seeds = [each for each in read(SEEDS) if version >= "1.34" or each["kind"] != "ResourceClaimTemplate"]
+    assert judge(*seeds, version=version) == []
 
 
 def test_server_side_apply_makes_a_duplicate_an_error(api_server):

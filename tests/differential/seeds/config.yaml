@@ -135,3 +135,16 @@ apiVersion: storage.k8s.io/v1
 kind: CSIDriver
 metadata: {name: csi.example.com}
 spec: {attachRequired: false, fsGroupPolicy: File, volumeLifecycleModes: [Persistent]}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: two-gpus}
+spec:
+  spec:
+    devices:
+      requests:
+        - name: gpus
+          exactly:
+            deviceClassName: gpu.example.com
+            allocationMode: ExactCount
+            count: 2

@@ -16,10 +16,12 @@ from gitops_gen.checks.server.kinds import (
     config,
     containers,
     extensions,
+    jobs,
     metadata,
     network,
     pods,
     resources,
+    scaling,
     volumes,
     workloads,
 )
@@ -30,7 +32,8 @@ from gitops_gen.kube.objects import FieldPath, Manifest
 OBJECT_META = "meta.v1.ObjectMeta"
 _QUANTITY = "api.resource.Quantity"
 _TABLES = [
-    each.TYPES for each in (config, containers, extensions, metadata, network, pods, resources, volumes, workloads)
+    each.TYPES
+    for each in (config, containers, extensions, jobs, metadata, network, pods, resources, scaling, volumes, workloads)
 ]
 _PACKAGES = {name.rpartition(".")[0] for table in _TABLES for name in table}
 # The schemas call these required, and the server does without them.
@@ -45,6 +48,8 @@ _OPTIONAL = {
     "core.v1.ScaleIOVolumeSource": "secretRef",
     "core.v1.Sysctl": "value",
     "discovery.v1.EndpointSlice": "endpoints",
+    **{f"resource.v1.{kind}": "spec" for kind in ("DeviceClass", "ResourceClaim", "ResourceClaimTemplate")},
+    "resource.v1.ResourceClaimTemplateSpec": "spec",
     "storage.v1.CSIDriver": "spec",
     "storage.v1.TokenRequest": "audience",
 }
@@ -53,7 +58,7 @@ _UNVALIDATED = {
     "autoscaling.v2.MetricIdentifier": "selector",
     "core.v1.Container": "restartPolicyRules",
     "core.v1.EnvVarSource": "fileKeyRef",
-    "core.v1.PersistentVolumeClaimSpec": "dataSource",
+    "core.v1.PersistentVolumeClaimSpec": "dataSource dataSourceRef",
     "core.v1.PodSpec": "ephemeralContainers",
     "core.v1.VolumeProjection": "clusterTrustBundle podCertificate",
     "apiextensions.v1.CustomResourceValidation": "openAPIV3Schema",

@@ -11,6 +11,7 @@ from typing import Any
 from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server.tables import Fault, Faults, Test, at_least, between, form, keys, must, one_of
 from gitops_gen.kube import names, quantity
+from gitops_gen.kube.objects import Manifest
 
 
 def matching(pattern: str) -> Callable[[str], object]:
@@ -70,6 +71,15 @@ def any_case(test: Test) -> Test:
 def prefix(test: Test) -> Test:
     """The start of a name. The server masks a final dash, and with it the character before."""
     return lambda text: test(text[:-2] + "a" if len(text) > 1 and text.endswith("-") else text)
+
+
+def ordered(low: str, high: str, *, strictly: bool = False) -> Test:
+    def test(spec: Manifest) -> Faults:
+        if low in spec and high in spec and spec[low] + strictly > spec[high]:
+            problem = f"is {spec[high]}, but must be {'more than' if strictly else 'at least'} {low}, {spec[low]}"
+            yield Fault((high,), problem, "Raise it.")
+
+    return test
 
 
 def cel(result: str = "") -> Test:

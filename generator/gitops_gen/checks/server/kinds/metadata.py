@@ -28,7 +28,7 @@ _NAMES: dict[str, Rule] = {
     **dict.fromkeys(("APIService", "CertificateSigningRequest", "ClusterTrustBundle", "Event"), v.PATH_SEGMENT),
     **dict.fromkeys(("IPAddress", "LeaseCandidate", "PodDisruptionBudget", "StorageVersion"), v.PATH_SEGMENT),
 }
-_UNDOTTED = ("Namespace", "Service")
+_UNDOTTED = ("Namespace", "Service", "StatefulSet")
 _STRICT_FINALIZERS = {"", "apps", "autoscaling", "batch", "networking.k8s.io", "rbac.authorization.k8s.io"}
 _STRICT_FINALIZERS |= {"discovery.k8s.io", "flowcontrol.apiserver.k8s.io", "scheduling.k8s.io", "storage.k8s.io"}
 FINALIZER = form(

@@ -35,6 +35,7 @@ TEMPLATE_HOST_NAMES = {"template.spec": _HOST_NAMES}
 """For every owner but a StatefulSet, which overwrites them."""
 _WEIGHT = {"weight": (REQUIRED, between(1, 100))}
 _SYSCTL = form(v.matching(r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?"), "a sysctl's name")
+_NOT_THE_HOSTS = form(lambda name: not name.startswith(("net.", "net/")), "allowed", "Set it on the node.")
 _NOT_ON_WINDOWS = """seLinuxOptions seccompProfile appArmorProfile fsGroup fsGroupChangePolicy sysctls runAsUser
     runAsGroup supplementalGroups capabilities readOnlyRootFilesystem privileged allowPrivilegeEscalation procMount"""
 
@@ -159,6 +160,7 @@ TYPES = types(
         },
         unless("serviceAccountName", {"serviceAccount": v.SUBDOMAIN}),
         when("dnsPolicy=None", {"dnsConfig.nameservers": REQUIRED}),
+        when("hostNetwork", Versions({"securityContext.sysctls.*.name": _NOT_THE_HOSTS}, since=29)),
         when("hostPID", {"shareProcessNamespace": forbidden}),
         when("hostUsers=false", {"hostPID hostIPC": forbidden}, Versions({"hostNetwork": forbidden}, before=35)),
         when("restartPolicy=Never", {"containers.*.resizePolicy.*.restartPolicy": one_of("NotRequired")}),

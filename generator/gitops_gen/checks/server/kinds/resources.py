@@ -1,4 +1,4 @@
-"""Requests and limits, quotas and limit ranges."""
+"""Requests and limits, quotas, limit ranges and claims for devices."""
 
 from itertools import combinations
 
@@ -9,7 +9,10 @@ from gitops_gen.checks.server.tables import (
     Fault,
     Faults,
     Test,
+    Versions,
+    choice,
     forbidden,
+    longest,
     must,
     one_of,
     types,
@@ -117,15 +120,28 @@ def _scopes_fit(spec: Manifest) -> Faults:
 OF_CONTAINER = _resource_list(_COMPUTE, container=True)
 _LIMITED = one_of("Pod Container PersistentVolumeClaim")
 _LIMIT_FIELDS = "min max default defaultRequest maxLimitRequestRatio"
+_DEVICES = (
+    {"deviceClassName": v.SUBDOMAIN, "allocationMode": one_of("ExactCount All"), "count": v.NOT_NEGATIVE},
+    when("allocationMode=All", {"count": must(lambda count: count == 0, "be left out")}),
+)
 TYPES = types(
     "core.v1",
     Container={
         "resources": (
-            {"requests limits": OF_CONTAINER, "claims": unique("name", "request")},
+            {"requests limits": OF_CONTAINER, "claims": (unique("name", "request"), {"*.request": v.DNS_LABEL})},
             _requests_fit_limits,
             _huge_pages,
         )
     },
+    PodSpec=Versions(
+        {
+            "resources": (
+                {"requests limits": _resource_list(_COMPUTE[:2], container=True), "claims": forbidden},
+                _requests_fit_limits,
+            )
+        },
+        since=34,
+    ),
     ResourceQuotaSpec=({"hard": _resource_list([*_QUOTAS, "storage"]), "scopes.*": _SCOPES}, _scopes_fit),
     ScopedResourceSelectorRequirement=(
         {"scopeName": _SCOPES, "operator": one_of("In NotIn Exists DoesNotExist")},
@@ -147,4 +163,12 @@ TYPES = types(
         ),
         _ordered_limits,
     ),
+) | types(
+    "resource.v1",
+    DeviceClaim={"requests": (longest(32), unique("name"))},
+    DeviceRequest=({"name": v.DNS_LABEL}, choice("exactly firstAvailable")),
+    ExactDeviceRequest=_DEVICES,
+    DeviceSubRequest=(_DEVICES, {"name": v.DNS_LABEL}),
+    DeviceSelector={"cel": REQUIRED},
+    OpaqueDeviceConfiguration={"driver": v.DRIVER},
 )

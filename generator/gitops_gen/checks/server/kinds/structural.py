@@ -1,8 +1,11 @@
 """What the server demands of the schema in a CRD: above all, that it gives every field a type."""
 
+from functools import cache
 from typing import Any
 
-from gitops_gen.checks.server.tables import MISSING, Fault, Faults, not_allowed
+from gitops_gen.checks.cel import expressions
+from gitops_gen.checks.server import values as v
+from gitops_gen.checks.server.tables import MISSING, Fault, Faults, not_allowed, under
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 
 _TYPES = ("array", "boolean", "integer", "number", "object", "string")
@@ -80,7 +83,21 @@ def _own_faults(schema: Manifest) -> Faults:
         yield Fault(("default",), f"must be of type {kind}")
     if not isinstance(schema.get("additionalProperties"), dict | bool | None):
         yield Fault(("additionalProperties",), "must be a schema, true or false")
+    if isinstance(pattern := schema.get("pattern"), str) and not _is_pattern(pattern):
+        yield Fault(("pattern",), "is not a regular expression of Go", "Use no lookahead or backreference.")
+    if isinstance(rules := schema.get("x-kubernetes-validations"), list):
+        for index, rule in enumerate(rules):
+            yield from under(("x-kubernetes-validations", index, "rule"), v.cel("bool")(str(dig(rule, "rule"))))
     yield from _list_keys(schema)
+
+
+@cache
+def _is_pattern(pattern: str) -> bool:
+    try:
+        expressions.matches(pattern, "")
+    except (expressions.Unsupported, expressions.Failed):
+        return False
+    return True
 
 
 def _whole(value: Any) -> Any:

@@ -39,7 +39,10 @@ _ACCESS_MODES = (
 )
 _VOLUME_MODE = (EVEN_EMPTY, one_of("Filesystem Block"))
 _PARAMETERS = (longest(512), keys(must(bool, "must not be empty")))
-_DATA_SOURCE = ({"apiGroup": v.SUBDOMAIN}, unless("apiGroup", {"kind": one_of("PersistentVolumeClaim")}))
+_DATA_SOURCE = (
+    {"apiGroup": v.SUBDOMAIN, "kind name": REQUIRED},
+    unless("apiGroup", {"kind": one_of("PersistentVolumeClaim")}),
+)
 _ISCSI = {"lun": between(0, 255), "iqn": form(v.matching(r"(iqn|eui|naa).*"), "an iSCSI name")}
 
 
@@ -123,13 +126,13 @@ TYPES = types(
             "resources.requests.storage": (REQUIRED, v.POSITIVE_AMOUNT),
             "storageClassName volumeAttributesClassName": v.SUBDOMAIN,
             "volumeMode": _VOLUME_MODE,
-            "dataSourceRef": _DATA_SOURCE,
             "dataSource": when(
                 "kind=PersistentVolumeClaim,VolumeSnapshot",
                 when("apiGroup=,snapshot.storage.k8s.io", {"name": REQUIRED}),
             ),
         },
-        _same_source,
+        # A source in another namespace is dropped while that feature is off.
+        unless("dataSourceRef.namespace", {"dataSourceRef": _DATA_SOURCE}, _same_source),
     ),
     TopologySelectorTerm={"matchLabelExpressions": unique("key")},
     TopologySelectorLabelRequirement={"key": v.QUALIFIED, "values": unique()},
