@@ -114,6 +114,12 @@ def test_a_namespace_takes_a_claim_that_no_changed_file_reaches(repo):
     assert risks(repo, "--path", ".") == {"Namespace/ns": "destructive", CLAIM: "destructive"}
 
 
+def test_a_custom_kind_without_its_crd_is_unchecked(repo):
+    write(repo, "a.yaml", made("example.org/v1/Thing", "spec: {a: 1}")).commit()
+    found = diff(repo.edit("a.yaml", "a: 1", "a: 2"), "--path", "a.yaml")
+    assert [each["object"] for each in (*found["changes"], *found["unchecked"])] == ["Thing/ns/x"] * 2
+
+
 def test_moving_and_reordering_is_no_change(loss):
     write(write(loss, "k/all.yaml", DEPLOYMENT), "k/more/claim.yml", PVC)
     assert diff(loss, "--path", "k") == {"changes": [], "unchecked": []}

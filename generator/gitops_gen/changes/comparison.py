@@ -12,10 +12,11 @@ from gitops_gen.changes.removal import Removals
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
+from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
 
 _HASH_SUFFIX = re.compile(r"-[245-9bcdfghkmt]{10}$")  # kustomize's alphabet
-_NO_CRD_RULES = ("argoproj.io", "networking.k8s.io", "rbac.authorization.k8s.io")
+_NO_CRD_RULES = re.compile(r"argoproj\.io|(\w+|rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io")
 
 
 class Pairing:
@@ -36,6 +37,11 @@ class Pairing:
         self.changes = list(found.values())
         self.depends_on_others = any(_depends_on_others(key, change) for key, change in found.items())
         """Objects that did not change could alter a verdict."""
+        self.unchecked = [
+            Unchecked(change.object, "its CRD is not at hand, so the CRD's immutable fields are not known.")
+            for key, change in found.items()
+            if _is_custom(key) and key.id[:2] not in self.cluster.crds and change.action == "change"
+        ]
 
     def _compare(self) -> dict[Key, Change]:
         found = {key: change for key, new in self.new.items() if (change := self._present(key, new))}
@@ -105,8 +111,11 @@ def _depends_on_others(key: Key, change: Change) -> bool:
     """Another Application may hold what is removed, a claim's StorageClass, or the CRD of a custom kind."""
     if change.action != "change":
         return change.action == "remove" and change.risk > Risk.NONE
-    custom = "." in key.id.group and key.id.group not in _NO_CRD_RULES
-    return custom or key.id.kind == "PersistentVolumeClaim" or change.risk == Risk.DESTRUCTIVE
+    return _is_custom(key) or key.id.kind == "PersistentVolumeClaim" or change.risk == Risk.DESTRUCTIVE
+
+
+def _is_custom(key: Key) -> bool:
+    return "." in key.id.group and not _NO_CRD_RULES.fullmatch(key.id.group)
 
 
 def _body(manifest: Manifest) -> Manifest:

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from gitops_gen.cli import _changes, _options
+from gitops_gen.errors import UserError
 
 _RISKS = ("none", "restart", "disruptive", "blocked", "destructive")
 
@@ -25,7 +26,11 @@ def command(
     **output: Any,
 ) -> None:
     """Show what a change does to the cluster, riskiest first."""
+    import shutil
     from pathlib import Path
+
+    if not shutil.which("git"):  # GitPython fails as it is imported
+        raise UserError("git is not installed. Put it on PATH.")
 
     from gitops_gen.changes import acceptance
     from gitops_gen.model.changes import Risk

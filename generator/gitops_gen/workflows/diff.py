@@ -84,7 +84,7 @@ class _Sides:
                 environment, base, head, pools, crds.Fetched(self.new.checkout.root).find(crds.lacking([head], [head]))
             )
         self.result.changes += pairing.changes
-        self.result.unchecked += _unbuilt(base, head)
+        self.result.unchecked += [*_unbuilt(base, head), *pairing.unchecked]
 
     def _is_untouched(self, head: Build) -> bool:
         """Only a root was built, from unchanged files. A deleted file could have been one of them."""
