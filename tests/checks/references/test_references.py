@@ -82,3 +82,19 @@ def test_an_ingress_names_a_port_of_its_service(port, expected):
     assert_says(
         said(whole(bare(service, make("networking.k8s.io/v1/Ingress", body=backend))), "missing-port"), expected
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "expected"),
+    [
+        ("kubedb.com/v1/Redis", "storageType: Ephemeral, replicas: 5", "exactly one replica"),
+        ("kubedb.com/v1/Redis", "storageType: Ephemeral, replicas: 5, mode: Cluster", None),
+        ("kubedb.com/v1/Postgres", "replicas: 2", "needs storage"),
+        ("minio.min.io/v2/Tenant", "pools: [{servers: 2, volumesPerServer: 1}]", "at least 2 volumes"),
+        ("cert-manager.io/v1/Certificate", "commonName: a, duration: 1h30m0s, renewBefore: 30m", None),
+        ("cert-manager.io/v1/Certificate", "commonName: a, renewBefore: 2160h", "below the duration"),
+        ("jobset.x-k8s.io/v1alpha2/JobSet", "replicatedJobs: [{name: a}], coordinator: {replicatedJob: b}", '"b"'),
+    ],
+)
+def test_what_operators_refuse_and_their_crds_accept(kind, spec, expected):
+    assert_says(said(whole(bare(make(kind, body=f"spec: {{{spec}}}"))), "operator-refuses"), expected)

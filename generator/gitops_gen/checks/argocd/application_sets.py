@@ -34,6 +34,8 @@ PREVIEWS = Rule(
     "Set `pullRequestState: opened`, require a label, and keep `project` fixed.",
 )
 _PARAMETER = re.compile(r"\{\{-?\s*(\.?)([A-Za-z_]\w*)[\w.]*\s*-?\}\}")
+# Braces that are quoted for a later template engine, or a block in which the dot is something else.
+_NOT_PLAIN = re.compile(r"""[`"]\{\{|\{\{-?\s*(range|with)\b""")
 _GO_WORDS = {"end", "else", "break", "continue", "now", "uuidv4", "nil", "true", "false"}
 _OF_MERGE_REQUEST = """author branch branch_slug head_sha head_short_sha head_short_sha_7 labels number target_branch
     target_branch_slug title values"""
@@ -60,8 +62,8 @@ def _parameters(resource: Resource) -> Iterator[Finding]:
     is_go, known = spec.get("goTemplate") is True, _known_parameters(items(spec, "generators"))
     is_strict = "missingkey=error" in texts(spec, "goTemplateOptions")
     for at, value in leaves(spec.get("template"), ("spec", "template")):
-        if "`" in value or ('"{{' in value.replace("{{ ", "{{")[1:] and is_go) or re.search(r"\b(range|with)\b", value):
-            continue  # quoted for a later template engine, or with another dot
+        if is_go and _NOT_PLAIN.search(value):
+            continue
         for match in _PARAMETER.finditer(value):
             whole, dot, name = match[0], match[1], match[2]
             if is_go and not dot and name not in _GO_WORDS:
