@@ -79,7 +79,7 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "secret": f"{ctx.name}-token",
         "jobNamespace": namespace,
         "cache": {"secretName": CACHE_SECRET} if bucket else None,
-        "config": _config(ctx, settings, shape, namespace, bucket and buckets.locate(owner, bucket, "cache")),
+        "config": _config(ctx, settings, shape, namespace, buckets.locate(owner, bucket, "cache") if bucket else None),
     }
     security: dict[str, Any] = {"seccompProfile": {"type": "RuntimeDefault"}}
     if ctx.env.cluster.distribution == "openshift":
