@@ -7,6 +7,7 @@ TWO = 'environments:\n  prod: {cluster: {version: "1.34"}}\n  staging: {cluster:
 BOTH = "environments: {prod: {}, staging: {}}\n"
 APP = "image: registry.example.org/web\ntag: '1'\nnamespace: web-{env}\nworkloads:\n  web: {port: 80}\n"
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata:\n  name: extra\nspec:\n  ports:\n  - port: 70000\n"
+FILL = "{target: {kind: Service}, patch: '[{op: add, path: /spec/ports/0/port, value: 80}]'}"
 
 
 def errors(repo, *arguments, command="validate"):
@@ -138,3 +139,5 @@ def test_a_gap_in_a_base_is_an_error_only_where_no_overlay_may_fill_it(repo):
     assert errors(repo, "--path", "base") == ["base/extra.yaml:7"]
     repo.write("prod/kustomization.yaml", "resources: [../base]")
     assert (errors(repo, "--path", "base"), errors(repo, "--path", "prod")) == ([], ["base/extra.yaml:7"])
+    repo.write("prod/kustomization.yaml", f"resources: [../base]\npatches: [{FILL}]")
+    assert errors(repo, "--path", "base", "--path", "prod") == []

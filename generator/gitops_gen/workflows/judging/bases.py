@@ -6,8 +6,9 @@ from dataclasses import replace
 from gitops_gen.build import discovery
 from gitops_gen.build.checkout import Checkout
 from gitops_gen.build.kustomize_inputs import Scanner
+from gitops_gen.errors import Origin
 from gitops_gen.kube.objects import dig
-from gitops_gen.model.built import Build
+from gitops_gen.model.built import Build, Resource
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.findings import Finding
 
@@ -20,21 +21,20 @@ def soften(findings: list[Finding], build: Build, checkout: Checkout) -> list[Fi
     named = [
         each for each in build.applications if not each.manifest and each.origin.file.endswith(KUSTOMIZATION_FILES)
     ]
-    owners = {(str(each.id), each.origin): (each, app.origin.file) for app in named for each in app.resources}
-    gaps = {}
-    for finding in findings:
-        if (
-            finding.severity == "error"
-            and finding.rule in _RULES
-            and (owner := owners.get((finding.object, finding.origin)))
-        ):
-            value = dig(owner[0].manifest, *finding.field)
+    owners: dict[tuple[str, Origin], list[tuple[Resource, str]]] = {}
+    for application in named:
+        for each in application.resources:
+            owners.setdefault((str(each.id), each.origin), []).append((each, application.origin.file))
+    gaps: dict[Finding, set[str]] = {}
+    for finding in (each for each in findings if each.severity == "error" and each.rule in _RULES):
+        for resource, file in owners.get((finding.object, finding.origin), []):
+            value = dig(resource.manifest, *finding.field)
             if value is None or (isinstance(value, str) and _PLACEHOLDER.search(value)):
-                gaps[finding] = owner[1]
+                gaps.setdefault(finding, set()).add(file)
     used = discovery.built_upon(Scanner(checkout), ".") if gaps else set()
     return [
         replace(each, severity="warning", message=f"{each.message} An overlay of this base may do so.")
-        if gaps.get(each) in used
+        if each in gaps and gaps[each] <= used
         else each
         for each in findings
     ]
