@@ -7,7 +7,7 @@ TWO = 'environments:\n  prod: {cluster: {version: "1.34"}}\n  staging: {cluster:
 BOTH = "environments: {prod: {}, staging: {}}\n"
 APP = "image: registry.example.org/web\ntag: '1'\nnamespace: web-{env}\nworkloads:\n  web: {port: 80}\n"
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata:\n  name: extra\nspec:\n  ports:\n  - port: 70000\n"
-FILL = "{target: {kind: Service}, patch: '[{op: add, path: /spec/ports/0/port, value: 80}]'}"
+FILL = "{target: {kind: Service}, patch: '- {op: add, path: /spec/ports/0/port, value: 80}'}"
 
 
 def errors(repo, *arguments, command="validate"):
@@ -34,8 +34,8 @@ def test_a_fault_that_a_patch_brings_is_found_in_the_patch(repo):
 @pytest.mark.parametrize(
     "patch",
     [
-        "{target: {kind: Service}, patch: '[{op: replace, path: /spec/gone/deeper, value: 1}]'}",
-        "{target: {kind: Service, labelSelector: a=b}, patch: '[{op: add, path: /spec/type, value: NodePort}]'}",
+        "{target: {kind: Service}, patch: '- {op: replace, path: /spec/gone/deeper, value: 1}'}",
+        "{target: {kind: Service, labelSelector: a=b}, patch: '- {op: add, path: /spec/type, value: NodePort}'}",
     ],
 )
 def test_a_patch_that_fails_or_matches_nothing_is_found_in_the_input(repo, patch):
