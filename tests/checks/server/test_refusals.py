@@ -171,3 +171,8 @@ def test_the_outline_of_argo_cd_agrees_with_its_crds(upstream, ours):
     real = upstream.crds[f"{ours['spec']['names']['kind'].lower()}s.argoproj.io"]
     spec = ("spec", "versions", 0, "schema", "openAPIV3Schema", "properties", "spec")
     agree(objects.dig(ours, *spec), objects.dig(real, *spec), ())
+
+
+def test_like_the_server_it_lets_a_custom_int32_overflow():
+    [finding] = judge(manifest("example.com/v1", "Widget", f"spec: {{mode: Private, most: 5, least: {2**31}}}"))
+    assert "least must not exceed most" in finding.message

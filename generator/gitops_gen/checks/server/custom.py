@@ -109,7 +109,7 @@ def _json_schema(schema: Any, patterns: dict[str, Callable[[str], bool]]) -> Man
     ):
         result["type"] = [*types, "null"] if schema.get("nullable") else types
     if schema.get("type") == "integer":
-        result |= shape.INTEGER_RANGES.get(schema.get("format") or "int64", {})
+        result |= shape.INTEGER_RANGES["int64"]  # the server does not hold a custom resource to int32
     for bound in ("minimum", "maximum"):
         if schema.get(bound) is not None:
             exclusive = f"exclusive{bound.title()}"
