@@ -9,7 +9,6 @@ from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 
-# Pruning runs in reverse, so a project also outlasts the deletion of its Application.
 _BEFORE_APPLICATIONS = argo.wave(-1)
 
 
@@ -43,7 +42,11 @@ def of_unit(env: Environment, unit: Unit, repositories: list[str]) -> list[Manif
         "destinations": [{"server": server, "namespace": namespace} for namespace in sorted(namespaces)],
         "clusterResourceWhitelist": _kinds(kinds),
     }
-    return _project(env, env.application_name(unit), spec, argo.protection() if unit.never_prune else {})
+    projects = _project(env, env.application_name(unit), spec, argo.protection() if unit.never_prune else {})
+    for project in projects:
+        # PruneLast prunes both at once, and an Application whose project is gone can never finish its deletion.
+        project["metadata"]["finalizers"] = [argo.FINALIZER]
+    return projects
 
 
 def _project(env: Environment, project: str, spec: Manifest, marks: dict[str, str]) -> list[Manifest]:
