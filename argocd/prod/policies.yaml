@@ -7,6 +7,8 @@ metadata:
   namespace: argocd
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
+  finalizers:
+  - resources-finalizer.argocd.argoproj.io
 spec:
   sourceRepos:
   - https://gitlab.example.org/hpc/gitops.git

@@ -9,6 +9,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
     argocd.argoproj.io/compare-options: IgnoreExtraneous
+  finalizers:
+  - resources-finalizer.argocd.argoproj.io
 spec:
   sourceRepos:
   - https://gitlab.example.org/hpc/gitops.git

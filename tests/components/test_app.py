@@ -141,3 +141,12 @@ def test_openshift_chooses_the_user(shop):
 )
 def test_refusals(shop, old, new, words):
     assert words in "".join(shop.edit("apps/shop/app.yaml", old, new).problems())
+
+
+def test_volumes_that_would_share_a_name_are_numbered(repo):
+    repo.write("apps/a/one", "1").write("apps/a/two", "2").site()
+    repo.app("a", "image: a:1\nfiles: {/one: one}\nworkloads: {app: {files: {/two: two}}}")
+    pod = repo.objects("a")["Deployment/a-app"]["spec"]["template"]["spec"]
+    sources = {volume["name"]: volume["configMap"]["name"] for volume in pod["volumes"]}
+    mounted = {mount["mountPath"]: sources[mount["name"]] for mount in pod["containers"][0]["volumeMounts"]}
+    assert mounted == {"/one": "a-files", "/two": "a-app-files"}

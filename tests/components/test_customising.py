@@ -4,6 +4,7 @@ import pytest
 
 from gitops_gen import components
 from gitops_gen.kube import yaml
+from gitops_gen.model import argo
 
 APP = "image: a\nworkloads: {web: {replicas: 2}}\n"
 CHART = "platform:\n  traefik:\n    chart: {repo: https://charts.example.org/, name: traefik, version: 1.2.3}\n"
@@ -99,6 +100,9 @@ def test_any_chart_waits_for_what_it_needs(repo):
         (CHART.replace("1.2.3", "1.x"), "not an exact version"),
         (CHART.replace(", version: 1.2.3", ""), "has no version"),
         ("platform: {ingress: {values: {a: b}}}", "has none"),
+        ("platform: {web: {chart: web}}", "Write `chart: {repo: "),
+        ("platform: {cert-manager: {chart: web}}", "is built in"),
+        ("platform: {cert-manager: false}", "Write `cert-manager: {enabled: false}`"),
         ("projects: {argocd: {}}", "is taken by"),
         ("projects: {root: {}}", "two Applications"),
         ("projects: {a: {namespace: one}, b: {namespace: one}}", "is written by prod-a too"),
@@ -119,3 +123,48 @@ def test_a_shared_namespace_has_one_owner(repo):
 @pytest.mark.parametrize("name", components.platform())
 def test_a_components_folder_has_its_name(name):
     assert components.platform()[name].name == name
+
+
+def test_a_shared_namespace_outlives_its_owner(repo):
+    for name in "ab":
+        repo.app(name, APP + "tag: c\nnamespace: shared\nonRemove: delete")
+    assert repo.site().objects("a")["Namespace/shared"]["metadata"]["annotations"] == argo.protection()
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "chart: oci://r.example.org:5000/charts/web:1.2.3",
+        "chart: oci://r.example.org:5000/charts/web@1.2.3",
+        "chart: oci://r.example.org:5000/charts/web\n    version: 1.2.3",
+    ],
+)
+def test_a_chart_can_be_an_address(repo, spelling):
+    chart = repo.site(f"platform:\n  web:\n    {spelling}").unit("web").chart
+    assert (chart.repository, chart.name, chart.version) == ("oci://r.example.org:5000/charts", "web", "1.2.3")
+
+
+def test_needs_brings_a_built_in_component(repo):
+    assert repo.site(CHART + "    needs: [cert-manager]").unit("cert-manager").wave < repo.unit("traefik").wave
+
+
+def test_a_patch_can_be_written_as_yaml(repo):
+    patch = "{target: {kind: Deployment}, patch: [{op: replace, path: /spec/replicas, value: 7}]}"
+    repo.site().app("a", f"{APP}tag: b\npatches: [{patch}]").run("render")
+    assert repo.built("a")["Deployment/a-web"]["spec"]["replicas"] == 7
+
+
+def test_a_components_operator_takes_its_values_version_and_sync(example):
+    example.edit("site.yaml", "  minio:\n", "  minio:\n    values: {a: b}\n    version: 7.0.0\n    sync: manual\n")
+    operator = example.unit("minio-operator")
+    assert (operator.values["a"], operator.chart.version, operator.manual) == ("b", "7.0.0", True)
+
+
+def test_values_may_miss_an_environment_that_does_not_install_the_chart(repo):
+    repo.site("""
+        platform: {argocd: {values: {a: b}}}
+        environments:
+          prod: {cluster: {version: "1.34"}}
+          edge: {cluster: {version: "1.34", server: "https://edge.example.org"}}
+    """)
+    assert repo.unit("argocd").values["a"] == "b"

@@ -56,3 +56,14 @@ def test_the_ui_links_to_the_source(repo, address):
     repo.site().edit("site.yaml", "https://git.example.org/hpc/site.git", address).run("render")
     annotations = repo.argo("root")["Application"]["metadata"]["annotations"]
     assert annotations["link.argocd.argoproj.io/source"] == "https://h.org/g/n/-/tree/HEAD/argocd/prod"
+
+
+def test_a_project_is_not_deleted_before_its_application(repo):
+    repo.site("platform: {cert-manager: {}}").run("render")
+    assert repo.argo("cert-manager")["AppProject"]["metadata"]["finalizers"] == [argo.FINALIZER]
+
+
+def test_two_environments_cannot_own_one_cluster(repo):
+    cluster = '{cluster: {version: "1.34", server: "https://edge.example.org"}}'
+    (problem,) = repo.site(f"environments: {{one: {cluster}, two: {cluster}}}").problems()
+    assert "`runsOn: one`" in problem

@@ -155,3 +155,10 @@ def test_the_lock_holds_a_version_until_the_input_names_another(site):
     assert versions == ["9.0.0", "10.1.1"]
     site.site("platform: {argocd: {version: 10.2.0}}" + SITE).run("render")
     assert site.read("site.lock").count("10.2.0") == 2
+
+
+def test_a_link_in_the_state_folder_is_not_written_through(repo):
+    (repo.root / ".gitops-gen").mkdir()
+    (repo.root / ".gitops-gen/.gitignore").symlink_to(repo.root / "elsewhere")
+    repo.site().run("render")
+    assert not (repo.root / "elsewhere").exists()

@@ -31,6 +31,7 @@ def line_of(repository, path, text):
         ("site.yaml", "speech: {enabled: false}", "speech: {enabled: never}", "neither true nor false"),
         ("site.yaml", "count: 3, nodeSelector: {pool: services}", "count: 3 ", "no selector tells"),
         ("site.yaml", "https://gitlab", "https://me:secret@gitlab", "with no password"),
+        (APP, "environments:", "enviroments:", 'Did you mean "environments"?'),
         (APP, "replicas: 4", "replcas: 4", 'Did you mean "replicas"?'),
         (APP, "  staging:", "  stageing:", 'unknown environment "stageing". Did you mean "staging"?'),
         (APP, "config/ldap.yml\n", "../../../etc/passwd\n", "leaves the repository"),
@@ -163,3 +164,8 @@ def test_no_mangled_input_gives_a_traceback(example, seed):
             example.write(path, "\n".join(lines).encode())
         refused += example.run("render", "--check", exits=None).exit_code == 2
     assert refused
+
+
+def test_faults_within_a_refused_thing_hide_no_others(repo):
+    repo.site().app("a", "image: a\ntag: b\nworkloads: {Web: {port: x, replicas: y}}\nneeds: [nothing]")
+    assert 'unknown component "nothing"' in repo.problems()[-1]

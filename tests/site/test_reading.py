@@ -64,3 +64,16 @@ def test_text_reaches_the_cluster_as_it_was_typed(repo, api_server):
     api_server.kubectl.apply([manifest | {"metadata": {"name": "typed-text", "namespace": "default"}}])
     stored = api_server.kubectl.get("deployment", "typed-text", "--namespace=default")
     assert [each["value"] for each in stored["spec"]["template"]["spec"]["containers"][0]["env"]] == wanted
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("name: test", "name:\N{NO-BREAK SPACE}test", "no-break space"),
+        ("apiVersion", "```yaml\napiVersion", "Markdown fence"),
+        ("name: test", "<<<<<<< HEAD\nname: a\n=======\nname: b\n>>>>>>> other", "merge conflict"),
+    ],
+)
+def test_what_came_with_pasting_or_merging_is_named(repo, old, new, words):
+    (problem,) = repo.site().edit("site.yaml", old, new).problems()
+    assert words in problem

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeVa
 
 from pydantic import BeforeValidator, model_validator
 
-from gitops_gen.model.settings import FreeForm, Name, OnRemove, Settings, matching
+from gitops_gen.kube import yaml
+from gitops_gen.model.settings import FreeForm, Name, OnRemove, Settings, free_form, matching
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Chart
 
@@ -34,13 +35,17 @@ class PatchTarget(Settings):
     annotation_selector: str | None = None
 
 
+def _as_text(patch: Any) -> str:
+    return str(patch) if isinstance(patch, str) else yaml.dump(free_form(patch))
+
+
 class UserPatch(Settings):
     """A strategic-merge or JSON 6902 patch. A path alone stands for `{path: ...}`."""
 
     path: str | None = None
     """A file that holds the patch."""
-    patch: str | None = None
-    """The patch itself, as text."""
+    patch: Annotated[Any, BeforeValidator(_as_text, json_schema_input_type=str | dict[str, Any] | list[Any])] = None
+    """The patch itself, as text or as YAML."""
     target: PatchTarget | None = None
     """Needed for JSON 6902. A strategic-merge patch names its own object."""
 

@@ -36,7 +36,7 @@ def merge_values(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]
 def _set_values(ctx: Context) -> None:
     if unit := next((unit for unit in ctx.units if unit.chart), None):
         unit.values = merge_values(unit.values, ctx.settings.values)
-    elif ctx.managed and not ctx.env.is_faulty((*ctx.at, "chart")):
+    elif ctx.managed and not ctx.component.chart and not ctx.env.is_faulty((*ctx.at, "chart")):
         implied = " or ".join(ctx.component.implies(ctx.settings, ctx.env))
         remedy = f"Set it on {implied}, which comes with it." if implied else 'Use "patches" for its objects.'
         for key in ("values", "version"):

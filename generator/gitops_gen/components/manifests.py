@@ -1,5 +1,8 @@
 """The user's own manifests. They are read as data, so they share the bases and the checks of generated ones."""
 
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +11,12 @@ from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.kube.scopes import CLUSTER_SCOPED
+from gitops_gen.model import argo, files
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.units import Entry, Unit
+
+_ENDINGS = (".yaml", ".yml", ".json")
+_NAMESPACE = re.compile(rb"""kind["']?:\s*["']?Namespace\b""")
 
 
 def add(ctx: Context, unit: Unit, path: str, at: FieldPath) -> None:
@@ -18,11 +25,18 @@ def add(ctx: Context, unit: Unit, path: str, at: FieldPath) -> None:
         return
     if any((found / name).is_file() for name in KUSTOMIZATION_FILES):
         unit.folders.append(found.relative_to(ctx.env.site.root).as_posix())
+        unit.own_namespace = unit.own_namespace or _namespace_in(ctx, unit, found)
+        return
+    if (found / "Chart.yaml").is_file():
+        ctx.refuse(at, f'"{path}" is a Helm chart. Publish it in a chart repository, and name it under "chart".')
         return
     if found.name in KUSTOMIZATION_FILES:
         ctx.refuse(at, f'"{path}" is a kustomization. Name its folder.')
         return
-    inner = sorted(file for file in found.rglob("*") if file.suffix in (".yaml", ".yml", ".json") and file.is_file())
+    inputs = [ctx.env.site.root / ctx.folder / name for name in ("app.yaml", "app.yml")]
+    inner = sorted(
+        file for file in found.rglob("*") if file.suffix in _ENDINGS and file.is_file() and file not in inputs
+    )
     if found.is_dir() and not inner:
         ctx.refuse(at, f'"{path}" holds no YAML file. Add one, or remove the line.')
     for name in [Path(path, file.relative_to(found)).as_posix() for file in inner] if found.is_dir() else [path]:
@@ -52,7 +66,44 @@ def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: 
         manifest["metadata"].pop("namespace", None)
     else:
         manifest["metadata"]["namespace"] = str(manifest["metadata"].get("namespace") or unit.namespace)
+    if unit.on_remove == "keep" and argo.holds_data(*objects.group_kind(manifest)):
+        _protect(manifest["metadata"])
     unit.entries.append(Entry(manifest, at, source=origin))
+
+
+def _protect(metadata: Manifest) -> None:
+    """Unless the user has said themselves what pruning or deletion may do."""
+    theirs, ours = metadata.get("annotations") or {}, argo.protection()
+    if isinstance(theirs, dict) and not re.search("Prune=|Delete=", str(theirs.get(argo.SYNC_OPTIONS))):
+        metadata["annotations"] = theirs | {
+            key: f"{theirs[key]},{options}" if theirs.get(key) else options for key, options in ours.items()
+        }
+
+
+def _namespace_in(ctx: Context, unit: Unit, kustomization: Path) -> Manifest | None:
+    """The unit's Namespace, if a kustomization lists it. An app's overlay renames whichever it finds."""
+    for source in _listed_files(ctx.env.site.root, kustomization):
+        with suppress(InputError):
+            for manifest in yaml.load_all(source) if _NAMESPACE.search(source) else ():
+                name = dig(manifest, "metadata", "name")
+                if dig(manifest, "kind") == "Namespace" and name and (unit.role == "app" or name == unit.namespace):
+                    return dict(manifest)
+    return None
+
+
+def _listed_files(root: Path, kustomization: Path) -> Iterator[bytes]:
+    """Follows `resources` within the repository. What cannot be read is for `validate` to report."""
+    reached = [kustomization]
+    for path in reached:
+        if path.is_file():
+            yield path.read_bytes()
+        for name in KUSTOMIZATION_FILES if path.is_dir() else ():
+            with suppress(InputError, ValueError, OSError, TypeError):
+                listing = yaml.load(files.inside(root, str(path), name).read_bytes())
+                for resource in dig(listing, "resources", default=[]):
+                    with suppress(ValueError):
+                        if (found := files.inside(root, str(path), str(resource))) not in reached:
+                            reached.append(found)
 
 
 def _is_cluster_scoped(manifest: Manifest, unit: Unit) -> bool:

@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from gitops_gen.kube import objects
+from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
 from gitops_gen.model.settings import PodSecurity
 from gitops_gen.model.site import Environment
@@ -43,7 +44,28 @@ def _write(owner: Unit, units: list[Unit]) -> None:
     level = max(levels, key=get_args(PodSecurity).index)
     labels = {argo.ROLE_LABEL: owner.role, **owner.namespace_labels}
     labels |= {f"pod-security.kubernetes.io/{mode}": str(level) for mode in ("enforce", "warn")}
-    on_remove = "keep" if any(unit.on_remove == "keep" for unit in units) else owner.on_remove
-    annotations = {**argo.protection(on_remove), **owner.namespace_annotations}
+    # Removing its owner must not take a namespace from under the others.
+    is_kept = len({unit.at for unit in units}) > 1 or any(unit.on_remove == "keep" for unit in units)
+    annotations = {**argo.protection("keep" if is_kept else "delete"), **owner.namespace_annotations}
     namespace = objects.make("v1", "Namespace", owner.namespace, labels=labels, annotations=annotations)
-    owner.entries.insert(0, Entry(namespace, owner.at))
+    identity = objects.identity(namespace)
+    if owner.own_namespace:
+        patch = yaml.dump(namespace | {"metadata": _completed(owner.own_namespace, namespace)})
+        target = {"kind": "Namespace", "name": objects.identity(owner.own_namespace).name}
+        owner.kustomize["patches"] = [{"target": target, "patch": patch}]
+        owner.cluster_kinds.add("Namespace")
+    elif theirs := next(
+        (each for each, *_, source in owner.entries if source and objects.identity(each) == identity), None
+    ):
+        theirs["metadata"] = _completed(theirs, namespace)
+    else:
+        owner.entries.insert(0, Entry(namespace, owner.at))
+
+
+def _completed(theirs: Manifest, ours: Manifest) -> Manifest:
+    """The metadata of a Namespace that the user wrote, with those of our labels and annotations that it lacks."""
+    metadata = dict(theirs["metadata"])
+    for key in ("labels", "annotations"):
+        if isinstance(written := metadata.get(key) or {}, dict):
+            metadata[key] = ours["metadata"].get(key, {}) | written
+    return compact(metadata)

@@ -15,6 +15,10 @@ class Image(NamedTuple):
         # A colon before the last slash belongs to the registry's port.
         return cls(name, tag, digest) if colon and "/" not in tag else cls(named, "", digest)
 
+    def as_kustomize(self) -> dict[str, str]:
+        """An entry of a kustomization's `images`."""
+        return {key: part for key, part in zip(("name", "newTag", "digest"), self, strict=True) if part}
+
     def __str__(self) -> str:
         return self.name + (f":{self.tag}" if self.tag else "") + (f"@{self.digest}" if self.digest else "")
 

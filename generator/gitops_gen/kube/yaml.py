@@ -229,17 +229,30 @@ def _check_limits(source: bytes | str, file: str) -> None:
                 raise refusal(event.start_mark, message)
 
 
+def _likely_cause(source: bytes | str, line: int) -> str | None:
+    """What the eye misses, or what came with pasting or merging. The parser may stop a line after it."""
+    lines = (source.encode() if isinstance(source, str) else source).split(b"\n")
+    if b"\t" in b"".join(lines[line : line + 1]):
+        return "this line has a tab, which YAML does not allow here. Indent with spaces."
+    near = lines[max(line - 1, 0) : line + 1]
+    if any("\N{NO-BREAK SPACE}".encode() in text for text in near):
+        return "this line or the one above has a no-break space, which YAML takes for a letter. Type a plain one."
+    if any(text.startswith(b"```") for text in near):
+        return "the file holds a Markdown fence. Remove the lines with ```."
+    if any(text.startswith(b"<<<<<<< ") for text in lines):
+        return "the file holds a merge conflict. Resolve it."
+    return None
+
+
 @contextmanager
 def _syntax_errors(source: bytes | str, file: str) -> Iterator[None]:
     try:
         yield
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        lines = (source.encode() if isinstance(source, str) else source).split(b"\n")
-        if line < len(lines) and b"\t" in lines[line]:
-            message = "this line has a tab, which YAML does not allow here. Indent with spaces."
-        else:
-            message = f"not valid YAML: {error.problem}. Check the indentation, and quote text that holds : # {{ or *."
+        message = _likely_cause(source, line) or (
+            f"not valid YAML: {error.problem}. Check the indentation, and quote text that holds : # {{ or *."
+        )
         raise InputError([Problem(Origin(file, line + 1), message)]) from None
     except yaml.reader.ReaderError as error:
         read = (source.encode() if isinstance(source, str) else source)[: error.position]

@@ -15,6 +15,18 @@ ENVIRONMENT_LABEL = "gitops-gen/environment"
 ROLE_LABEL = "gitops-gen/role"
 APP_LABEL = "gitops-gen/app"
 
+DATA_KINDS = (
+    {"kind": "Namespace"},
+    {"kind": "PersistentVolume"},
+    {"kind": "PersistentVolumeClaim"},
+    {"group": "kubedb.com"},
+)
+"""What is protected among the user's own objects."""
+
+
+def holds_data(group: str, kind: str) -> bool:
+    return ({"group": group} if group else {"kind": kind}) in DATA_KINDS
+
 
 def wave(number: int) -> dict[str, str]:
     return {WAVE: str(number)} if number else {}

@@ -31,8 +31,12 @@ def state_folder(root: Path) -> Path:
         folder.unlink()
     if not (folder / ".gitignore").exists():
         folder.mkdir(exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+        replace(root, f"{STATE_FOLDER}/.gitignore", b"*\n")
     return folder
+
+
+def _never_a_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o666)
 
 
 def replace(root: Path, path: str, content: bytes) -> None:
@@ -40,7 +44,7 @@ def replace(root: Path, path: str, content: bytes) -> None:
     # Paths are text here: a site has thousands of files, and pathlib would double the time.
     temporary, target = f"{root}/{STATE_FOLDER}/writing-{os.getpid()}", f"{root}/{path}"
     try:
-        with open(temporary, "wb") as file:  # noqa: PTH123
+        with open(temporary, "wb", opener=_never_a_link) as file:
             file.write(content)
         if not os.path.isdir(folder := os.path.dirname(target)):  # noqa: PTH112, PTH120
             os.makedirs(folder)  # noqa: PTH103

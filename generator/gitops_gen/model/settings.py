@@ -54,12 +54,12 @@ def _schedule(text: str) -> str:
     return text
 
 
-def _free_form(value: Any, key: str = "") -> Any:
+def free_form(value: Any, key: str = "") -> Any:
     """Types the scalars as Helm would, except that a number whose spelling would change (1.10, 0123) stays text."""
     if isinstance(value, dict):
-        return {name: _free_form(item, name) for name, item in value.items()}
+        return {name: free_form(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_free_form(item, key) for item in value]
+        return [free_form(item, key) for item in value]
     if not isinstance(value, Plain):
         return value
     typed = yaml.resolve(value)
@@ -103,7 +103,7 @@ Url = Annotated[str, matching(r"https?://[^\s/@]+(/\S*)?", "an address", "Write 
 Quantity = Annotated[str, AfterValidator(_amount)]
 Size = Annotated[str, AfterValidator(_size)]
 Schedule = Annotated[str, AfterValidator(_schedule)]
-FreeForm = Annotated[dict[str, Any], BeforeValidator(_free_form)]
+FreeForm = Annotated[dict[str, Any], BeforeValidator(free_form)]
 Labels = dict[QualifiedName, LabelValue]
 Variables = dict[VariableName, str]
 OnRemove = Literal["keep", "delete"]

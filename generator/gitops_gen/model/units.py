@@ -99,7 +99,9 @@ class Unit:
     folders: list[str] = field(default_factory=list)
     """Kustomizations of the user's, relative to the repository."""
     kustomize: Manifest = field(default_factory=dict)
-    """What the overlay sets for those: `namespace` and `images`."""
+    """What the overlay sets for those: `namespace`, `images` and `patches`."""
+    own_namespace: Manifest | None = None
+    """The unit's Namespace, if one of those holds it. It is then patched, as a second one would not build."""
     patches: list[Patch] = field(default_factory=list)
     chart: Chart | None = None
     release: str | None = None

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Patch, Unit
-from gitops_gen.render import difference, documents
+from gitops_gen.render import difference, documents, shortcuts
 from gitops_gen.render.difference import Difference
 from gitops_gen.render.documents import Files
 
 FILES_FOLDER = "files"
 _TOP = "../../.."
-_USER_PATCHES = "patches.yaml"
 
 
 def base_reference(name: str) -> str:
@@ -20,7 +20,7 @@ def base_reference(name: str) -> str:
 
 
 def base(unit: Unit) -> Files:
-    stamped = difference.takes_namespace(unit)
+    stamped = shortcuts.takes_namespace(unit)
     files = _object_files(unit.entries, stamped)
     fields = {"namespace": unit.namespace if stamped else None, "resources": list(files)}
     return files | _with_config(fields, unit, unit.config_files, None, stamped)
@@ -37,6 +37,7 @@ def overlay(unit: Unit, shared: Unit | None) -> tuple[Files, bool]:
     gone = [
         objects.make("v1", "ConfigMap", name, unit.namespace) for name in inherited if name not in unit.config_files
     ]
+    transformers = _transformer_files(unit)
     fields = {
         "namespace": unit.namespace if stamped and (unit.entries or unit.config_files) else None,
         "resources": [*([base_reference(unit.name)] if shared else []), *files, *own],
@@ -44,11 +45,10 @@ def overlay(unit: Unit, shared: Unit | None) -> tuple[Files, bool]:
         "replicas": found.replicas,
         "patches": found.patches + [difference.deletion(manifest, stamped) for manifest in gone],
         # Under `patches`, the user's would run before `images` and `replicas`, which would undo them.
-        "transformers": [_USER_PATCHES] if unit.patches else None,
+        "transformers": list(transformers),
         **(unit.kustomize if unit.folders else {}),
     }
-    if unit.patches:
-        files[_USER_PATCHES] = documents.text(*_transformers(unit.patches), note="The input's own patches.")
+    files |= transformers
     if unit.chart:
         note = f"Values for the chart {unit.chart.name} {unit.chart.version}."
         files["values.yaml"] = documents.text(unit.values, note=note)
@@ -58,10 +58,10 @@ def overlay(unit: Unit, shared: Unit | None) -> tuple[Files, bool]:
 
 def _derive(unit: Unit, shared: Unit | None) -> tuple[Difference | None, bool]:
     """No difference where the base would be of no use. What a user's kustomization holds is unknown, so it has none."""
-    stamped = difference.takes_namespace(unit) and not unit.folders
+    stamped = shortcuts.takes_namespace(unit) and not unit.folders
     if shared is None or unit.folders or shared.folders:
         return None, stamped
-    both_stamped = stamped and difference.takes_namespace(shared)
+    both_stamped = stamped and shortcuts.takes_namespace(shared)
     if not both_stamped and shared.namespace != unit.namespace:
         return None, stamped
     found = difference.between(shared, unit, stamped=both_stamped)
@@ -79,7 +79,7 @@ def _object_files(entries: Iterable[Entry], stamped: bool) -> Files:
             count += 1
             name = f"{stem}-{count}"
         files[f"{name}.yaml"] = documents.text(
-            difference.without_namespace(manifest) if stamped else manifest, note=note
+            shortcuts.without_namespace(manifest) if stamped else manifest, note=note
         )
     return files
 
@@ -105,7 +105,19 @@ def _with_config(
     return files | {"kustomization.yaml": documents.text(head | body)}
 
 
-def _transformers(patches: list[Patch]) -> list[Manifest]:
+def _transformer_files(unit: Unit) -> Files:
+    files = {}
+    if unit.folders and unit.on_remove == "keep":
+        fields = [kind | {"path": "metadata/annotations", "create": True} for kind in argo.DATA_KINDS]
+        marks = objects.make("builtin", "AnnotationsTransformer", "protection")
+        marks |= {"annotations": argo.protection(), "fieldSpecs": fields}
+        files["protection.yaml"] = documents.text(marks, note="Keeps the data of the input's own kustomization.")
+    if unit.patches:
+        files["patches.yaml"] = documents.text(*_patch_transformers(unit.patches), note="The input's own patches.")
+    return files
+
+
+def _patch_transformers(patches: list[Patch]) -> list[Manifest]:
     return [
         objects.make("builtin", "PatchTransformer", f"patch-{number}", patch=patch.text) | {"target": patch.target}
         for number, patch in enumerate(patches, 1)

@@ -111,7 +111,7 @@ def _hash(content: bytes) -> str:
 def _read_hashes(root: Path) -> Hashes:
     with suppress(OSError, ValueError):
         if isinstance(hashes := json.loads((root / files.STATE_FOLDER / _HASHES_FILE).read_bytes()), dict):
-            return hashes
+            return {path: known for path, known in hashes.items() if isinstance(known, list)}
     return {}
 
 

@@ -1,13 +1,13 @@
 """Merges and validates the settings of one environment."""
 
-from gitops_gen import components
-from gitops_gen.components import app, custom, policies, project, tcpx
+from copy import copy
+
+from gitops_gen.components import app, project
 from gitops_gen.errors import Origin, suggest
-from gitops_gen.kube import names
 from gitops_gen.model.settings import Settings
 from gitops_gen.model.site import BASE, Cluster, Environment, EnvironmentHeader, Site
 from gitops_gen.model.tree import Map
-from gitops_gen.site import pools, shaping
+from gitops_gen.site import platform, pools, shaping
 from gitops_gen.site.merging import merge
 from gitops_gen.site.validation import Validator
 
@@ -82,49 +82,26 @@ def _read_cluster(env: Environment, validator: Validator) -> None:
         else:
             env.refuse(("cluster",), f'"{env.name}" has no cluster. Add `cluster: {{version: "1.34"}}`, or runsOn.')
         pools.read(env, validator)
-    _read_platform(env, validator)
+    _fill_namespaces(env)
+    platform.read(env, validator)
     env.projects = _read_section(env, "projects", project.COMPONENT.settings, validator)
+
+
+def _fill_namespaces(env: Environment) -> None:
+    """Those of components and projects. An app fills its own, since a review copy has more placeholders."""
+    for section in ("platform", "projects"):
+        for name, thing in env.input.map(section).items():
+            if isinstance(thing, Map) and isinstance(pattern := thing.get("namespace"), str) and "{" in pattern:
+                # Copies, since all environments share what none overrides.
+                env.input[section] = things = copy(env.input[section])
+                things[name] = copy(thing)
+                things[name]["namespace"] = pattern.replace("{env}", env.name).replace("{app}", name)
 
 
 def _read_section(env: Environment, section: str, model: type[Settings], validator: Validator) -> dict[str, Settings]:
     found = {}
     for name, tree in shaping.things(env.input.map(section), (section,), validator.refuse):
         settings = validator.validate(model, tree, (section, name))
-        if check_name(name, (section, name), validator) and settings:
+        if validator.check_name(name, (section, name)) and settings:
             found[name] = settings
     return found
-
-
-def _read_platform(env: Environment, validator: Validator) -> None:
-    known, written = components.platform(), env.input.map("platform")
-    for name, tree in written.items():
-        at = ("platform", name)
-        if name not in known and not (isinstance(tree, Map) and tree.only("chart", "path")):
-            hint = suggest(name, known.keys() | written.keys() - {name})
-            validator.refuse(at, f'unknown component "{name}". {hint} Any other needs "chart" or "path".')
-        elif tree is not None:
-            settings = validator.validate(known.get(name, custom.COMPONENT).settings, tree, at)
-            if check_name(name, at, validator) and settings:
-                env.platform[name] = settings
-
-    by_default = {"argocd": True, "policies": policies.has_policies(env), "tcpx": tcpx.is_needed(env)}
-    wanted = [(name, "") for name, is_on in by_default.items() if is_on]
-    wanted += [(need, name) for name in env.platform for need in components.implied(env, name)]
-    for name, needed_by in wanted:
-        if name in env.platform:
-            continue
-        if not isinstance(written.get(name), Map):
-            if settings := validator.validate(known[name].settings, Map(), ("platform", name)):
-                env.platform[name] = settings
-                wanted += [(need, name) for need in components.implied(env, name)]
-        elif needed_by:
-            message = f'"{needed_by}" needs "{name}". If the cluster has it already, write `managed: false`.'
-            env.refuse(("platform", name, "enabled"), message)
-
-
-def check_name(name: str, at: tuple[str, ...], validator: Validator) -> bool:
-    if valid := names.is_dns_label(name) and name[0].isalpha():
-        return valid
-    remedy = "Use lower-case letters, digits and dashes, starting with a letter."
-    validator.refuse(at, f'"{name}" is not a valid name. {remedy}')
-    return False

@@ -1,12 +1,12 @@
 """From a repository's input files to a site with all its units, or to every problem at once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from gitops_gen.components import assembly
-from gitops_gen.errors import InputError, Origin, Problem, suggest
+from gitops_gen.errors import InputError, Origin, Problem, closest, suggest
 from gitops_gen.kube import yaml
 from gitops_gen.model import files, tree
 from gitops_gen.model.lock import LOCK_FILE, Lock
@@ -70,7 +70,7 @@ def _read_site(root: Path, lock: Lock, problems: list[Problem]) -> Site:
 
 def _read_environments(site: Site, apps: Map, problems: list[Problem]) -> None:
     written, validator = site.input.map("environments"), Validator(site.locate, problems)
-    for name in sorted(written, key=lambda name: "runsOn" in written.map(name)):
+    for name in sorted(written, key=lambda name: bool(written.map(name).get("runsOn"))):
         at = ("environments", name)
         if name == BASE:
             validator.refuse(at, f'"{BASE}" is what all environments share. Choose another name.')
@@ -78,11 +78,23 @@ def _read_environments(site: Site, apps: Map, problems: list[Problem]) -> None:
             validator.refuse(at, f'"{name}" is not a map. Give it "cluster" or "runsOn".')
         elif "apps" in written.map(name):
             validator.refuse((*at, "apps"), 'unknown key "apps". An app names its environments in its app.yaml.')
-        elif not shaping.is_off(written[name]) and environments.check_name(name, at, validator):
+        elif not shaping.is_off(written[name]) and validator.check_name(name, at):
             site.environments[name] = environments.read(site, name, apps)
     site.base = environments.read(site, BASE, apps)
+    problems += _shared_servers(site)
     for name in apps if written else ():
         problems += _unknown_environments(apps.map(name), written)
+
+
+def _shared_servers(site: Site) -> Iterator[Problem]:
+    """Two platforms in one cluster would overwrite each other for ever."""
+    owners: dict[str, str] = {}
+    for name, env in site.environments.items():
+        if env.cluster.server and env.is_admin and not env.header.runs_on:
+            first = owners.setdefault(env.cluster.server.rstrip("/"), name)
+            if first != name:
+                message = f'"{first}" has this cluster already. Write `runsOn: {first}` in place of "cluster".'
+                yield Problem(env.locate(("cluster", "server")), message)
 
 
 def _unknown_environments(app: Map, known: Map) -> list[Problem]:
@@ -102,10 +114,19 @@ def _read_apps(root: Path, only: Collection[str], problems: list[Problem]) -> Ma
     for folder in sorted([root / "apps" / name for name in only] or (root / "apps").glob("*")):
         try:
             if file := reading.find(root, f"apps/{folder.name}/app"):
-                apps.put(folder.name, reading.read(root, file, problems), Origin(file))
+                apps.put(folder.name, _read_app(root, file, problems), Origin(file))
         except InputError as error:
             problems += error.problems
     return apps
+
+
+def _read_app(root: Path, file: str, problems: list[Problem]) -> Map:
+    """The app's model does not know "environments", and so would not suggest it."""
+    app = reading.read(root, file, problems)
+    if "environments" not in app and (typo := closest("environments", app)):
+        problems.append(Problem(app.origins[typo], f'unknown key "{typo}". Did you mean "environments"?'))
+        return app.without(typo)
+    return app
 
 
 def _read_lock(root: Path, problems: list[Problem]) -> Lock:

@@ -6,13 +6,13 @@ What is refused is left out and validation runs again, so the components still g
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gitops_gen.errors import Origin, Problem, suggest
+from gitops_gen.kube import names
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.settings import Settings
 from gitops_gen.site import shaping
@@ -44,6 +44,13 @@ class Validator:
             self.problems.append(Problem(self.locate(path), message))
         self.faulty.add(path)
 
+    def check_name(self, name: str, path: FieldPath) -> bool:
+        valid = names.is_dns_label(name) and name[0].isalpha()
+        if not valid:
+            remedy = "Use lower-case letters, digits and dashes, starting with a letter."
+            self.refuse(path, f'"{name}" is not a valid name. {remedy}')
+        return valid
+
     def validate(self, model: type[S], tree: Any, path: FieldPath) -> S | None:
         """None if the thing is switched off, or too faulty to go on with."""
         data = shaping.shape(tree, model, path, self.refuse)
@@ -51,36 +58,39 @@ class Validator:
             try:
                 return model.model_validate(data)
             except ValidationError as failure:
-                errors = [
-                    (error, tuple(step for step in error["loc"] if step != "[key]")) for error in failure.errors()
-                ]
-            for error, at in [(error, at) for error, at in errors if self._is_news(error, (*path, *at))]:
-                self.refuse((*path, *at), _message(error, (*path, *at)))
-            for error, at in errors:
-                dropped = tuple(takewhile(lambda step: isinstance(step, str), at[:-1] if _is_missing(error) else at))
-                self.faulty.add((*path, *dropped))
-                if not dropped or not isinstance(parent := dig(data, *dropped[:-1], default=False), dict):
-                    data = _without_first_step(data, dropped)
-                elif parent.pop(dropped[-1], None) is None:
-                    data = _without_first_step(data, dropped) if len(errors) == 1 else data
+                errors = failure.errors()
+            for error in [error for error in errors if self._is_news(error, (*path, *_place(error)))]:
+                self.refuse((*path, *_place(error)), _message(error, (*path, *_place(error))))
+            culprits = {_written_part(data, _place(error)) for error in errors}
+            self.faulty |= {(*path, *culprit) for culprit in culprits}
+            data = _without(data, culprits)
         return None
 
     def _is_news(self, error: ErrorDetails, path: FieldPath) -> bool:
         about_whole = error["type"] == "value_error" and isinstance(error["input"], dict)
-        if self.partial and (about_whole or _is_missing(error)):
+        if self.partial and (about_whole or error["type"] == "missing"):
             return False
         return not any(path[: len(fault)] == fault[: len(path)] for fault in self.faulty)
 
 
-def _without_first_step(data: Any, path: FieldPath) -> Any:
-    """For a fault in a shorthand, whose path the data does not have."""
+def _place(error: ErrorDetails) -> FieldPath:
+    return tuple(step for step in error["loc"] if step != "[key]")
+
+
+def _written_part(data: Any, path: FieldPath) -> FieldPath:
+    """The longest start of a path that the data has as keys. It ends at a list, a shorthand, or what lacks a key."""
     if path and isinstance(data, dict) and path[0] in data:
-        return {key: value for key, value in data.items() if key != path[0]}
-    return None
+        return (path[0], *_written_part(data[path[0]], path[1:]))
+    return ()
 
 
-def _is_missing(error: ErrorDetails) -> bool:
-    return error["type"] == "missing"
+def _without(data: Any, paths: set[FieldPath]) -> Any:
+    """None if the whole must go."""
+    if () in paths:
+        return None
+    for *parents, key in paths:
+        dig(data, *parents, default={}).pop(key, None)
+    return data
 
 
 def _message(error: ErrorDetails, path: FieldPath) -> str:
@@ -98,6 +108,8 @@ def _message(error: ErrorDetails, path: FieldPath) -> str:
     for bound, words in _BOUNDS.items():
         if bound in context:
             return f'"{key}" is {given}. Make it {words} {context[bound]}.'
+    if kind == "model_type" and given in ("true", "false"):
+        return f'"{key}" is {given}. Write `{key}: {"{}" if given == "true" else "{enabled: false}"}`.'
     if expected := _EXPECTED.get(kind.partition("_")[0]):
         found = "a map" if isinstance(given, dict) else "a list" if isinstance(given, list) else f'"{given}"'
         return f'"{key}" is {"null" if given is None else found}. Make it {expected}.'

@@ -8,15 +8,17 @@ from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import compact
 from gitops_gen.model import argo
+from gitops_gen.model.files import KUSTOMIZATION_FILES
+from gitops_gen.model.units import Unit
 
 
 def build(app: App, ctx: Context) -> None:
-    if not (app.workloads or app.chart or app.path or app.manifests or app.database or ctx.env.is_faulty(ctx.at)):
-        ctx.refuse((), f'"{ctx.name}" runs nothing. Give it "workloads", "path" or "chart".')
+    path = app.path or _implicit_path(ctx, app)
+    _check(ctx, app, path)
     unit = ctx.unit(namespace=placeholders.namespace(ctx, app), pod_security=app.pod_security, needs=["policies"])
     unit.namespace_labels = {argo.APP_LABEL: ctx.name, argo.ENVIRONMENT_LABEL: ctx.env.name}
+    unit.kustomize["namespace"] = unit.namespace
     if ctx.copy:
         unit.on_remove = "delete"
     if app.quota and not ctx.copy:
@@ -36,13 +38,44 @@ def build(app: App, ctx: Context) -> None:
 
     if app.chart:
         custom.install(ctx, unit, app.chart)
-    if app.path:
-        manifests.add(ctx, unit, app.path, ("path",))
+    image = Image.parse(supplies.image)
+    if path:
+        manifests.add(ctx, unit, path, ("path",))
+    if image.tag or image.digest:
+        _retag_own_manifests(unit, image)
+        unit.kustomize["images"] = [image.as_kustomize()]
     if ctx.copy:
         review_quota.add(unit, app.quota)
-    image = Image.parse(supplies.image)
-    retagged = compact({"name": image.name, "newTag": image.tag or None, "digest": image.digest or None})
-    unit.kustomize = compact({"namespace": unit.namespace, "images": [retagged] if len(retagged) > 1 else None})
+
+
+def _implicit_path(ctx: Context, app: App) -> str | None:
+    """An app with nothing else to run is the kustomization beside its app.yaml."""
+    if app.workloads or app.chart or app.manifests:
+        return None
+    return "." if any((ctx.env.site.root / ctx.folder / name).is_file() for name in KUSTOMIZATION_FILES) else None
+
+
+def _check(ctx: Context, app: App, path: str | None) -> None:
+    """Without workloads, a setting that only they read would be lost in silence."""
+    if app.workloads or ctx.env.is_faulty(ctx.at):
+        return
+    if not (app.chart or path or app.manifests or app.database):
+        ctx.refuse((), f'"{ctx.name}" runs nothing. Give it "workloads", "path" or "chart".')
+    elif app.chart and not path and not app.manifests:
+        for key in sorted(app.model_fields_set & {"image", "tag", "digest", "env", "files"}):
+            ctx.refuse((key,), f'"{key}" cannot reach a chart\'s output. Set it in "values".')
+    elif path:
+        for key in sorted(app.model_fields_set & {"env", "files"}):
+            ctx.refuse((key,), f'"{key}" is for "workloads". Set it in the app\'s own manifests, or in "patches".')
+        for key in sorted(app.model_fields_set & {"tag", "digest"}) if not app.image else ():
+            ctx.refuse((key,), f'nothing says which image this {key} is for. Add "image".')
+
+
+def _retag_own_manifests(unit: Unit, image: Image) -> None:
+    """Does for a folder of manifests what `images` does for a kustomization."""
+    for container in objects.containers([entry.manifest for entry in unit.entries if entry.source]):
+        if Image.parse(str(container.get("image"))).name == image.name:
+            container["image"] = str(image)
 
 
 COMPONENT = Component("app", App, build)

@@ -125,7 +125,7 @@ def _probes(ctx: Context, settings: Container, at: FieldPath) -> Manifest:
     health = settings.health or Health()
     port = health.port or settings.port
     if health.command:
-        probe: Manifest = {"exec": {"command": health.command}}
+        probe: Manifest = {"exec": {"command": [literal(word) for word in health.command]}}
     elif port:
         probe = {"httpGet": {"path": health.path, "port": port}} if health.path else {"tcpSocket": {"port": port}}
     else:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from gitops_gen.components.component import Customisable
-from gitops_gen.components.custom import ChartSource
+from gitops_gen.components.custom import AnyChart
 from gitops_gen.components.kubedb.settings import Database
 from gitops_gen.components.minio.settings import Bucket
 from gitops_gen.components.storage.settings import SharedVolume
@@ -190,5 +190,5 @@ class App(Customisable):
     """A ResourceQuota for its namespace. A review copy always has one, of about twice what it asks for."""
     path: str | None = None
     """The app's own kustomization or folder of manifests."""
-    chart: ChartSource | None = None
+    chart: AnyChart | None = None
     merge_requests: MergeRequests | None = None

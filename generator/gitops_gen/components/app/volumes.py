@@ -37,26 +37,25 @@ class Volumes:
         self, container: Container, at: FieldPath, secret_files: dict[str, tuple[str, str]] | None
     ) -> list[Manifest]:
         """`secret_files` is None for a container that gets nothing of the app's."""
-        if isinstance(container, Sidecar):
-            defined_at = (*self.ctx.at, "workloads", self.workload, "volumes")
-            known = self.app.workloads[self.workload].volumes
-            mounts = [
-                self._mounts[name] | {"mountPath": path}
-                for name, path in container.volumes.items()
-                if self.ctx.knows(name, known, (*at, "volumes", name), "volume", defined_at) and name in self._mounts
-            ]
-        else:
-            mounts = list(self._mounts.values())
+        mounts = self._borrowed(container, at) if isinstance(container, Sidecar) else list(self._mounts.values())
         if secret_files is not None:
-            shared = self._config(f"{self.ctx.name}-files", "app-files", self.app.files, ("files",))
-            mounts += [mount for mount in shared if mount["mountPath"] not in container.files]
+            mounts += [mount for mount in self._config(self.app.files, ()) if mount["mountPath"] not in container.files]
             mounts += [self._secret(path, *source) for path, source in secret_files.items()]
-        owner = "-".join(map(str, at[1::2]))
-        mounts += self._config(f"{self.ctx.name}-{owner}-files", f"{at[-1]}-files", container.files, (*at, "files"))
+        mounts += self._config(container.files, at)
         for path, count in Counter(mount["mountPath"].rstrip("/") for mount in mounts).items():
             if count > 1:
                 self.ctx.refuse(at, f'two things are mounted at "{path}". Move one.')
         return mounts
+
+    def _borrowed(self, sidecar: Sidecar, at: FieldPath) -> list[Manifest]:
+        """The workload's volumes that a sidecar mounts too."""
+        known = self.app.workloads[self.workload].volumes
+        defined_at = (*self.ctx.at, "workloads", self.workload, "volumes")
+        return [
+            self._mounts[name] | {"mountPath": path}
+            for name, path in sidecar.volumes.items()
+            if self.ctx.knows(name, known, (*at, "volumes", name), "volume", defined_at) and name in self._mounts
+        ]
 
     def _add(self, name: str, volume: Volume, at: FieldPath) -> None:
         path = volume.mount_path or f"/{name}"
@@ -75,23 +74,32 @@ class Volumes:
             return
         self._mounts[name] = compact({"name": name, "mountPath": path, "readOnly": volume.read_only or None})
 
-    def _config(self, config_map: str, volume: str, files: dict[str, str], at: FieldPath) -> list[Manifest]:
-        """Each file is mounted alone, so that it hides nothing else in its folder."""
-        keys = _keys(files)
-        if files and config_map not in self.unit.config_files:
-            contents = {keys[path]: self.ctx.read(source, (*at, path)) or b"" for path, source in files.items()}
-            if sum(map(len, contents.values())) > MAX_CONFIG_BYTES:
-                self.ctx.refuse(at, "these files are over 1 MiB together, too much for a ConfigMap. Use the image.")
-            self.unit.config_files[config_map] = contents
-        if files:
-            # Executable, since some are scripts.
-            self.of_pod[volume] = {"name": volume, "configMap": {"name": config_map, "defaultMode": 0o555}}
+    def _config(self, files: dict[str, str], owner: FieldPath) -> list[Manifest]:
+        """The files of the app, a workload or a sidecar. Each is mounted alone, to hide nothing else in its folder."""
+        if not files:
+            return []
+        at, keys, names = (*owner, "files"), _keys(files), [str(name) for name in owner[1::2]]
+        config_map = "-".join((self.ctx.name, *names, "files"))
+        contents = {keys[path]: self.ctx.read(source, (*at, path)) or b"" for path, source in files.items()}
+        if sum(map(len, contents.values())) > MAX_CONFIG_BYTES:
+            self.ctx.refuse(at, "these files are over 1 MiB together, too much for a ConfigMap. Use the image.")
+        if self.unit.config_files.setdefault(config_map, contents) != contents:
+            self.ctx.refuse(at, f'other files have the ConfigMap "{config_map}" already. Rename "{names[-1]}".')
+        source = {"configMap": {"name": config_map, "defaultMode": 0o555}}  # executable, since some are scripts
+        volume = self._volume(f"{names[-1] if names else 'app'}-files", source)
         return [{"name": volume, "mountPath": path, "subPath": keys[path], "readOnly": True} for path in files]
 
     def _secret(self, path: str, secret: str, key: str) -> Manifest:
-        volume = secret[-63:].lstrip("-")
-        self.of_pod[volume] = {"name": volume, "secret": {"secretName": secret}}
+        volume = self._volume(secret[-60:].lstrip("-"), {"secret": {"secretName": secret}})
         return {"name": volume, "mountPath": path, "subPath": key, "readOnly": True}
+
+    def _volume(self, wanted: str, source: Manifest) -> str:
+        """Adds a volume once. Its name is numbered if another has it."""
+        name, number, own = wanted, 1, self.app.workloads[self.workload].volumes
+        while name in own or self.of_pod.setdefault(name, {"name": name, **source}) != {"name": name, **source}:
+            number += 1
+            name = f"{wanted}-{number}"
+        return name
 
 
 def _keys(files: dict[str, str]) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """A chart or folder that gitops-gen knows nothing about."""
 
-from typing import Annotated, Self
+import re
+from typing import Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from gitops_gen.components import manifests
 from gitops_gen.components.component import Component, PlatformSettings, Version
@@ -10,12 +11,15 @@ from gitops_gen.components.context import Context
 from gitops_gen.model.settings import Name, PodSecurity, Settings, matching
 from gitops_gen.model.units import Chart, Unit
 
+CHART_EXAMPLE = "chart: {repo: https://charts.example.org, name: web, version: 1.2.3}"
+_ADDRESS = re.compile(r"(?P<repo>(https?|oci)://\S+)/(?P<name>[\w.-]+)(?<!\.tgz)([:@](?P<version>[^/]+))?")
+
 
 class ChartSource(Settings):
-    """A Helm chart."""
+    """A Helm chart. `<repo>/<name>` or `<repo>/<name>:<version>` stands for the map."""
 
     repo: Annotated[
-        str, matching(r"(https?|oci)://[^\s/@]+(/\S*)?", "a chart repository", "Write https://... or oci://....")
+        str, matching(r"(https?|oci)://[^\s/@]+(/\S*)?", "a chart repository", "Start it with https:// or oci://.")
     ]
     """The repository's address, without the chart's name."""
     name: Annotated[str, matching(r"\w[\w.-]*", "a chart's name", "Put the rest of its address in `repo`.")]
@@ -23,10 +27,21 @@ class ChartSource(Settings):
     """An exact version. `version` beside `chart` overrides it."""
 
 
+def address_as_chart(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not (parts := _ADDRESS.fullmatch(value)):
+        raise ValueError(f'"{value}" does not name a repository and a chart in it. Write `{CHART_EXAMPLE}`.')
+    return {key: part for key, part in parts.groupdict().items() if part}
+
+
+AnyChart = Annotated[ChartSource, BeforeValidator(address_as_chart, json_schema_input_type=ChartSource | str)]
+
+
 class Custom(PlatformSettings):
     """Any other chart or folder."""
 
-    chart: ChartSource | None = None
+    chart: AnyChart | None = None
     path: str | None = None
     """A kustomization, or a folder of manifests."""
     pod_security: PodSecurity = "baseline"

@@ -1,0 +1,77 @@
+"""The components of one environment: those that are named, and those that come with them."""
+
+from typing import cast
+
+from gitops_gen import components
+from gitops_gen.components import custom, customising, policies, tcpx
+from gitops_gen.components.component import Customisable
+from gitops_gen.errors import suggest
+from gitops_gen.model.site import Environment
+from gitops_gen.model.tree import Map
+from gitops_gen.site.validation import Validator
+
+
+def read(env: Environment, validator: Validator) -> None:
+    _read_named(env, validator)
+    _add_implied(env, validator)
+    for name in env.platform:
+        if f"{name}-operator" in components.implied(env, name) and f"{name}-operator" in env.platform:
+            _pass_on(env, name, f"{name}-operator")
+
+
+def _read_named(env: Environment, validator: Validator) -> None:
+    known, written = components.platform(), env.input.map("platform")
+    for name, tree in written.items():
+        at, sources = ("platform", name), written.map(name).only("chart", "path")
+        if name not in known and not sources:
+            if not env.is_base:  # each environment may give the source
+                hint = suggest(name, known.keys() | written.keys() - {name})
+                others = f'Any other needs "path", or `{custom.CHART_EXAMPLE}`.'
+                validator.refuse(at, f'unknown component "{name}". {hint} {others}')
+        elif name in known and "chart" in sources:
+            remedy = 'Remove "chart" and set "version" or "values", or give yours another name.'
+            validator.refuse((*at, "chart"), f'"{name}" is built in. {remedy}')
+            validator.faulty.add(at)
+        elif tree is not None:
+            settings = validator.validate(known.get(name, custom.COMPONENT).settings, tree, at)
+            if validator.check_name(name, at) and settings:
+                env.platform[name] = settings
+
+
+def _add_implied(env: Environment, validator: Validator) -> None:
+    known, written = components.platform(), env.input.map("platform")
+    by_default = {"argocd": True, "policies": policies.has_policies(env), "tcpx": tcpx.is_needed(env)}
+    wanted = [(name, "") for name, is_on in by_default.items() if is_on]
+    wanted += [(need, name) for name in env.platform for need in _needs(env, name)]
+    for name, needed_by in wanted:
+        if name in env.platform:
+            continue
+        if not isinstance(written.get(name), Map):
+            if settings := validator.validate(known[name].settings, Map(), ("platform", name)):
+                env.platform[name] = settings
+                wanted += [(need, name) for need in components.implied(env, name)]
+        elif needed_by:
+            message = f'"{needed_by}" needs "{name}". If the cluster has it already, write `managed: false`.'
+            env.refuse(("platform", name, "enabled"), message)
+
+
+def _needs(env: Environment, name: str) -> list[str]:
+    """`needs` brings a built-in component too, unless the site names it and this environment took it away."""
+    named = {*env.site.input.map("platform"), *env.input.map("projects"), *env.input.map("apps")}
+    asked = cast(Customisable, env.platform[name]).needs
+    return [
+        *components.implied(env, name),
+        *(need for need in asked if need not in named and need in components.platform()),
+    ]
+
+
+def _pass_on(env: Environment, name: str, operator: str) -> None:
+    """To a user, a component and its operator are one: `sync` holds both, and a single chart takes the values."""
+    own, theirs = cast(Customisable, env.platform[name]), cast(Customisable, env.platform[operator])
+    if "sync" not in theirs.model_fields_set:
+        theirs = theirs.model_copy(update={"sync": own.sync})
+    if not components.platform()[name].chart:
+        values = customising.merge_values(own.values, theirs.values)
+        theirs = theirs.model_copy(update={"values": values, "version": theirs.version or own.version})
+        env.platform[name] = own.model_copy(update={"values": {}, "version": None})
+    env.platform[operator] = theirs
