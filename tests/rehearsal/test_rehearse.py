@@ -49,8 +49,8 @@ def test_a_preset_rehearses_clean_and_places_a_job_on_two_gpu_nodes(repo, upstre
 
 def nine_gpus(job, pod):
     job["spec"] |= {"parallelism": 1, "completions": 1}
-    for amounts in pod["containers"][0]["resources"].values():
-        amounts["nvidia.com/gpu"] = "9"
+    pod["containers"][0]["resources"] = {"limits": {"cpu": "1", "memory": "1Gi", "nvidia.com/gpu": "9"}}
+    del job["spec"]["template"]["metadata"]["annotations"]
 
 
 def no_toleration(job, pod):

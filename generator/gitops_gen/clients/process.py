@@ -61,7 +61,9 @@ def serve(command: Command, *, log: Path, env: Mapping[str, str] | None = None) 
 @contextmanager
 def stopping_gently() -> Iterator[None]:
     """Takes a cancelled job or a closed terminal as Ctrl-C, so that servers are stopped and their files removed."""
-    before = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGTERM, signal.SIGHUP)}
+    before = {
+        each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
     try:
         yield
     finally:

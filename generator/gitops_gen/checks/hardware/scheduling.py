@@ -99,7 +99,8 @@ def _fit(scope: Scope, pod: Pod, node: Node) -> Fit:
     offered = rdma.advertised(scope, node) | node.allocatable
     short = [name for name in wanted if wanted[name] > offered.get(name, 0) and not name.startswith(_UNMEASURED)]
     if taint := node.untolerated(tolerations):
-        return Fit(node, 1 if short else 4, taint, (*spec, "tolerations"), "Add a toleration for that taint.")
+        is_unlikely = short or (node.pool.gpus and not _devices(pod))
+        return Fit(node, 1 if is_unlikely else 4, taint, (*spec, "tolerations"), "Add a toleration for that taint.")
     if short:
         return _insufficient(pod, node, short, offered)
     if node.pool.count == 0 or (node.pool.scheduler == "slurm" and _devices(pod)):
