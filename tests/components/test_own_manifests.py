@@ -70,3 +70,16 @@ def test_a_malformed_object_is_left_to_validate(repo):
     repo.write("apps/a/b.yaml", "{apiVersion: v1, kind: RoleBinding, metadata: {name: b}, subjects: 3}")
     repo.site().app("a", "manifests: [b.yaml]").run("render")
     assert "subjects: 3" in repo.read("overlays/prod/a/rolebinding-b.yaml")
+
+
+def test_what_is_set_for_a_kustomization_changes_no_other_object(example):
+    example.write("apps/portal/own/kustomization.yaml", "resources: [pod.yaml]").write("apps/portal/own/pod.yaml", POD)
+    example.write("apps/portal/far.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: far}}")
+    example.edit("apps/portal/app.yaml", "  prod:\n", "  prod:\n    manifests: [own, far.yaml]\n")
+    example.edit("apps/portal/app.yaml", "  size: 50Gi", "  size: 50Gi\n  onRemove: delete")
+    old = "{old: {image: 'registry.example.org/hpc/portal:0.1'}}"
+    example.edit("apps/portal/app.yaml", "replicas: 4", f"sidecars: {old}").run("render", "prod")
+    built = example.built("portal")
+    assert built["Secret/s"]["metadata"]["namespace"] == "far"
+    assert built["Deployment/portal-web"]["spec"]["template"]["spec"]["containers"][1]["image"].endswith(":0.1")
+    assert options(built["MariaDB/portal-db"]) is None

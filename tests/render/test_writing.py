@@ -162,3 +162,10 @@ def test_a_link_in_the_state_folder_is_not_written_through(repo):
     (repo.root / ".gitops-gen/.gitignore").symlink_to(repo.root / "elsewhere")
     repo.site().run("render")
     assert not (repo.root / "elsewhere").exists()
+
+
+def test_a_file_whose_name_starts_like_a_config_files_is_left_alone(example):
+    example.run("render")
+    example.write("base/portal/files/portal-files/ldap", "mine").commit()
+    example.run("render")
+    assert example.read("base/portal/files/portal-files/ldap") == "mine"

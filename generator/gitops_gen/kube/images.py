@@ -15,6 +15,10 @@ class Image(NamedTuple):
         # A colon before the last slash belongs to the registry's port.
         return cls(name, tag, digest) if colon and "/" not in tag else cls(named, "", digest)
 
+    @classmethod
+    def from_kustomize(cls, entry: dict[str, str]) -> "Image":
+        return cls(entry["name"], entry.get("newTag", ""), entry.get("digest", ""))
+
     def as_kustomize(self) -> dict[str, str]:
         """An entry of a kustomization's `images`."""
         return {key: part for key, part in zip(("name", "newTag", "digest"), self, strict=True) if part}

@@ -66,7 +66,7 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     images = found.images or review.template.kustomize.get("images", [])
     options = {
         "namespace": review.template.namespace,
-        "images": [str(Image(each["name"], each.get("newTag", ""), each.get("digest", ""))) for each in images],
+        "images": [str(Image.from_kustomize(each)) for each in images],
         "patches": found.patches,
     }
     spec = _spec(env, unit)

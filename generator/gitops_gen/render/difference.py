@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Identity, Manifest
+from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Unit
 from gitops_gen.render import json_patch, shortcuts
 
@@ -42,6 +44,23 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
             found.patches.append({"target": _target(source, stamped), "patch": yaml.dump_patch(edits)})
     found.patches += [deletion(manifest, stamped) for manifest in before.values()]
     return found
+
+
+def restorations(unit: Unit) -> list[Manifest]:
+    """What an overlay sets for a user's kustomization reaches the unit's other objects too. These patches undo that."""
+    images = {each["name"]: Image.from_kustomize(each) for each in unit.kustomize.get("images", [])}
+    patches = []
+    for wanted in unit.objects:
+        identity, metadata = objects.identity(wanted), dict(wanted["metadata"])
+        if identity.namespace:
+            metadata["namespace"] = unit.kustomize.get("namespace", identity.namespace)
+        marks = metadata.get("annotations") or {}
+        if unit.on_remove == "keep" and argo.holds_data(identity.group, identity.kind) and isinstance(marks, dict):
+            metadata["annotations"] = marks | argo.protection()
+        reached = shortcuts.retagged(wanted, images) | {"metadata": metadata}
+        if edits := list(json_patch.operations(reached, wanted)):
+            patches.append({"target": _target(reached, stamped=False), "patch": yaml.dump_patch(edits)})
+    return patches
 
 
 def deletion(manifest: Manifest, stamped: bool) -> Manifest:

@@ -42,7 +42,10 @@ def is_generated(path: str, found: Files) -> bool:
     """Whether a file says so, or is a config file of a kustomization that does."""
     folder, is_config, config = path.rpartition(f"/{kustomizations.FILES_FOLDER}/")
     kustomization = found.get(f"{folder}/kustomization.yaml", b"") if is_config else b""
-    return documents.is_marked(found[path]) or (documents.is_marked(kustomization) and config.encode() in kustomization)
+    if documents.is_marked(found[path]):
+        return True
+    listed = f"{kustomizations.FILES_FOLDER}/{config}".encode()
+    return documents.is_marked(kustomization) and listed in kustomization.replace(b'"', b"").split()
 
 
 def _refuse_link(root: Path, path: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
-from gitops_gen.model.units import Entry, Patch, Unit
+from gitops_gen.model.units import Entry, Unit
 from gitops_gen.render import difference, documents, shortcuts
 from gitops_gen.render.difference import Difference
 from gitops_gen.render.documents import Files
@@ -112,13 +112,16 @@ def _transformer_files(unit: Unit) -> Files:
         marks = objects.make("builtin", "AnnotationsTransformer", "protection")
         marks |= {"annotations": argo.protection(), "fieldSpecs": fields}
         files["protection.yaml"] = documents.text(marks, note="Keeps the data of the input's own kustomization.")
-    if unit.patches:
-        files["patches.yaml"] = documents.text(*_patch_transformers(unit.patches), note="The input's own patches.")
+    if unit.folders and (undone := difference.restorations(unit)):
+        note = "Undoes, on the other objects, what is set for the input's own kustomization."
+        files["exceptions.yaml"] = documents.text(*_patch_transformers("exception", undone), note=note)
+    if own := [{"patch": patch.text, "target": patch.target} for patch in unit.patches]:
+        files["patches.yaml"] = documents.text(*_patch_transformers("patch", own), note="The input's own patches.")
     return files
 
 
-def _patch_transformers(patches: list[Patch]) -> list[Manifest]:
+def _patch_transformers(name: str, patches: list[Manifest]) -> list[Manifest]:
     return [
-        objects.make("builtin", "PatchTransformer", f"patch-{number}", patch=patch.text) | {"target": patch.target}
+        objects.make("builtin", "PatchTransformer", f"{name}-{number}") | patch
         for number, patch in enumerate(patches, 1)
     ]

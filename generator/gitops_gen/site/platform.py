@@ -15,20 +15,20 @@ def read(env: Environment, validator: Validator) -> None:
     _read_named(env, validator)
     _add_implied(env, validator)
     for name in env.platform:
-        if f"{name}-operator" in components.implied(env, name) and f"{name}-operator" in env.platform:
-            _pass_on(env, name, f"{name}-operator")
+        if (operator := f"{name}-operator") in env.platform and operator in components.implied(env, name):
+            _pass_on(env, name, operator)
 
 
 def _read_named(env: Environment, validator: Validator) -> None:
     known, written = components.platform(), env.input.map("platform")
     for name, tree in written.items():
-        at, sources = ("platform", name), written.map(name).only("chart", "path")
-        if name not in known and not sources:
+        at, keys = ("platform", name), written.map(name).keys()
+        if name not in known and keys.isdisjoint(("chart", "path")):
             if not env.is_base:  # each environment may give the source
                 hint = suggest(name, known.keys() | written.keys() - {name})
                 others = f'Any other needs "path", or `{custom.CHART_EXAMPLE}`.'
                 validator.refuse(at, f'unknown component "{name}". {hint} {others}')
-        elif name in known and "chart" in sources:
+        elif name in known and "chart" in keys:
             remedy = 'Remove "chart" and set "version" or "values", or give yours another name.'
             validator.refuse((*at, "chart"), f'"{name}" is built in. {remedy}')
             validator.faulty.add(at)
