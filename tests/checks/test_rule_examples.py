@@ -3,7 +3,8 @@
 An example is `failing.yaml` or a folder `failing/`, judged as a path on its own. Its first line (in a folder, that of
 its first file) can place it instead: `# environment: prod, namespace: vision` judges it in the example site, and
 `# version: 1.30` picks a Kubernetes. A folder with a site.yaml is rendered and judged as a site; if it has a site.lock
-it is judged as it is. The rule must fire on the failing example and not on the passing one.
+it is judged as it is, and a `crds` folder is given as `--crds`. The rule must fire on the failing example and not on
+the passing one.
 """
 
 import re
@@ -47,7 +48,7 @@ def fired(rule_id, outcome, example_scope, folder, monkeypatch):
     if (folder / "site.yaml").exists():
         if not (folder / "site.lock").exists():
             Repository(folder).run("render")
-        results = workflow(subjects.Request())
+        results = workflow(subjects.Request(crds=tuple(map(str, folder.glob("crds")))))
     elif rule.command == "lint" or (folder / ".gitops-gen.yaml").exists():
         results = workflow(subjects.Request(paths=(path,)))
     else:
@@ -57,7 +58,7 @@ def fired(rule_id, outcome, example_scope, folder, monkeypatch):
             if rule in its_rules
             for each in check(scope_of(folder, path, example_scope))
         ]
-        assert rule_id == "build-failed" or not Builder(folder).paths([path]).faults.fails()
+        assert rule_id in ("build-failed", "duplicate-key") or not Builder(folder).paths([path]).faults.fails()
         return [each for each in found if getattr(each, "rule", None) == rule_id]
     assert not [each for each in results.unchecked if running.CRASHED in each.reason]
     return [each for each in results.findings if each.rule == rule_id]

@@ -35,6 +35,7 @@ class Checkout:
         self._real: dict[str, str | None] = {".": "."}
         self._contents: dict[str, bytes] = {}
         self._documents: dict[str, list[Document]] = {}
+        self._repeats: dict[str, list[Problem]] = {}
 
     def resolve(self, folder: str, path: str, origin: Origin) -> str:
         """What `path`, written in `folder`, means. It need not exist."""
@@ -88,9 +89,15 @@ class Checkout:
     def documents(self, file: str) -> list[Document]:
         """Those that are not empty. They are shared, so copy one before changing it."""
         if file not in self._documents:
-            found = yaml.load_with_lines(self.read(file), file)
+            repeats: list[Problem] = []
+            found = yaml.load_with_lines(self.read(file), file, repeats)
+            self._repeats[file] = repeats
             self._documents[file] = [Document(data, Origin(file, line)) for data, line in found]
         return self._documents[file]
+
+    def repeated_keys(self, file: str) -> list[Problem]:
+        self.documents(file)
+        return self._repeats[file]
 
     def walk(self, folder: str) -> Iterator[tuple[str, list[str], list[str]]]:
         """Each folder with its subfolders and files, sorted. As in `os.walk`, emptying the subfolders prunes them."""

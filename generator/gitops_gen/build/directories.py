@@ -39,7 +39,10 @@ def plan_files(checkout: Checkout, files: list[str], *, found: bool = False) -> 
         for file in files:
             try:
                 if _SKIP_MARK not in checkout.read(file):
+                    before = len(output.documents)
                     _add(output, checkout.documents(file), found)
+                    if len(output.documents) > before:
+                        output.repeated_keys += checkout.repeated_keys(file)
             except InputError as error:
                 output.failures += error.problems
         return output

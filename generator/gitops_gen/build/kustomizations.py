@@ -48,6 +48,10 @@ def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_r
         except ProgramFailed as error:
             if written.get("kind") == "Component":
                 raise NotAtHand("it is a component, which builds only within a kustomization") from None
+            if "already defined" in error.stderr:  # kustomize names neither the file nor its line
+                files = (*inputs.resources, *inputs.other_yaml)
+                if repeats := [problem for each in files for problem in checkout.repeated_keys(each)]:
+                    raise InputError(repeats) from None
             raise _explain(checkout, inputs, error.stderr) from None
         built = yaml.load_all(text, file)
         documents = [Document(each, _origin(checkout, each, sources, inputs)) for each in built]

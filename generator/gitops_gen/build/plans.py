@@ -11,6 +11,7 @@ from gitops_gen.model.findings import Finding
 
 BUILD_FAILED = "build-failed"
 IDLE_PATCH = "patch-matches-nothing"
+DUPLICATE_KEY = "duplicate-key"
 
 
 @dataclass
@@ -19,19 +20,23 @@ class Output:
     failures: list[Problem] = field(default_factory=list)
     """Files that could not be read; the others are in `documents`."""
     idle_patches: list[Problem] = field(default_factory=list)
+    repeated_keys: list[Problem] = field(default_factory=list)
     chart_defaults: dict[str, Any] | None = None
     chart_mentions: list[str] = field(default_factory=list)
 
     def to_json(self) -> Any:
-        return [self.documents, self.failures, self.idle_patches, self.chart_defaults, self.chart_mentions]
+        problems = [self.failures, self.idle_patches, self.repeated_keys]
+        return [self.documents, problems, self.chart_defaults, self.chart_mentions]
 
     @classmethod
     def from_json(cls, stored: Any) -> "Output":
-        documents, failures, idle_patches, *about_chart = stored
+        documents, problems, *about_chart = stored
+        failures, idle, repeated = ([Problem(Origin(*at), message) for at, message in each] for each in problems)
         return cls(
             [Document(data, Origin(*origin)) for data, origin in documents],
-            [Problem(Origin(*origin), message) for origin, message in failures],
-            [Problem(Origin(*origin), message) for origin, message in idle_patches],
+            failures,
+            idle,
+            repeated,
             *about_chart,
         )
 

@@ -32,6 +32,7 @@ class Task:
     plans: list[Plan] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     idle_patches: list[Problem] = field(default_factory=list)
+    repeated_keys: list[Problem] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
 
 
@@ -118,6 +119,7 @@ class Walk:
         output = self._run(plan)
         task.problems += output.failures
         task.idle_patches += output.idle_patches
+        task.repeated_keys += output.repeated_keys
         if plan.chart:
             plan.chart.defaults, plan.chart.mentions = output.chart_defaults, output.chart_mentions
         for data, origin in output.documents:
@@ -152,6 +154,10 @@ class Walk:
             faults.findings += [
                 Finding(plans.IDLE_PATCH, "warning", message, origin, application=application.name)
                 for origin, message in task.idle_patches
+            ]
+            faults.findings += [
+                Finding(plans.DUPLICATE_KEY, "error", message, origin, application=application.name)
+                for origin, message in task.repeated_keys
             ]
             for reason in task.reasons:
                 self._unchecked(application, reason)

@@ -19,6 +19,12 @@ IDLE_PATCH = Rule(
     "kustomize passes over a patch whose target selects nothing, so the change never reaches the cluster.",
     "Correct the target, or remove the patch.",
 )
+DUPLICATE_KEY = Rule(
+    plans.DUPLICATE_KEY,
+    "error",
+    "Of a key that a plain manifest repeats, the first value is lost without a word. kustomize refuses such a file.",
+    "Keep one of the two. If they begin two objects or list items, put `---` or `-` between them.",
+)
 STALE_OUTPUT = Rule(
     "stale-output",
     "error",
@@ -33,7 +39,7 @@ UNKNOWN_WAIVER = Rule(
 )
 
 
-@check(BUILD_FAILED, IDLE_PATCH, STALE_OUTPUT, UNKNOWN_WAIVER)
+@check(BUILD_FAILED, IDLE_PATCH, DUPLICATE_KEY, STALE_OUTPUT, UNKNOWN_WAIVER)
 def faults(scope: Scope) -> Iterator[Finding | Unchecked]:
     yield from scope.build.faults.findings
     yield from scope.build.faults.unchecked

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks import train_jobs
+from gitops_gen.checks.reading import items, table, whole
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.objects import POD_TEMPLATES, FieldPath, Manifest, compact, dig
 from gitops_gen.model.built import Resource
@@ -67,7 +68,7 @@ def admitted(scope: Scope, resources: list[Resource]) -> list[Pod]:
             spec["serviceAccountName"] = spec.get("serviceAccountName") or spec.get("serviceAccount") or "default"
             if runtime := runtimes.get(str(spec.get("runtimeClassName"))):
                 spec |= _placement(spec, runtime)
-            metadata = _map(template, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
+            metadata = table(template, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
             found.append(
                 Pod(owner, path, count, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
             )
@@ -82,7 +83,7 @@ def _templates(owner: Resource) -> Iterator[tuple[FieldPath, int | None]]:
         else:
             yield path, None if kind == "DaemonSet" else _number(spec, "replicas")
     elif kind == "JobSet":
-        for index, job in enumerate(_list(spec, "replicatedJobs")):
+        for index, job in enumerate(items(spec, "replicatedJobs")):
             count = _number(job, "replicas") * _parallelism(dig(job, "template", "spec"))
             yield ("spec", "replicatedJobs", index, "template", "spec", "template"), count
     elif kind not in _NO_PODS:
@@ -92,7 +93,7 @@ def _templates(owner: Resource) -> Iterator[tuple[FieldPath, int | None]]:
 def _whole_templates(data: Any, path: FieldPath) -> Iterator[tuple[FieldPath, int]]:
     """In kinds such as PyTorchJob, RayCluster and Rollout. Without images, it only amends an operator's own pod."""
     for key, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        containers = _list(value, "spec", "containers") if str(key).endswith("emplate") else []
+        containers = items(value, "spec", "containers") if str(key).endswith("emplate") else []
         if containers and all(dig(container, "image") for container in containers):
             yield (*path, key), _number(data, "replicas")
         elif isinstance(value, dict | list):
@@ -108,42 +109,34 @@ def _limit_range_defaults(scope: Scope) -> dict[str, Manifest]:
     """By namespace. A range's `default` itself defaults to `max`, and its `defaultRequest` to that, or else `min`."""
     defaults: dict[str, Manifest] = defaultdict(lambda: {"requests": {}, "limits": {}})
     for limit_range in scope.in_cluster("", "LimitRange"):
-        for item in _list(limit_range.manifest, "spec", "limits"):
+        for item in items(limit_range.manifest, "spec", "limits"):
             if dig(item, "type") == "Container":
-                limits = _map(item, "max") | _map(item, "default")
+                limits = table(item, "max") | table(item, "default")
                 own = defaults[limit_range.id.namespace]
                 own["limits"] = limits | own["limits"]
-                own["requests"] = _map(item, "min") | limits | _map(item, "defaultRequest") | own["requests"]
+                own["requests"] = table(item, "min") | limits | table(item, "defaultRequest") | own["requests"]
     return defaults
 
 
 def _with_resources(spec: Manifest, defaults: Manifest) -> Manifest:
     def complete(container: Any) -> Manifest:
-        own = _map(container, "resources")
-        requests = defaults["requests"] | _map(own, "limits") | _map(own, "requests")
-        limits = defaults["limits"] | _map(own, "limits")
-        return _map(container) | {"resources": own | {"requests": requests, "limits": limits}}
+        own = table(container, "resources")
+        requests = defaults["requests"] | table(own, "limits") | table(own, "requests")
+        limits = defaults["limits"] | table(own, "limits")
+        return table(container) | {"resources": own | {"requests": requests, "limits": limits}}
 
-    return spec | {key: [complete(each) for each in _list(spec, key)] for key in _CONTAINER_LISTS if key in spec}
+    return spec | {key: [complete(each) for each in items(spec, key)] for key in _CONTAINER_LISTS if key in spec}
 
 
 def _placement(spec: Manifest, runtime: Manifest) -> Manifest:
     return compact(
         {
-            "nodeSelector": _map(runtime, "scheduling", "nodeSelector") | _map(spec, "nodeSelector"),
-            "tolerations": _list(spec, "tolerations") + _list(runtime, "scheduling", "tolerations"),
-            "overhead": _map(runtime, "overhead", "podFixed"),
+            "nodeSelector": table(runtime, "scheduling", "nodeSelector") | table(spec, "nodeSelector"),
+            "tolerations": items(spec, "tolerations") + items(runtime, "scheduling", "tolerations"),
+            "overhead": table(runtime, "overhead", "podFixed"),
         }
     )
 
 
-def _map(data: Any, *path: str) -> Manifest:
-    return value if isinstance(value := dig(data, *path), dict) else {}
-
-
-def _list(data: Any, *path: str) -> list[Any]:
-    return value if isinstance(value := dig(data, *path), list) else []
-
-
 def _number(data: Any, key: str, default: int = 1) -> int:
-    return max(value, 0) if isinstance(value := dig(data, key), int) else default
+    return max(whole(data, key, default=default), 0)

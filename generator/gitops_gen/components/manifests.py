@@ -52,6 +52,7 @@ def documents(ctx: Context, source: bytes | str | None, file: str) -> list[tuple
     except InputError as error:
         ctx.env.problems += error.problems
         return []
+    ctx.env.problems += dict.fromkeys(problem for node in nodes for problem in yaml.repeated_keys(node, file))
     found = [(yaml.construct(node), Origin(file, node.start_mark.line + 1)) for node in nodes]
     return [(document, origin) for document, origin in found if document is not None]
 

@@ -121,17 +121,20 @@ def load_all(source: bytes | str, file: str = "<text>") -> list[Any]:
     return [data for data, _ in load_with_lines(source, file)]
 
 
-def load_with_lines(source: bytes | str, file: str) -> list[tuple[Any, int]]:
-    """The documents that are not empty, each with the line at which it starts."""
+def load_with_lines(source: bytes | str, file: str, repeats: list[Problem] | None = None) -> list[tuple[Any, int]]:
+    """The documents that are not empty, each with the line at which it starts. `repeats` gets the repeated keys."""
     with _syntax_errors(source, file):
         documents = _load_simple(source) if len(source) <= MAX_BYTES else None
     if documents is None:
-        documents = [(construct(node), node.start_mark.line + 1) for node in compose_all(source, file)]
+        nodes = compose_all(source, file)
+        documents = [(construct(node), node.start_mark.line + 1) for node in nodes]
+        if repeats is not None:
+            repeats += dict.fromkeys(problem for node in nodes for problem in repeated_keys(node, file))
     return [(data, line) for data, line in documents if data is not None]
 
 
 def _load_simple(source: bytes | str) -> list[tuple[Any, int]] | None:
-    """Straight from the parser's events, in a third of the time. None on an alias, a merge or an odd key."""
+    """Straight from the parser's events, in a third of the time. None on an alias, or an odd or repeated key."""
     documents: list[Any] = []
     lines: list[int] = []
     parents: list[Any] = []
@@ -142,7 +145,7 @@ def _load_simple(source: bytes | str) -> list[tuple[Any, int]] | None:
         kind = type(event)
         if kind is yaml.ScalarEvent:
             if key is None and type(current) is dict:
-                if (key := event.value) == "<<":
+                if (key := event.value) == "<<" or key in current:
                     return None
                 continue
             value = resolve(event.value) if event.implicit[0] else event.value
@@ -198,6 +201,19 @@ def pairs(node: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node]]:
                 if isinstance(merged, yaml.MappingNode):
                     yield from pairs(merged)
     yield from ((key, value) for key, value in node.value if key.tag != MERGE_TAG)
+
+
+def repeated_keys(node: yaml.Node, file: str) -> Iterator[Problem]:
+    if isinstance(node, yaml.MappingNode):
+        firsts: dict[str, yaml.Node] = {}
+        for key, value in node.value:
+            if key.tag != MERGE_TAG and (first := firsts.setdefault(str(key.value), key)) is not key:
+                message = f'the key "{key.value}" is also on line {first.start_mark.line + 1}. Keep one of the two.'
+                yield Problem(Origin(file, key.start_mark.line + 1), message)
+            yield from repeated_keys(value, file)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from repeated_keys(item, file)
 
 
 def _check_limits(source: bytes | str, file: str) -> None:

@@ -80,3 +80,23 @@ def test_options_of_an_object(options, expected):
 @pytest.mark.parametrize(("complete", "expected"), [(True, "warning"), (False, None)])
 def test_an_ignore_rule_may_be_for_a_chart_that_is_not_at_hand(complete, expected):
     assert_says(said(whole(application("web", spec=IGNORED, complete=complete)), "argocd-idle-ignore"), expected)
+
+
+@pytest.mark.parametrize(("group", "kind", "expected"), [("argoproj.io", "AppProject", None), ("x.org", "A", "error")])
+def test_argo_cd_has_its_own_kinds_before_it_manages_their_crds(group, kind, expected):
+    root = application("root", WAITS, make(f"{group}/v1alpha1/{kind}"))
+    definition = make(CRD, "a", f"spec: {{group: {group}, names: {{kind: {kind}}}}}", None)
+    assert_says(said(whole(root, application("argocd", definition, parent=root, wave=1)), "argocd-order"), expected)
+
+
+@pytest.mark.parametrize(("joined", "expected"), [(True, "error"), (False, "warning")])
+def test_equal_copies_in_a_path_conflict_under_one_root(joined, expected):
+    root = application("root")
+    holders = [application(name, make("ConfigMap"), parent=root if joined else None) for name in ("one", "two")]
+    assert_says(said(whole(root, *holders, fragment=True), "argocd-shared-object"), expected)
+
+
+@pytest.mark.parametrize(("annotations", "expected"), [({}, "error"), ({"argocd.argoproj.io/hook": "PreSync"}, None)])
+def test_only_a_hook_is_given_a_name(annotations, expected):
+    job = workload() | {"metadata": {"generateName": "migrate-", "annotations": annotations}}
+    assert_says(said(whole(application("web", job)), "argocd-cannot-apply"), expected)

@@ -98,3 +98,19 @@ def test_an_ingress_names_a_port_of_its_service(port, expected):
 )
 def test_what_operators_refuse_and_their_crds_accept(kind, spec, expected):
     assert_says(said(whole(bare(make(kind, body=f"spec: {{{spec}}}"))), "operator-refuses"), expected)
+
+
+@pytest.mark.parametrize(
+    ("source", "sub_path", "expected"),
+    [
+        ("name: web", "app.conf", None),
+        ("name: web", "app.cnf", 'error … Did you mean "app.conf"?'),
+        ("name: web, items: [{key: app.conf, path: etc/main}]", "etc/main", None),
+        ("name: web, items: [{key: app.conf, path: main}]", "app.conf", "error … empty folder"),
+        ("name: web, optional: true", "other", None),
+    ],
+)
+def test_a_sub_path_must_be_in_its_volume(source, sub_path, expected):
+    mount = f"volumeMounts: [{{name: v, mountPath: /a, subPath: {sub_path}}}]"
+    user = workload(mount, f"volumes: [{{name: v, configMap: {{{source}}}}}]")
+    assert_says(said(whole(bare(make("ConfigMap", body="data: {app.conf: x}"), user)), *RULES), expected)

@@ -33,6 +33,13 @@ PREVIEWS = Rule(
     "By default every merge request is deployed: merged and closed ones, and those from forks.",
     "Set `pullRequestState: opened`, require a label, and keep `project` fixed.",
 )
+IDLE = Rule(
+    "applicationset-makes-nothing",
+    "warning",
+    "A Git generator whose paths match nothing makes no Application, and removes those that it made before.",
+    "Correct the paths. They start at the top of the repository.",
+)
+_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _PARAMETER = re.compile(r"\{\{-?\s*(\.?)([A-Za-z_]\w*)[\w.]*\s*-?\}\}")
 # Braces that are quoted for a later template engine, or a block in which the dot is something else.
 _NOT_PLAIN = re.compile(r"""[`"]\{\{|\{\{-?\s*(range|with)\b""")
@@ -108,6 +115,29 @@ def _previews(resource: Resource) -> Iterator[Finding]:
     if "{{" in name and "number" not in name:
         message = "two merge requests can get the same name. Put the parameter number in it."
         yield COLLISION.at(resource, message, (*template, "metadata", "name"), severity="warning")
+
+
+@check(TEMPLATE, COLLISION, IDLE)
+def made(scope: Scope) -> Iterator[Finding]:
+    """The Applications that the generators really give."""
+    fleet, seen = fleets.of(scope), set()
+    for application in fleet.synced:
+        resource, path = fleet.declaration(application)
+        at, name = (*path, "metadata", "name"), application.name
+        if not path or "{{" in name or "{{" not in text(resource.manifest, *at):
+            continue
+        if not _NAME.fullmatch(name):
+            message = f'it makes the name "{name}", which the API server refuses. Use lower case, digits, - and dots.'
+            yield TEMPLATE.at(resource, message, at)
+        elif (resource, name) in seen:
+            yield COLLISION.at(resource, f'it makes the name "{name}" twice. Put another parameter in it.', at)
+        seen.add((resource, name))
+    faults = scope.build.faults
+    accounted = {each.origin for each in fleet.synced} | {each.origin for each in faults.findings}
+    for resource in scope.judged(GROUP, "ApplicationSet"):
+        if resource.origin not in accounted and all(each.object != str(resource.id) for each in faults.unchecked):
+            for at, _ in find(resource.manifest, "spec.generators[].git")[:1]:
+                yield IDLE.at(resource, "its paths match nothing, so it makes no Application. Correct them.", at)
 
 
 @check(COLLISION)

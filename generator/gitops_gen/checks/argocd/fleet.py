@@ -78,11 +78,11 @@ class Fleet:
         folder = top.origin.file if top.manifest else application.origin.file
         return "" if self.scope.environment else str(PurePosixPath(folder).parent), self.cluster(application)
 
-    def may_hold(self, identity: Identity) -> bool:
+    def may_hold(self, identity: Identity, among: list[Application] | None = None) -> bool:
         """Whether the object could be among those that could not be built. A project limits what they can be."""
         # A chart that makes a Namespace puts things in it, so its project must permit that too.
         place = identity.name if identity.kind == "Namespace" else identity.namespace
-        for application in self._incomplete:
+        for application in self._incomplete if among is None else among:
             if project := self.project(application):
                 permits = Permissions(table(project.manifest, "spec"))
                 reaches = permits.destination(self.cluster(application), place) is not False

@@ -44,7 +44,9 @@ def shared(scope: Scope) -> Iterator[Finding]:
         for application, copy in (pair for pair in others if pair[0] in judged):
             message = f'both "{first.name}" and "{application.name}" hold it, and would overwrite each other.'
             remedy = "Switch it off in one chart, or ignore it there." if copy.chart else "Remove it from one of them."
-            is_harmless = scope.fragment and copy.manifest == original.manifest
+            # Applications that no root joins may be alternatives, and many repositories repeat a Namespace.
+            are_joined = fleets.root(first) is fleets.root(application) and copy.id.kind != "Namespace"
+            is_harmless = scope.fragment and copy.manifest == original.manifest and not are_joined
             yield SHARED.at(copy, f"{message} {remedy}", severity="warning" if is_harmless else None)
 
 

@@ -25,6 +25,12 @@ HOOK = Rule(
     "An object with an unknown hook type is never applied, and an unknown delete policy is passed over.",
     "Use PreSync, Sync, PostSync, SyncFail, PreDelete, PostDelete or Skip.",
 )
+NOT_APPLICABLE = Rule(
+    "argocd-cannot-apply",
+    "error",
+    "A sync fails on an object without a name, and on a kustomization that a `directory` source reads as an object.",
+    "Name the object or make it a hook. For a kustomization, remove `directory` from the source.",
+)
 WAVE = Rule(
     "argocd-wave",
     "error",
@@ -83,6 +89,21 @@ def spelling(scope: Scope) -> Iterator[Finding]:
                 yield KEY.at(resource, message, at)
         if path:
             yield from _annotations(resource, path)
+
+
+@check(NOT_APPLICABLE)
+def inapplicable(scope: Scope) -> Iterator[Finding]:
+    for application in fleets.of(scope).synced:
+        for resource in application.resources:
+            if resource.id.group == "kustomize.config.k8s.io":
+                message = f'"{application.name}" applies this as an object. Remove `directory` from its source.'
+                if not annotation(resource.manifest, "config.kubernetes.io/local-config"):
+                    yield NOT_APPLICABLE.at(resource, message, ("kind",))
+            elif not resource.id.name and "generateName" in table(resource.manifest, "metadata"):
+                is_created = marks.is_hook(resource.manifest) or "Replace=true" in marks.options(application, resource)
+                if not is_created:
+                    message = "Argo CD makes up a name only for a hook. Give it a name, or make it a hook."
+                    yield NOT_APPLICABLE.at(resource, message, ("metadata", "generateName"))
 
 
 def _annotations(resource: Resource, path: FieldPath) -> Iterator[Finding]:

@@ -9,10 +9,10 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.hardware.demands import Amounts, shown
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, items, text
+from gitops_gen.checks.reading import amounts, items, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.objects import FieldPath
+from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 
@@ -53,12 +53,19 @@ def _of_pod(pod: Pod, limit_range: Resource) -> Iterator[tuple[FieldPath, str]]:
         written = amounts(pod.owner.manifest, *at, "resources", "limits")
         for name, fault in _faults(limit_range, "Container", requests, limits):
             yield (*at, "resources", "limits" if name in written else "requests", name), fault
-        for name in (name for name in limits if name not in written and requests.get(name, 0) > limits[name]):
+        for name in above_default_limit(pod, at, container):
             request, limit = shown(name, requests[name]), shown(name, limits[name])
             fault = f"the request {request} must be less than or equal to {name} limit of {limit}, its default."
             yield (*at, "resources", "requests", name), f"{fault} Set a limit too."
     for name, fault in _faults(limit_range, "Pod", demands.total(pod), demands.total(pod, "limits")):
         yield demands.field(pod, name), fault
+
+
+def above_default_limit(pod: Pod, at: FieldPath, container: Manifest) -> list[str]:
+    """The resources of which a container requests more than the limit that it was given."""
+    requests, limits = (amounts(container, "resources", side) for side in ("requests", "limits"))
+    written = table(pod.owner.manifest, *at, "resources", "limits")
+    return [name for name in limits if name not in written and requests.get(name, 0) > limits[name]]
 
 
 def _faults(limit_range: Resource, kind: str, requests: Amounts, limits: Amounts) -> Iterator[tuple[str, str]]:

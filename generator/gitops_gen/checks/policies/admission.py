@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gitops_gen.checks import pods
 from gitops_gen.checks.cel.expressions import Unsupported
+from gitops_gen.checks.hardware import limit_ranges
 from gitops_gen.checks.policies import blame, requests
 from gitops_gen.checks.policies.policy import Policy
 from gitops_gen.checks.policies.requests import Request
@@ -12,7 +14,7 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
 from gitops_gen.errors import suggest
 from gitops_gen.kube import objects, selectors
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.findings import Finding, Unchecked
 
 DENIED = Rule(
@@ -97,7 +99,18 @@ def denials(scope: Scope) -> Iterator[Finding | Unchecked]:
             for key, result in _judge(scope, each, request):
                 if (key := (request.owner, each.policy, key)) not in said:
                     said.add(key)
-                    yield result
+                    if not (isinstance(result, Finding) and _is_refused_earlier(scope, request, result.field)):
+                        yield result
+
+
+def _is_refused_earlier(scope: Scope, request: Request, field: FieldPath) -> bool:
+    """A request above a LimitRange's default limit is refused before any policy is asked, and is reported as that."""
+    return field[-1:] == ("resources",) and any(
+        at == field[:-1] and limit_ranges.above_default_limit(pod, at, container)
+        for pod in pods.of(scope)
+        if pod.owner is request.owner
+        for at, container in pod.containers
+    )
 
 
 def _judge(scope: Scope, bound: _Bound, request: Request) -> Iterator[tuple[object, Finding | Unchecked]]:

@@ -1,9 +1,12 @@
 """What is referred to must exist, and have the keys that are asked of it."""
 
+import posixpath
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
-from gitops_gen.checks.reading import leaves, text
+from gitops_gen.checks import pods
+from gitops_gen.checks.reading import find, find_texts, items, leaves, table, text
 from gitops_gen.checks.references import catalogue, inventory, keys, uses
 from gitops_gen.checks.references.inventory import Inventory, Supply
 from gitops_gen.checks.references.uses import Use
@@ -11,8 +14,8 @@ from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import closest, suggest
 from gitops_gen.kube.objects import Identity, dig
-from gitops_gen.model.built import Application
-from gitops_gen.model.findings import Finding, Unchecked
+from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.findings import Finding, Severity, Unchecked
 
 MISSING = Rule(
     "missing-reference",
@@ -24,7 +27,8 @@ MISSING = Rule(
 MISSING_KEY = Rule(
     "missing-key",
     "error",
-    "A pod that asks a Secret or ConfigMap for a key that it lacks never starts.",
+    "A pod that asks a Secret or ConfigMap for a key that it lacks never starts. As a `subPath`, it gets an empty "
+    "folder.",
     "Correct the key or add it, or mark the reference `optional: true`.",
 )
 MISSING_NAMESPACE = Rule(
@@ -69,14 +73,44 @@ def absent(stock: Inventory, use: Use, rule: Rule = MISSING) -> Finding | Unchec
     return rule.at(use.user, message, use.field, severity="warning" if scope.fragment or use.soft else None)
 
 
+def _offered(supplies: list[Supply]) -> set[str] | None:
+    offers = [keys.of(supply) for supply in supplies]
+    return None if not offers or None in offers else {key for offer in offers for key in offer or ()}
+
+
 def _keys(use: Use, supplies: list[Supply]) -> Iterator[Finding]:
-    offers = [keys.of(supply) for supply in supplies] if use.keys else []
-    if not offers or None in offers:
+    if not use.keys or (known := _offered(supplies)) is None:
         return
-    known = {key for offer in offers for key in offer or ()}
     for at, key in use.keys:
         if key not in known:
             yield MISSING_KEY.at(use.user, f'{use.target} has no key "{key}". {suggest(key, known, "Add it.")}', at)
+
+
+@check(MISSING_KEY)
+def sub_paths(scope: Scope) -> Iterator[Finding]:
+    """For a subPath that its volume lacks, the kubelet mounts an empty folder where the file should be."""
+    for pod in (each for each in pods.of(scope) if "volumes" in each.spec and not each.owner.chart):
+        volumes = {text(each, "name"): each for each in items(pod.spec, "volumes")}
+        for path, container in pod.containers:
+            for at, mount in find(container, "volumeMounts[]", path):
+                wanted = posixpath.normpath(text(mount, "subPath")).partition("/")[0]
+                files = _files(scope, pod.owner, volumes.get(text(mount, "name"))) if wanted != "." else None
+                if files and wanted not in files:
+                    message = f'its volume has no file "{wanted}", so an empty folder is mounted.'
+                    message += f" {suggest(wanted, files)}"
+                    severity: Severity = "warning" if scope.fragment else "error"
+                    yield MISSING_KEY.at(pod.owner, message, (*at, "subPath"), severity=severity)
+
+
+def _files(scope: Scope, user: Resource, volume: Any) -> set[str] | None:
+    """The names at the top of a ConfigMap's or Secret's volume. None where we cannot know."""
+    for key, kind, name_key in (("configMap", "ConfigMap", "name"), ("secret", "Secret", "secretName")):
+        if (source := table(volume, key)) and not source.get("optional"):
+            if listed := find_texts(source, "items[].path"):
+                return {posixpath.normpath(path).partition("/")[0] for _, path in listed}
+            target = Identity("", kind, user.id.namespace, text(source, name_key))
+            return _offered(inventory.of(scope).beside(user, target))
+    return None
 
 
 def _is_only_a_label(stock: Inventory, use: Use) -> bool:

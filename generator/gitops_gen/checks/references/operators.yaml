@@ -72,6 +72,7 @@ registers:
   stash: [stash.appscode.com]
 
 charts:
+  argo-cd: {groups: [argoproj.io/Application, argoproj.io/ApplicationSet, argoproj.io/AppProject]}
   cert-manager: {groups: [cert-manager.io, acme.cert-manager.io]}
   csi-driver-nfs: {objects: [CSIDriver/nfs.csi.k8s.io]}
   csi-wekafsplugin: {objects: [CSIDriver/csi.weka.io]}

@@ -36,6 +36,12 @@ ROUTE = Rule(
     "Of two Ingresses for one host and path, the controller serves one or refuses the later.",
     "Give one of them another host or path.",
 )
+NODE_PORT = Rule(
+    "node-port-taken",
+    "error",
+    "A node port belongs to one Service in the whole cluster, so the API server refuses the second.",
+    "Choose another, or leave nodePort out to be given one.",
+)
 _SELECTORS: dict[tuple[str, str], FieldPath] = {
     ("", "Service"): ("spec", "selector"),
     ("policy", "PodDisruptionBudget"): ("spec", "selector", "matchLabels"),
@@ -155,6 +161,24 @@ def ports(scope: Scope) -> Iterator[Finding]:
                 if name not in names and not name.isdigit():
                     remedy = suggest(name, names, "Give its number.")
                     yield PORT.at(pod.owner, f'this container has no port named "{name}". {remedy}', at)
+
+
+@check(NODE_PORT)
+def node_ports(scope: Scope) -> Iterator[Finding]:
+    fleet, judged = fleets.of(scope), set(scope.judged("", "Service"))
+    holders: dict[int, list[Resource]] = defaultdict(list)
+    for service in scope.in_cluster("", "Service"):
+        application = fleet.owner[service]
+        for at, port in find(service.manifest, "spec.ports[].nodePort"):
+            if not (port and isinstance(port, int)):
+                continue
+            others = (each for each in holders[port] if each.id != service.id and service in judged)
+            if first := next((each for each in others if fleet.together(fleet.owner[each], application)), None):
+                # The files of a bare folder may be alternatives to each other.
+                is_certain = application.manifest or scope.environment or first.origin.file == service.origin.file
+                message = f"{first.id} has the node port {port} too. Choose another, or leave nodePort out."
+                yield NODE_PORT.at(service, message, at, severity=None if is_certain else "warning")
+            holders[port].append(service)
 
 
 @check(ROUTE)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from gitops_gen.build.checkout import Checkout
+from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, Document
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model import lines
@@ -19,6 +19,32 @@ def locate(checkout: Checkout, start: Origin, field: FieldPath, resource: Resour
             if (dig(item, "kind"), dig(item, "metadata", "name")) == (resource.id.kind, resource.id.name):
                 return lines.locate(checkout.read(start.file), start, ("items", index, *field))
     return start
+
+
+def in_patch(checkout: Checkout, files: list[str], resource: Resource, field: FieldPath) -> Origin | None:
+    """The patch among these files that gave a field its value, if the object's own file did not."""
+    if resource.chart or not field or (value := dig(resource.manifest, *field)) is None:
+        return None
+    own = next((data for data, at in _documents(checkout, resource.origin.file) if at == resource.origin), None)
+    if dig(own, "kind") != resource.id.kind or dig(own, *_as_written(own, resource, field)) == value:
+        return None
+    names, pointer = (resource.id.name, dig(own, "metadata", "name")), "".join(f"/{step}" for step in field)
+    for file in files:
+        for patch, start in _documents(checkout, file):
+            if dig(patch, "kind") == resource.id.kind and dig(patch, "metadata", "name") in names:
+                if dig(patch, *(path := _as_written(patch, resource, field))) == value:
+                    return lines.locate(checkout.read(file), start, path)
+            elif isinstance(patch, list):
+                for index, operation in enumerate(patch):
+                    if (dig(operation, "path"), dig(operation, "value")) == (pointer, value):
+                        return lines.locate(checkout.read(file), start, (index, "value"))
+    return None
+
+
+def _documents(checkout: Checkout, file: str) -> list[Document]:
+    with suppress(InputError):
+        return checkout.documents(file) if file.endswith(MANIFEST_ENDINGS) and checkout.is_file(file) else []
+    return []
 
 
 def _as_written(written: Any, resource: Resource | None, field: FieldPath) -> FieldPath:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from gitops_gen.model.findings import Finding, Verdict
 
@@ -29,8 +30,23 @@ def _once(findings: list[Finding]) -> list[Finding]:
         else:
             environments = tuple(dict.fromkeys(alike[index].environments + finding.environments))
             alike[index] = replace(alike[index], environments=environments)
-    unique = [finding for alike in by_cause.values() for finding in alike]
+    unique = _by_setting([finding for alike in by_cause.values() for finding in alike])
     return sorted(unique, key=lambda each: (each.severity != "error", each.origin, each.rule, each.object))
+
+
+def _by_setting(findings: list[Finding]) -> list[Finding]:
+    """One setting, such as an app's tag, can break many objects in the same way."""
+    groups: dict[Hashable, list[Finding]] = {}
+    for index, each in enumerate(findings):
+        is_setting = each.object and PurePosixPath(each.origin.file).stem in ("site", "app") and each.environments
+        key = (each.rule, each.severity, each.origin, each.message, each.environments) if is_setting else index
+        groups.setdefault(key, []).append(each)
+    return [
+        replace(first, message=f"{first.message} The same goes for {', '.join(each.object for each in others)}.")
+        if others
+        else first
+        for first, *others in groups.values()
+    ]
 
 
 def _is_repeat(first: Finding, other: Finding) -> bool:

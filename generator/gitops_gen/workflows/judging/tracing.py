@@ -46,6 +46,8 @@ class Tracer:
             origin = in_input.Search(self.checkout, self.env, unit, finding).find(resource)
         else:
             origin = None
+        if not origin and resource and application:
+            origin = in_files.in_patch(self.checkout, application.files, resource, finding.field)
         origin = origin or in_files.locate(self.checkout, finding.origin, finding.field, resource)
         return replace(finding, origin=origin, application=name)
 

@@ -1,0 +1,53 @@
+"""A custom kind needs its CRD in the cluster. To have it at hand, from `--crds` or the cache, installs nothing."""
+
+from collections.abc import Iterator
+
+from gitops_gen.checks.references import catalogue, inventory
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.checks.server import cluster
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Identity
+from gitops_gen.model.built import Application
+from gitops_gen.model.findings import Finding
+from gitops_gen.model.site import Environment
+
+NOT_INSTALLED = Rule(
+    "missing-crd",
+    "warning",
+    "A sync fails on a kind that the cluster lacks. It is a warning, as a cluster's vendor may have installed it.",
+    "Add the component that brings the CRD or, if the cluster has it, list it under `provided`.",
+)
+_CRD = "CustomResourceDefinition"
+
+
+@check(NOT_INSTALLED)
+def definitions(scope: Scope) -> Iterator[Finding]:
+    """The first object of a kind stands for the rest."""
+    if not (env := scope.environment) or not env.is_admin:
+        return
+    stock, server = inventory.of(scope), cluster.of(scope)
+    unknown = [each for each in stock.fleet.applications if not each.complete and not _has_known_charts(each)]
+    custom = (each for each in reversed(scope.resources) if cluster.kind_of(each.manifest) in server.custom_kinds)
+    for (group, kind), resource in {each.id[:2]: each for each in custom if not each.chart}.items():
+        if group == "argoproj.io" or stock.definitions(group, kind) or _is_expected(env, group):
+            continue
+        crd = Identity("apiextensions.k8s.io", _CRD, "", f"{server.plural(group, kind)}.{group}")
+        if not stock.fleet.may_hold(crd, unknown):
+            message = f"nothing here installs the kind {kind}. Add its operator, or list {crd} under `provided`."
+            yield NOT_INSTALLED.at(resource, message, ("kind",))
+
+
+def _has_known_charts(application: Application) -> bool:
+    """Their groups are listed, so they hide no CRD when they are not at hand."""
+    return bool(application.charts) and all(each.name in catalogue.operators()["charts"] for each in application.charts)
+
+
+def _is_expected(env: Environment, group: str) -> bool:
+    """The site declares a CRD of the group, or its components use the group, so that it is a prerequisite."""
+    entries = (
+        each for member in (env.host, *env.host.guests) for unit in member.units.values() for each in unit.entries
+    )
+    return any(
+        name.startswith(f"{_CRD}/") and name.partition(".")[2] == group for name in catalogue.declared(env)
+    ) or any(not each.source and objects.group_kind(each.manifest)[0] == group for each in entries)

@@ -1,0 +1,12 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: apps, namespace: argocd}
+spec:
+  generators:
+  - git: {repoURL: "https://git.example.org/site.git", revision: HEAD, directories: [{path: "apps/*/prod"}]}
+  template:
+    metadata: {name: "{{path.basename}}"}
+    spec:
+      project: default
+      source: {repoURL: "https://git.example.org/site.git", path: "{{path}}"}
+      destination: {name: in-cluster, namespace: web}

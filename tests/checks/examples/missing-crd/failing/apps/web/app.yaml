@@ -1,0 +1,2 @@
+manifests: [widget.yaml]
+environments: {prod: {}}

@@ -1,0 +1,3 @@
+apiVersion: example.org/v1
+kind: Widget
+metadata: {name: web}
