@@ -1,3 +1,5 @@
+import pytest
+
 from gitops_gen.build.builder import Builder
 
 
@@ -26,3 +28,16 @@ def test_what_an_application_syncs_is_judged_once_in_its_namespace(sources):
     sources.application("web", path="web")
     expected = {"root": ["Application/argocd/root", "Application/argocd/web"], "web": ["ConfigMap/web/settings"]}
     assert found(sources, ".") == found(sources, "argocd/prod/root.yaml") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '---\n{\n  apiVersion: "v1",\n  kind: "ConfigMap",\n  metadata: {name: "a"},\n}\n',
+        "{kind: ConfigMap, apiVersion: v1, metadata: {name: a}}",
+        "---\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: a}\n",
+    ],
+)
+def test_a_loose_manifest_is_found_in_any_style(sources, text):
+    sources.write("all/a.yaml", text)
+    assert found(sources, "all") == {"all": ["ConfigMap/a"]}

@@ -11,7 +11,11 @@ from gitops_gen.errors import InputError
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 
-_MANIFEST = re.compile(rb'(?m)^(\xef\xbb\xbf)?(apiVersion|kind)\s*:|"apiVersion"\s*:|\A(\xff\xfe|\xfe\xff)')
+_MANIFEST = re.compile(
+    rb"(?m)(^(\xef\xbb\xbf)?|\A\s+|^---\s+)(apiVersion|kind)\s*:"  # a block, also one that is indented as a whole
+    rb"""|[{,]\s*apiVersion\s*:|["']apiVersion["']\s*:"""  # flow style, as `kubectl -o kyaml` writes, or JSON
+    rb"|\A(\xff\xfe|\xfe\xff)"
+)
 _TEMPLATE = re.compile(rb"(?m)^\s*(\{\{|\{%)|^[^#\n\"']*[:-] +\{\{|^#@")
 _NOT_OURS = ("node_modules", "__pycache__")
 

@@ -21,6 +21,12 @@ from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import lines
 
 _GENERATORS = {"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}
+# Where kustomize quotes a generator's literals, a patch or an object, any of which may hold a secret.
+_QUOTED_INPUT = re.compile(
+    r"(?<=literal sources) \[.*(?=: invalid literal source)|(?<=invalid literal source) .*(?=, expected key=value)"
+    r"| with config: `.*`(?=: )| from \[patch: .*|:? node contents:.*|(?<=invalid utf8 bytes).*"
+    r"|map\[string\]interface \{\}\{.*\}(?:: (?=json: )|$)"
+)
 
 
 def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_remote: bool) -> Plan:
@@ -171,4 +177,5 @@ def _explain(checkout: Checkout, inputs: Inputs, stderr: str) -> InputError:
         file = inner if inner in inputs.kustomizations and "merging" not in level[0] else file
     cause = re.split(r"(?:recursed accumulation of|recursed merging from) path '[^']*': ", text)[-1]
     cause = re.sub(r"^(Error: |accumulating \w+: |accumulation err='|accumulating resources from )+", "", cause)
+    cause = _QUOTED_INPUT.sub("", cause)
     return refusal(Origin(file), f"kustomize cannot build this: {cause[:600].rstrip('.')}.")
