@@ -90,6 +90,12 @@ def test_a_weak_token_is_told_what_it_lacks(shop, vault, monkeypatch):
     assert "denied permission to read sys/mounts" in shop.run("vault", "apply", "prod", exits=2).stderr
 
 
+@pytest.mark.parametrize("command", ["plan", "audit"])
+def test_an_address_that_finds_nothing_is_not_an_empty_vault(shop, vault, monkeypatch, command):
+    monkeypatch.setenv("VAULT_ADDR", f"{vault.url}/v1/sys/mistyped")
+    assert "There is no Vault at" in shop.run("vault", command, "prod", exits=2).stderr
+
+
 def test_a_sealed_vault_is_named(shop, monkeypatch, tmp_path):
     with vault_support.start(tmp_path, unsealed=False) as sealed:
         monkeypatch.setenv("VAULT_ADDR", sealed.url)

@@ -43,7 +43,9 @@ class Plan:
     def add_mount(self) -> bool:
         """Returns whether the mount is there already."""
         name = self.layout.mount
-        if not (mount := (self.vault.read("sys/mounts") or {}).get(f"{name}/")):
+        if not (mounts := self.vault.read("sys/mounts")):  # every Vault has some of its own
+            raise UserError(f"There is no Vault at {self.vault.address}. Check VAULT_ADDR and VAULT_NAMESPACE.")
+        if not (mount := mounts.get(f"{name}/")):
             self._write("create", f"mount {name}", f"sys/mounts/{name}", {"type": "kv", "options": {"version": "2"}})
         elif mount["type"] != "kv" or (mount["options"] or {}).get("version") != "2":
             raise UserError(
