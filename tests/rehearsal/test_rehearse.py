@@ -117,6 +117,14 @@ kind: PersistentVolumeClaim
 metadata: {name: lost}
 spec: {accessModes: [ReadWriteOnce], storageClassName: nowhere, resources: {requests: {storage: 1Gi}}}
 """
+POD = "restartPolicy: Never, containers: [{name: a, image: a}]"
+ODD = """
+{apiVersion: v1, kind: Pod, metadata: {name: pinned}, spec: {nodeName: cpu-0, POD}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: volcano}, spec: {schedulerName: volcano, POD}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: held}, spec: {suspend: true, template: {spec: {POD}}}}
+""".replace("POD", POD)
 
 
 def test_an_upgrade_shows_what_is_refused_unbound_and_not_placed_at_the_input_line(repo):
@@ -126,7 +134,10 @@ def test_an_upgrade_shows_what_is_refused_unbound_and_not_placed_at_the_input_li
     repo.edit(path, "v1", "v2").edit(path, "size: 1Gi", "size: 2Gi").edit(path, "old:", "new:")
     repo.edit(path, "  migrate:", '  nightly: {schedule: "0 0 1 1 *", resources: {requests: {cpu: 5}}}\n  migrate:')
     repo.run("render")
-    verdict, notes = rehearse(repo, "prod", "--base", "HEAD", exits=1)
+    verdict, notes = rehearse(repo.write("odd.yaml", ODD), "prod", "--base", "HEAD", "--job", "odd.yaml", exits=1)
+    assert {"Pod/default/pinned", "Pod/default/volcano", "Job/default/held"} < {
+        each["object"] for each in verdict["unchecked"] if "in time" not in each["reason"]
+    }
     assert [(each["rule"], each["file"], each["line"]) for each in verdict["findings"]] == [
         ("rehearsal-refused", path, 7),
         ("rehearsal-pod-not-placed", path, 8),

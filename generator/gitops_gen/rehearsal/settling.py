@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gitops_gen.clients.kubernetes import Api
+from gitops_gen.clients.kubernetes import Api, Refused
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
 from gitops_gen.model.built import Resource
@@ -17,6 +17,7 @@ _WATCHED = {
     "batch/v1": ("Job",),
 }
 _QUIET_SECONDS, _MAX_SECONDS = 2.5, 180
+_SCHEDULER = "default-scheduler"
 _UNBOUND_CLAIMS = "unbound immediate PersistentVolumeClaims"
 
 
@@ -29,8 +30,8 @@ class Outcome:
 
 def settle(api: Api, stored: list[tuple[Resource, Manifest]]) -> Outcome:
     """An obstacle counts only once nothing has moved for a while, as many pass by themselves."""
-    watched = [(resource, _one_run(api, manifest)) for resource, manifest in stored]
-    watched = [pair for pair in watched if pair[1]["kind"] in _WATCHED.get(pair[1]["apiVersion"], ())]
+    verdict = Verdict()
+    watched = list(_to_watch(api, stored, verdict))
     started = moved = time.monotonic()
     while True:
         state, now = _State(api), time.monotonic()
@@ -41,10 +42,10 @@ def settle(api: Api, stored: list[tuple[Resource, Manifest]]) -> Outcome:
         if is_decided or now - started > _MAX_SECONDS:
             break
         time.sleep(0.1)
-    verdict = Verdict(
-        [finding for findings in obstacles.values() for finding in findings],
-        [Unchecked(str(each.id), "its pods had not settled in time") for each in obstacles if not obstacles[each]],
-    )
+    verdict.findings += [finding for findings in obstacles.values() for finding in findings]
+    verdict.unchecked += [
+        Unchecked(str(each.id), "its pods had not settled in time") for each in obstacles if not obstacles[each]
+    ]
     nodes = {
         str(resource.id): [dig(pod, "spec", "nodeName") for pod in state.pods_of(each)] for resource, each in watched
     }
@@ -60,11 +61,42 @@ def end_jobs(api: Api) -> None:
             api.delete(pod)
 
 
+def _to_watch(
+    api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict
+) -> Iterator[tuple[Resource, Manifest]]:
+    """What cannot be watched goes into the verdict."""
+    for resource, manifest in stored:
+        try:
+            live = _one_run(api, manifest)
+        except Refused as error:
+            message = f"the API server refused its Job: {error}"
+            verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("spec", "jobTemplate")))
+            continue
+        if live["kind"] not in _WATCHED.get(live["apiVersion"], ()):
+            continue
+        if reason := _why_not_scheduled(live):
+            verdict.unchecked.append(Unchecked(str(resource.id), reason))
+        else:
+            yield resource, live
+
+
+def _why_not_scheduled(live: Manifest) -> str | None:
+    pod = dig(live, "spec", "template", "spec", default=live["spec"])
+    if pod.get("nodeName"):
+        return "its pods name their node, so no scheduler checks that they fit"
+    if (scheduler := pod.get("schedulerName", _SCHEDULER)) != _SCHEDULER:
+        return f'its pods are for the scheduler "{scheduler}", which does not run here'
+    if live["kind"] == "Job" and live["spec"].get("suspend"):
+        return "it is suspended, so it makes no pods"
+    return None
+
+
 def _one_run(api: Api, stored: Manifest) -> Manifest:
     """For a CronJob, a Job such as it would start."""
     if objects.group_kind(stored) != ("batch", "CronJob") or stored["spec"].get("suspend"):
         return stored
-    metadata = {"generateName": f"{stored['metadata']['name']}-", "namespace": stored["metadata"]["namespace"]}
+    metadata = {key: dig(stored, "spec", "jobTemplate", "metadata", key) for key in ("labels", "annotations")}
+    metadata |= {"generateName": f"{stored['metadata']['name']}-", "namespace": stored["metadata"]["namespace"]}
     return api.create({"apiVersion": "batch/v1", "kind": "Job", **stored["spec"]["jobTemplate"], "metadata": metadata})
 
 
@@ -93,7 +125,7 @@ class _State:
             return bool(status.get("phase") == "Bound")
         running = sum(pod["status"]["phase"] == "Running" for pod in self.pods_of(live))
         if kind in ("Pod", "Job"):
-            return bool(spec.get("suspend")) or running >= self._wanted(live)
+            return running >= self._wanted(live)
         if status.get("observedGeneration") != live["metadata"]["generation"]:
             return False
         updated = status.get("updatedNumberScheduled" if kind == "DaemonSet" else "updatedReplicas", 0)
