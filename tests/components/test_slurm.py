@@ -43,7 +43,7 @@ def test_a_compute_node_has_the_fabric_and_the_home(site):
     (networks,) = nodeset["metadata"]["annotations"].values()
     assert networks.split(",") == ["roce"] * int(nodeset["slurmd"]["resources"]["limits"]["nvidia.com/rdma_vf"])
     assert {"NetworkAttachmentDefinition/roce", "PersistentVolumeClaim/home"} <= made.keys()
-    assert {"name": "home", "mountPath": "/home"} in nodeset["slurmd"]["volumeMounts"]
+    assert {"name": "share-home", "mountPath": "/home"} in nodeset["slurmd"]["volumeMounts"]
     assert "NCCL_IB_GID_INDEX=3\n" in made["ConfigMap/slurm-h100-fabric"]["data"]["env"]
 
 

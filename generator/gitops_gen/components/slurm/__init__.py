@@ -11,6 +11,7 @@ from gitops_gen.components import slurm_operator
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.customising import merge_values
+from gitops_gen.components.job import pods
 from gitops_gen.components.kubedb import databases
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import Database
@@ -142,7 +143,7 @@ def _login(ctx: Context, settings: Slurm, login: Login, mounts: dict[str, Mount]
         usable = {name: pool for name, pool in ctx.env.pools.items() if all(name in each for each in limits)}
         others = [pool for pool in usable.values() if pool.scheduler == "kubernetes" and not pool.gpus]
         placement = placement if settings.pool in usable else pools.placement(others or list(usable.values()))
-    volumes, volume_mounts = nodesets.shared(mounts)
+    volumes, volume_mounts = pods.storage(mounts)
     made = {
         "replicas": login.replicas,
         "rootSshAuthorizedKeys": "\n".join(login.root_keys) or None,

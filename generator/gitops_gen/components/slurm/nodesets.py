@@ -3,8 +3,10 @@
 import math
 import re
 
+from gitops_gen.components import fabrics
 from gitops_gen.components.context import Context
-from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.fabrics import Fabric
+from gitops_gen.components.job import pods
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.components.tcpx.settings import networks_of
 from gitops_gen.kube import objects, quantity
@@ -43,8 +45,8 @@ def gres(pool: Pool) -> str:
 
 
 def nodeset(ctx: Context, setup: Unit, name: str, mounts: dict[str, Mount]) -> Manifest:
-    pool, network = ctx.env.pools[name], networks.of_pool(ctx.env, name)
-    devices = ({GPU: pool.gpus} if pool.gpus else {}) | (network.request(pool) if network else {})
+    pool, fabric = ctx.env.pools[name], fabrics.of(ctx.env, name) or Fabric("ipc-lock")
+    devices = ({GPU: pool.gpus} if pool.gpus else {}) | fabric.resources
     requests = {
         "cpu": f"{math.floor(quantity.parse(pool.cpu) * _SHARE_OF_NODE * 1000)}m",
         "memory": f"{math.floor(quantity.parse(pool.memory) * _SHARE_OF_NODE) >> 20}Mi",
@@ -53,7 +55,7 @@ def nodeset(ctx: Context, setup: Unit, name: str, mounts: dict[str, Mount]) -> M
         "requests": {key: quantity.canonical(amount) for key, amount in requests.items()},
         "limits": {key: str(count) for key, count in devices.items()},
     }
-    volumes, volume_mounts = shared(mounts)
+    volumes, volume_mounts = pods.storage(mounts)
     volumes.append({"name": "dev-shm", "emptyDir": {"medium": "Memory"}})
     volume_mounts.append({"name": "dev-shm", "mountPath": "/dev/shm"})
     if pool.env:
@@ -61,28 +63,11 @@ def nodeset(ctx: Context, setup: Unit, name: str, mounts: dict[str, Mount]) -> M
         setup.add(objects.make("v1", "ConfigMap", config, setup.namespace, data={"env": text}))
         volumes.append({"name": "fabric-env", "configMap": {"name": config}})
         volume_mounts += [{"name": "fabric-env", "mountPath": path, "subPath": "env"} for path in _ENVIRONMENT_FILES]
-    attached = network.attachments(pool) if network else []
-    on_host = (
-        {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
-        if network and network.mode == "hostNetwork"
-        else {}
-    )
     made = {
         "scalingMode": "DaemonSet",
         "extraConfMap": {"Gres": [gres(pool)]} if pool.gpus else None,
-        "metadata": {"annotations": {attachments.ANNOTATION: ",".join(attached)}} if attached else None,
+        "metadata": compact({"annotations": fabric.annotations}),
         "slurmd": {"resources": compact(resources), "volumeMounts": volume_mounts},
-        "podSpec": {**pools.placement([pool]), **on_host, "volumes": volumes},
+        "podSpec": {**pools.placement([pool]), **fabric.pod, "volumes": volumes},
     }
     return compact(made)
-
-
-def shared(mounts: dict[str, Mount]) -> tuple[list[Manifest], list[Manifest]]:
-    """A pod's volumes, and its container's mounts."""
-    volumes: list[Manifest] = [
-        {"name": name, "persistentVolumeClaim": {"claimName": mount.claim}} for name, mount in mounts.items()
-    ]
-    return volumes, [
-        compact({"name": name, "mountPath": mount.path, "readOnly": mount.read_only or None})
-        for name, mount in mounts.items()
-    ]
