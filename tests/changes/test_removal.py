@@ -106,11 +106,6 @@ def test_a_crd_takes_its_objects_with_it_unless_another_application_holds_it():
     assert shared == {"CustomResourceDefinition/x": "none"}
 
 
-def test_another_destination_cluster_is_a_removal_from_the_first():
-    moved = app(PVC, changes="spec.destination.server: https://other.example.org")
-    assert risks([app(PVC)], [moved])[CLAIM] == "destructive"
-
-
 def test_a_deployment_turned_stateful_set_does_not_roll():
     change = compare([app(DEPLOYMENT)], [app(STATEFUL_SET)])["Deployment/ns/x"]
     assert str(change.risk) == "disruptive"

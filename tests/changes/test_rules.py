@@ -1,5 +1,6 @@
 import pytest
 
+from gitops_gen.changes.comparison import Pairing
 from gitops_gen.model import argo
 from tests.support.builds import (
     CLAIM,
@@ -9,6 +10,7 @@ from tests.support.builds import (
     PVC,
     STATEFUL_SET,
     app,
+    build,
     compare,
     edited,
     made,
@@ -25,6 +27,10 @@ SRIOV = made("sriovnetwork.openshift.io/v1/SriovNetworkNodePolicy", "spec: {numV
 GPU = made("nvidia.com/v1/ClusterPolicy", "spec: {driver: {version: a}}")
 NIC = made("mellanox.com/v1alpha1/NicClusterPolicy", "spec: {nvIpam: {version: a}}")
 SHRINKING = edited(STATEFUL_SET, "spec.replicas: 3, spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete")
+BALANCER = made("v1/Service", "spec: {type: LoadBalancer, selector: {a: b}}")
+RETENTION = made("storage.kubestash.com/v1alpha1/RetentionPolicy", "spec: {successfulSnapshots: {last: 30}}")
+INSTALLER = edited(DEPLOYMENT, "kind: DaemonSet, metadata.name: nvidia-driver-installer")
+SUBSCRIPTION = made("operators.coreos.com/v1alpha1/Subscription", "spec: {name: gpu-operator-certified, channel: a}")
 ALL_GPUS = "h100 (4 nodes, 32 GPUs), a10 (3 nodes, 6 GPUs): 7 nodes and 38 GPUs"
 
 
@@ -57,6 +63,17 @@ ALL_GPUS = "h100 (4 nodes, 32 GPUs), a10 (3 nodes, 6 GPUs): 7 nodes and 38 GPUs"
         (GPU, "spec.mig.strategy: mixed", "disruptive", "MIG"),
         (GPU, "spec.dcgmExporter.version: b", "restart", "No node drains"),
         (edited(GPU, "spec.driver.enabled: false"), "spec.driver.version: b", "restart", "No node drains"),
+        (INSTALLER, IMAGE, "disruptive", ALL_GPUS),
+        (edited(INSTALLER, "metadata.name: nfs-csi-driver"), IMAGE, "restart", "roll"),
+        (SUBSCRIPTION, "spec.channel: b", "disruptive", ALL_GPUS),
+        (made("machineconfiguration.openshift.io/v1/MachineConfig"), "spec.fips: true", "disruptive", "reboots"),
+        (made("v1/Node"), "spec.taints: [{key: a, effect: NoExecute}]", "disruptive", "evicts"),
+        (made("kueue.x-k8s.io/v1beta2/LocalQueue"), "spec.stopPolicy: HoldAndDrain", "disruptive", "evicts"),
+        (made("postgresql.cnpg.io/v1/Cluster", "spec: {imageName: a}"), "spec.imageName: b", "disruptive", "a to b"),
+        (RETENTION, "spec.successfulSnapshots.last: 1", "destructive", "from 30 to 1"),
+        (RETENTION, "spec.successfulSnapshots.last: 60", "none", "in place"),
+        (BALANCER, "spec.type: null", "disruptive", "outside the cluster"),
+        (made("networking.k8s.io/v1/Ingress", "spec: {rules: [{host: a}]}"), "spec.rules.0.host: b", "none", "for a."),
         (NIC, "spec.ofedDriver.version: b", "disruptive", "NIC driver"),
         (made("v1/ConfigMap", "data: {a: 'mig-configs: {}'}"), "data.a: 'mig-configs: {a: []}'", "disruptive", "MIG"),
     ],
@@ -85,6 +102,42 @@ def test_a_chart_is_ranked_without_being_fetched(chart, version, values, risk, p
     [change] = compare([app(chart=(chart, "1", {}))], [app(chart=(chart, version, values))]).values()
     assert (str(change.risk), [field.path for field in change.fields]) == (risk, [path])
     assert (ALL_GPUS in change.reason) == (risk == "disruptive")
+
+
+@pytest.mark.parametrize(("selector", "risk"), [("{c: d}", "none"), ("{a: typo}", "disruptive")])
+def test_a_service_must_still_find_pods(selector, risk):
+    assert str(update(BALANCER, f"spec.selector: {selector}", DEPLOYMENT).risk) == risk
+
+
+@pytest.mark.parametrize("edit", ["spec.destination.namespace: b", "spec.source.helm.releaseName: b"])
+def test_a_chart_that_moves_is_disruptive_without_being_fetched(edit):
+    [change] = compare([app(chart=("db", "1", {}))], [app(chart=("db", "1", {}), changes=edit)]).values()
+    assert str(change.risk) == "disruptive"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "risk"),
+    [
+        ("web", "v1", "v2", "restart"),
+        ("web", "HEAD", "main", "none"),
+        ("charts/gpu-operator", "v1", "v2", "disruptive"),
+    ],
+)
+def test_another_git_revision_is_not_taken_for_the_same_content(path, old, new, risk):
+    sides = [build([app(changes=f"spec.source: {{path: {path}, targetRevision: {each}}}")]) for each in (old, new)]
+    pairing = Pairing("prod", *sides, {})
+    assert [str(change.risk) for change in pairing.changes] == [risk]
+    assert bool(pairing.unchecked) == (risk != "none")
+
+
+def test_an_application_that_moves_to_another_cluster_leaves_its_objects_behind():
+    moved = app(PVC, changes="spec.destination.server: 'https://other.example.org'")
+    changes = Pairing("prod", build([app(PVC)]), build([moved]), {}).changes
+    assert {each.action: str(each.risk) for each in changes} == {
+        "change": "disruptive",
+        "add": "none",
+        "remove": "none",
+    }
 
 
 def test_a_manual_application_keeps_its_risk_and_waits():

@@ -114,6 +114,19 @@ def test_a_namespace_takes_a_claim_that_no_changed_file_reaches(repo):
     assert risks(repo, "--path", ".") == {"Namespace/ns": "destructive", CLAIM: "destructive"}
 
 
+def test_a_new_mig_layout_is_disruptive_although_a_node_label_sets_it(repo):
+    pools = "{a: {machine: DGX-H100, count: 2, mig: all-1g.10gb}, b: {machine: BM.GPU.H100.8, count: 3}}"
+    repo.site(
+        f"platform: {{gpu-operator: {{}}}}\nenvironments: {{prod: {{cluster: {{version: '1.34'}}, pools: {pools}}}}}"
+    )
+    repo.run("render")
+    repo.commit()
+    repo.edit("site.yaml", "1g.10gb", "2g.20gb").run("render")
+    [change] = diff(repo)["changes"]
+    assert change["risk"] == "disruptive"
+    assert "pool a (2 nodes, 16 GPUs)." in change["reason"]
+
+
 def test_a_custom_kind_without_its_crd_is_unchecked(repo):
     write(repo, "a.yaml", made("example.org/v1/Thing", "spec: {a: 1}")).commit()
     found = diff(repo.edit("a.yaml", "a: 1", "a: 2"), "--path", "a.yaml")
@@ -215,3 +228,19 @@ def test_a_link_out_of_the_old_tree_is_not_followed(loss, tmp_path):
     (loss.root / "k/link.yaml").unlink()
     found = diff(loss, "--path", "k")
     assert (found["changes"], [each["object"] for each in found["unchecked"]]) == ([], ["k/link.yaml"])
+
+
+@pytest.mark.parametrize(
+    "kustomization",
+    [
+        "secretGenerator: [{name: a, literals: [a=hunter2, hunter2]}]",
+        "patches: [{patch: 'stringData: {a: hunter2}'}]",
+        "resources: [numbered.yaml]",
+    ],
+)
+def test_a_build_error_quotes_no_secret(repo, kustomization):
+    repo.commit()
+    repo.write("k/numbered.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {1: hunter2}}")
+    said = repo.write("k/kustomization.yaml", kustomization).run("diff", "--base=HEAD", "--path=k", exits=2).output
+    assert "kustomize cannot build" in said
+    assert "hunter2" not in said

@@ -42,6 +42,12 @@ class Pairing:
             for key, change in found.items()
             if _is_custom(key) and key.id[:2] not in self.cluster.crds and change.action == "change"
         ]
+        self.unchecked += [
+            Unchecked(str(key.id), f"what differs between its revisions {old} and {new} was not compared.")
+            for key in found
+            if key.id[:2] == ("argoproj.io", "Application") and key in self.old and key in self.new
+            for _, old, new in owned.moved_revisions(self.old[key].manifest, self.new[key].manifest)
+        ]
 
     def _compare(self) -> dict[Key, Change]:
         found = {key: change for key, new in self.new.items() if (change := self._present(key, new))}
@@ -67,8 +73,7 @@ class Pairing:
             return change
         deltas = list(fields.between(old.manifest, new.manifest))
         found = list(judging.update(old, new, deltas, self.cluster)) if deltas else []
-        if any(delta.path[0] == "charts" or {"source", "sources"} & set(delta.path) for delta in deltas):
-            found += _unrendered(old, new)
+        found += _unrendered(old, new, deltas)
         if self.removals.changes_hands(old, new):
             found += self.removals.handover(old_key, new)
             deltas.append(Delta(("application",), old.application.name, new.application.name))
@@ -102,15 +107,30 @@ class Pairing:
         return Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
 
 
-def _unrendered(*sides: Owned) -> Iterator[Effect]:
-    if any(side.child and not side.child.complete for side in sides):
+def _unrendered(old: Owned, new: Owned, deltas: list[Delta]) -> Iterator[Effect]:
+    if not any(side.child and not side.child.complete for side in (old, new)):
+        return
+    if old.child and new.child and _place(old.child) != _place(new.child):
+        reason = "It has a new destination or release name, so its objects are made anew and the old ones can be pruned"
+        yield Effect(Risk.DISRUPTIVE, f"{reason}. They could not be compared: claims may be among them.")
+    elif any(delta.path[0] == "charts" or {"source", "sources"} & set(delta.path) for delta in deltas):
         yield Effect(Risk.RESTART, "Its objects could not be compared, so assume that pods roll.")
+
+
+def _place(application: Application) -> tuple[object, ...]:
+    """What decides where a chart's objects go, and what they are called."""
+    spec = dig(application.manifest, "spec")
+    releases = [dig(each, "helm", "releaseName", default=application.name) for each in owned.sources(spec)]
+    named = {str(release) for release in releases} - {application.name}
+    return owned.cluster_of(application), dig(spec, "destination", "namespace"), named
 
 
 def _depends_on_others(key: Key, change: Change) -> bool:
     """Another Application may hold what is removed, a claim's StorageClass, or the CRD of a custom kind."""
     if change.action != "change":
         return change.action == "remove" and change.risk > Risk.NONE
+    if key.id.kind == "Service":  # its pods may be another Application's
+        return change.risk == Risk.DISRUPTIVE
     return _is_custom(key) or key.id.kind == "PersistentVolumeClaim" or change.risk == Risk.DESTRUCTIVE
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitops_gen.changes import effects, fields, ignored, judging, managers, owned, protection
+from gitops_gen.changes import effects, fields, judging, managers, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import LAST_APPLIED, Redactor
 from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import ignored
 from gitops_gen.model.changes import Action, Change, Field, Risk
 
 TRACKING = "argocd.argoproj.io/tracking-id"
@@ -40,7 +41,7 @@ class Drift:
 
     def changed(self, wanted: Owned, live: Manifest, predicted: Manifest | None) -> Change | None:
         """`predicted` is what a sync would make of it, or None if the server refuses that sync."""
-        rules = ignored.rules(wanted)
+        rules = ignored.rules(wanted.application.manifest, wanted.id)
         current, written = ignored.without(live, rules), ignored.without(owned.comparable(wanted.manifest), rules)
         to_git = _heeded(fields.between(current, written), wanted, live)
         if predicted is None:  # the server's defaults are then unknown, so only what Git sets can be compared
@@ -81,7 +82,7 @@ class Drift:
 
 
 def _heeded(deltas: Iterable[Delta], wanted: Owned, live: Manifest) -> list[Delta]:
-    trusted = set(ignored.listed(ignored.rules(wanted), "managedFieldsManagers"))
+    trusted = set(ignored.listed(ignored.rules(wanted.application.manifest, wanted.id), "managedFieldsManagers"))
     skipped = [*_BOOKKEEPING, *([] if dig(wanted.manifest, *_TRACKING_LABEL) else [_TRACKING_LABEL])]
     if wanted.manifest.get("aggregationRule"):  # a controller fills these in
         skipped.append(("rules",))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.changes import effects, fields, ignored, protection, rules  # noqa: F401 (it registers the rules)
+from gitops_gen.changes import effects, fields, protection, rules  # noqa: F401 (it registers the rules)
 from gitops_gen.changes.effects import Cluster, Edit, Effect
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import ignored
 from gitops_gen.model.changes import Risk
 
 _VERSION_LABELS = frozenset(
@@ -29,7 +30,7 @@ def loss(old: Owned, cluster: Cluster) -> list[Effect]:
 
 def update(old: Owned, new: Owned, deltas: list[Delta], cluster: Cluster) -> Iterator[Effect]:
     edit = Edit(new.id, old.manifest, new.manifest, deltas, cluster)
-    if ignoring := ignored.rules(new):
+    if ignoring := ignored.rules(new.application.manifest, new.id):
         heeded = _edit(new, ignored.without(old.manifest, ignoring), ignored.without(new.manifest, ignoring), cluster)
         respected = protection.option(new, "RespectIgnoreDifferences") == "true"
         if respected and not heeded.deltas:

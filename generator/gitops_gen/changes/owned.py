@@ -13,6 +13,8 @@ from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 
+DEFAULT_BRANCHES = frozenset(("HEAD", "main", "master"))
+
 _HELM_VALUES = ("values", "valuesObject", "parameters")
 _LIKENESSES: tuple[Callable[["Owned"], object], ...] = (
     lambda each: (each.application.name, each.application.origin.file),
@@ -133,3 +135,13 @@ def comparable(manifest: Manifest, child: Application | None = None) -> Manifest
 def sources(spec: object) -> list[Manifest]:
     listed = dig(spec, "sources") or [dig(spec, "source")]
     return [source for source in listed if isinstance(source, dict)] if isinstance(listed, list) else []
+
+
+def moved_revisions(before: Manifest, after: Manifest) -> Iterator[tuple[Manifest, str, str]]:
+    """Each Git source of an Application that follows another revision, with the old and the new one."""
+    followed = {(str(each.get("repoURL")), str(each.get("path"))): each for each in sources(before.get("spec"))}
+    for source in sources(after.get("spec")):
+        former = followed.get((str(source.get("repoURL")), str(source.get("path"))), source)
+        old, new = (str(each.get("targetRevision") or "HEAD") for each in (former, source))
+        if old != new and not source.get("chart") and not {old, new} <= DEFAULT_BRANCHES:
+            yield source, old, new

@@ -7,7 +7,7 @@ only what the base had counts.
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gitops_gen.changes.owned import Owned
+from gitops_gen.changes.owned import Owned, cluster_of
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application
@@ -56,6 +56,8 @@ def pruning(owned: Owned, successor: Application) -> Fate:
         return Fate(False, "This hook no longer runs.")
     if not successor.manifest:
         return Fate(True, "It is deleted, assuming that its Application prunes.")
+    if cluster_of(successor) != cluster_of(owned.application):
+        return Fate(False, f"Left behind: {successor.name} no longer looks at this cluster.")
     policies = [automation(each.manifest) for each in (owned.application, successor)]
     if not any(dig(policy, "prune") for policy in policies):
         if policies[-1] is not None:

@@ -22,7 +22,8 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 _SECRET_NAME = re.compile(
     r"(passw(or)?d|passphrase|(?<!by)pass|pwd?|secret|token|credentials?|licen[cs]e|dsn|dockerconfigjson|[a-z]key"
-    r"|authorization|connectionstring|stringdata|salt)s?(data|value|hash|b64|base64|\d+)?$"
+    r"|authorization|connectionstring|stringdata|salt|keybase)s?"
+    r"(data|value|hash|b64|base64|\d+|prod(uction)?|stag(e|ing)|dev|test|old|new|previous)?$"
 )
 _POINTS_AT_SECRET = re.compile(r"^(existing|automount|topologykey|imagepullsecrets|selectorkey|labelkey)|.tokens$")
 _PUBLIC = ("apiVersion", "kind", "metadata", "type", "immutable", "application")
@@ -43,13 +44,14 @@ class Redactor:
     def field(self, delta: Delta, *holders: Manifest, manager: str = "") -> Field:
         """`holders` are the objects that were compared."""
         path, before, after = delta
+        name = _URL_PASSWORD.sub(rf"\1{HIDDEN}", fields.text(path))  # an address can be the key of a list's entry
         if LAST_APPLIED in path or any(_is_in_secret(holder, path) for holder in holders):
             old, new = (None if value is None else HIDDEN for value in (before, after))
-            return Field(fields.text(path), old, new, manager=manager)
+            return Field(name, old, new, manager=manager)
         texts = [value or "" for value in (before, after) if isinstance(value, str | None)]
         if len(texts) == 2 and any("\n" in text.rstrip("\n") for text in texts) and not _is_secret(path):
-            return Field(fields.text(path), diff=self._text_diff(*texts), manager=manager)
-        return Field(fields.text(path), self._value(before, path), self._value(after, path), manager=manager)
+            return Field(name, diff=self._text_diff(*texts), manager=manager)
+        return Field(name, self._value(before, path), self._value(after, path), manager=manager)
 
     def text(self, text: str) -> str:
         """With as many lines as before."""

@@ -2,6 +2,9 @@
 
 from gitops_gen.model.pools import Machine
 
+RECORD = "mig-layouts"
+"""The ConfigMap that names each pool's layout, since the node labels that set them are not in Git."""
+
 # Gigabytes in a slice of 1, 1 (with twice the memory), 2, 3, 4 and 7 sevenths of the GPU.
 _GIGABYTES = {
     ("a100", 40): (5, 10, 10, 20, 20, 40),

@@ -10,6 +10,7 @@ from pathlib import Path
 from gitops_gen.build import crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
+from gitops_gen.changes.owned import DEFAULT_BRANCHES
 from gitops_gen.clients import git_revisions
 from gitops_gen.errors import InputError, Problem, UserError
 from gitops_gen.model.built import Application, Build
@@ -122,7 +123,7 @@ def _compare_site(sides: _Sides, names: Sequence[str]) -> None:
         pools = env.host.pools if env else _former_pools(old_root, name)
         sides.compare(lambda builder, changed: builder.environment(name, version, changed), pools, name)  # noqa: B023
     for change in sides.result.changes:
-        if (env := site.environments.get(change.environment)) and env.header.revision not in ("HEAD", "main", "master"):
+        if (env := site.environments.get(change.environment)) and env.header.revision not in DEFAULT_BRANCHES:
             change.reason += f" That happens once the change reaches {env.header.revision}, which {env.name} follows."
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from gitops_gen.build.builder import Builder
-from gitops_gen.changes import ignored, owned
+from gitops_gen.changes import owned
 from gitops_gen.changes.drift import TRACKING, Drift
 from gitops_gen.changes.effects import Cluster
 from gitops_gen.changes.owned import Owned
@@ -16,6 +16,7 @@ from gitops_gen.components import argocd
 from gitops_gen.errors import Origin, UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
@@ -83,7 +84,7 @@ class _Survey:
                     changes.setdefault(each.id, change)
                 elif error:
                     self._unchecked(str(each.id), "it has Git's values, but the cluster refuses the dry run.")
-                for expression in ignored.not_understood(ignored.rules(each)):
+                for expression in ignored.not_understood(ignored.rules(each.application.manifest, each.id)):
                     self._unchecked(str(each.id), f"the ignore rule `{expression}` is not understood, so not applied.")
         self.result.changes += [*changes.values(), *map(drift.leftover, self._leftovers(wanted))]
 

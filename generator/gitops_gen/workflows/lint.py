@@ -11,6 +11,7 @@ from gitops_gen.model.built import Application, Build, ChartUse, Resource
 from gitops_gen.model.files import GENERATED_FOLDERS
 from gitops_gen.model.findings import Unchecked, Verdict
 from gitops_gen.model.site import Environment, Site
+from gitops_gen.workflows import staleness
 from gitops_gen.workflows.judging import merging, subjects, waivers
 from gitops_gen.workflows.judging.subjects import Request, Subject
 
@@ -28,7 +29,7 @@ def lint(request: Request) -> Verdict:
 
 
 def _of_site(site: Site, request: Request) -> Iterable[Verdict]:
-    stale, checkout = subjects.stale_files(site, ()), Checkout(site.root)
+    stale, checkout = staleness.files(site, ()), Checkout(site.root)
     shared = waivers.of_repository(checkout)
     if stale:
         yield Verdict(

@@ -13,7 +13,7 @@ from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import stage, stand_ins
 from gitops_gen.site import loading
-from gitops_gen.workflows import validate
+from gitops_gen.workflows import staleness, validate
 from gitops_gen.workflows.judging import merging, subjects
 from gitops_gen.workflows.judging.subjects import Request
 
@@ -30,7 +30,7 @@ class Rehearsal:
 def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
     """The request names one environment, and its paths are jobs. The control plane lives as long as the block."""
     site = loading.load(Path.cwd())
-    (env,), stale = site.select(request.environments), subjects.stale_files(site, request.environments)
+    (env,), stale = site.select(request.environments), staleness.files(site, request.environments)
     (whole,) = subjects.of_site(site, replace(request, paths=()), stale)
     jobs = [job for path in request.paths for job in subjects.of_site(site, replace(request, paths=(path,)), stale)]
     hosts = [build for build in whole.scope.surroundings if build.environment == env.host.name]
@@ -43,8 +43,8 @@ def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
         verdicts = [Verdict([validate.stale_finding(stale)] if stale else [])]
         verdicts.append(whole.for_people(cluster.play(whole.scope.build, replacing=old).verdict))
         notes = [_simulated(env, cluster.nodes)]
-        for job in jobs:
-            outcome = cluster.play(job.scope.build)
+        for earlier, job in zip((None, *jobs), jobs, strict=False):
+            outcome = cluster.play(job.scope.build, replacing=earlier.scope.build if earlier else None)
             verdicts.append(job.for_people(outcome.verdict))
             notes += [f"{name}: placed on {', '.join(nodes)}." for name, nodes in outcome.placed.items()]
         yield Rehearsal(merging.merge(verdicts), notes, cluster.plane.kubectl.kubeconfig)

@@ -7,7 +7,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 from gitops_gen.vault import values
-from gitops_gen.workflows.judging import subjects
+from gitops_gen.workflows import staleness
 
 
 def _units(env: Environment, name: str | None) -> list[Unit]:
@@ -16,7 +16,7 @@ def _units(env: Environment, name: str | None) -> list[Unit]:
 
 def built(env: Environment, name: str | None) -> Build:
     """What Argo CD would apply, with the charts that have been fetched."""
-    if subjects.stale_files(env.site, (env.name,)):
+    if staleness.files(env.site, (env.name,)):
         raise UserError(f"The generated files are stale. Run `gitops-gen render {env.name}` first.")
     build = Builder(env.site.root).environment(env.name, env.cluster.minor)
     if name:

@@ -1,4 +1,4 @@
-"""Whether the generated files still follow the input. `diff` and `drift` read those files, as Argo CD does."""
+"""Whether the generated files still follow the input. Most commands read those files, as Argo CD does."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,14 +9,18 @@ from gitops_gen.errors import UserError
 from gitops_gen.model.files import GENERATED_FOLDERS
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Site
-from gitops_gen.render import tree, writing
-from gitops_gen.site import loading
 
 _APP_FILE = re.compile(r"apps/([^/]+)/app\.ya?ml")
 
 
+def files(site: Site, environments: Sequence[str]) -> list[str]:
+    from gitops_gen.render import tree, writing  # slow to import, and not needed for a path on its own
+
+    return writing.plan(site.root, tree.render(site, tuple(environments))).paths
+
+
 def check(site: Site, environments: Sequence[str]) -> list[Unchecked]:
-    stale = writing.plan(site.root, tree.render(site, tuple(environments))).paths
+    stale = files(site, environments)
     others = f" and {len(stale) - 1} more" if stale[1:] else ""
     return [Unchecked(f"{stale[0]}{others}", "stale. Run `gitops-gen render`.")] if stale else []
 
@@ -27,6 +31,9 @@ def site_if_rendered(root: Path, changed: Collection[str]) -> Site | None:
     That is the everyday change, and rendering all the other apps would take most of a diff's time. An app's files do
     not depend on other apps. On any doubt the answer is None, and `check` decides.
     """
+    from gitops_gen.render import tree
+    from gitops_gen.site import loading
+
     inputs = [file for file in changed if file.partition("/")[0] not in GENERATED_FOLDERS]
     apps = {match[1] for file in inputs if (match := _APP_FILE.fullmatch(file)) and (root / file).exists()}
     if not apps or len(apps) != len(inputs):

@@ -10,6 +10,7 @@ from gitops_gen.checks.building import IDLE_PATCH, STALE_OUTPUT
 from gitops_gen.errors import Origin
 from gitops_gen.model.findings import Finding, Verdict
 from gitops_gen.model.site import Environment, Site
+from gitops_gen.workflows import staleness
 from gitops_gen.workflows.judging import forking, merging, subjects
 from gitops_gen.workflows.judging.subjects import Request
 
@@ -24,7 +25,7 @@ def validate(request: Request) -> Verdict:
     if forking.PROCESSES > 1 and not request.paths and sum(len(env.units) for env in environments) > _WORTH_FORKING:
         stale, verdicts = _judge_side_by_side(site, request)
     else:
-        verdicts = _judge(site, request, stale := subjects.stale_files(site, request.environments))
+        verdicts = _judge(site, request, stale := staleness.files(site, request.environments))
     _weigh_idle_patches(site, environments, verdicts)
     return merging.merge([Verdict([stale_finding(stale)] if stale else []), *verdicts])
 
@@ -41,7 +42,7 @@ def _judge_side_by_side(site: Site, request: Request) -> tuple[list[str], list[V
         for env in site.select(request.environments)
     ]
     jobs = [partial(_judge, site, each, []) for each in requests]
-    stale, *judged = forking.run([partial(subjects.stale_files, site, request.environments), *jobs], request.progress)
+    stale, *judged = forking.run([partial(staleness.files, site, request.environments), *jobs], request.progress)
     verdicts = [verdict for (verdict,) in judged]
     if stale and any(verdict.findings for verdict in verdicts):  # they were traced to an input that does not give them
         verdicts = _judge(site, request, stale)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.changes import protection
+from gitops_gen.changes import owned, protection
 from gitops_gen.changes.effects import Edit, Effect, created, updated
 from gitops_gen.changes.rules import nodes
 from gitops_gen.kube.objects import dig
@@ -33,6 +33,23 @@ def _charts(edit: Edit) -> Iterator[Effect]:
             yield Effect(Risk.DISRUPTIVE, what)
         else:
             yield Effect(Risk.NONE, what, always_said=True)
+
+
+@updated(APPLICATION)
+def _revisions(edit: Edit) -> Iterator[Effect]:
+    for source, old, new in owned.moved_revisions(edit.before, edit.after):
+        what = f"It follows {new} in place of {old}, and what differs between the two is not compared."
+        if disturbing := _NODE_CHARTS.get(str(source.get("path")).rstrip("/").rpartition("/")[2]):
+            yield nodes.disturbance(edit, f"{what} {disturbing}")
+        else:
+            yield Effect(Risk.RESTART, what, always_said=True)
+
+
+@updated(APPLICATION)
+def _new_cluster(edit: Edit) -> Iterator[Effect]:
+    old, new = (dig(each, "server") or dig(each, "name") or "" for each in edit.values("spec.destination"))
+    if owned.cluster_named(str(old)) != owned.cluster_named(str(new)):
+        yield Effect(Risk.DISRUPTIVE, f"It moves to {new}. Data does not follow, and what ran before is not pruned.")
 
 
 @created(APPLICATION)

@@ -26,6 +26,16 @@ _LOSSES = {
     ("snapshot.storage.k8s.io", "VolumeSnapshot"): "The snapshot is lost.",
 }
 _BACKUPS = (("storage.kubestash.com", "*"), ("stash.appscode.com", "Repository"))
+_RETENTIONS = {
+    ("storage.kubestash.com", "RetentionPolicy"): "spec.successfulSnapshots",
+    ("stash.appscode.com", "BackupConfiguration"): "spec.retentionPolicy",
+}
+_VERSIONS = {
+    **dict.fromkeys(_KUBEDB, "spec.version"),
+    ("acid.zalan.do", "postgresql"): "spec.postgresql.version",
+    ("postgres-operator.crunchydata.com", "PostgresCluster"): "spec.postgresVersion",
+    ("postgresql.cnpg.io", "Cluster"): "spec.imageName",
+}
 
 
 @deleted(*_LOSSES)
@@ -58,6 +68,14 @@ def _backups(edit: Edit) -> Iterator[Effect]:
         yield Effect(Risk.DESTRUCTIVE, "It is set to wipe out, so the backups in it are erased.")
 
 
+@updated(*_RETENTIONS)
+def _retention(edit: Edit) -> Iterator[Effect]:
+    for delta in edit.touches(_RETENTIONS[edit.id.group, edit.id.kind]):
+        if _shrinks(delta.before, delta.after):
+            fewer = f"{delta.path[-1]} falls from {delta.before} to {delta.after}"
+            yield Effect(Risk.DESTRUCTIVE, f"Older backups are erased after the next one: {fewer}.")
+
+
 @deleted(_STATEFUL_SET)
 @updated(_STATEFUL_SET)
 def _claims_of_replicas(edit: Edit) -> Iterator[Effect]:
@@ -84,11 +102,15 @@ def _claim_size(edit: Edit) -> Iterator[Effect]:
         yield Effect(Risk.NONE, f"The volume grows{'' if known else ', if its StorageClass allows expansion'}.")
 
 
+@updated(*_VERSIONS)
+def _database_version(edit: Edit) -> Iterator[Effect]:
+    if edit.alters(field := _VERSIONS.get((edit.id.group, edit.id.kind)) or _VERSIONS[edit.id.group, "*"]):
+        old, new = edit.values(field)
+        yield Effect(Risk.DISRUPTIVE, f"The database goes down to move from {old} to {new}. Take a backup first.")
+
+
 @updated(*_KUBEDB)
 def _database_update(edit: Edit) -> Iterator[Effect]:
-    if edit.alters("spec.version"):
-        old, new = edit.values("spec.version")
-        yield Effect(Risk.DISRUPTIVE, f"The database goes down to move from {old} to {new}. Take a backup first.")
     if edit.values("spec.halted", False) == (False, True):
         yield Effect(Risk.DISRUPTIVE, "The database is halted.")
     for field, default in {"spec.storageType": "Durable", "spec.replicaSet.name": None}.items():

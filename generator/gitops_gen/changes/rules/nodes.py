@@ -1,10 +1,12 @@
 """Changes that drain or reboot nodes, and how many nodes and GPUs they reach."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from gitops_gen.changes.effects import Edit, Effect, counted, created, deleted, updated
 from gitops_gen.kube.objects import dig
+from gitops_gen.model import mig
 from gitops_gen.model.changes import Risk
 
 MIG_LABEL = "nvidia.com/mig.config"
@@ -13,6 +15,10 @@ _SRIOV = "sriovnetwork.openshift.io"
 _GPU_POLICY = ("nvidia.com", "ClusterPolicy")
 _GPU_DRIVER = "GPU pods are evicted from each node while the GPU driver reloads."
 _NIC_DRIVER = "The NIC driver reloads on each node, so its RDMA links drop."
+_DRIVER_PODS = re.compile(r"(nvidia|gpu|ofed|doca)(-\w+)?-driver(-installer|-daemonset|$)")
+_OPENSHIFT_NODES = [
+    ("machineconfiguration.openshift.io", kind) for kind in ("MachineConfig", "KubeletConfig", "ContainerRuntimeConfig")
+]
 _MIG = "A new MIG layout stops the GPU pods on each node, and may reboot it."
 # For each kind, the fields that disturb nodes and how.
 _DISTURBING: dict[tuple[str, str], dict[str, str]] = {
@@ -92,10 +98,50 @@ def _mig_profiles(edit: Edit) -> Iterator[Effect]:
         yield disturbance(edit, _MIG)
 
 
+@created(("", "ConfigMap"))
+@updated(("", "ConfigMap"))
+@deleted(("", "ConfigMap"))
+def _mig_record(edit: Edit) -> Iterator[Effect]:
+    if edit.id.name == mig.RECORD and (deltas := edit.touches("data")):
+        pools = (edit.cluster.pools.get(delta.path[-1]) for delta in deltas)
+        reason = f"{_MIG} That happens once you change the nodes' label {MIG_LABEL}."
+        yield disturbance(edit, reason, *(pool.node_selector for pool in pools if pool))
+
+
 @updated(("", "Node"))
 def _mig_label(edit: Edit) -> Iterator[Effect]:
     if any(MIG_LABEL in delta.path for delta in edit.deltas):
         yield Effect(Risk.DISRUPTIVE, "A new MIG layout stops the GPU pods on this node, and may reboot it.")
+
+
+@updated(("", "Node"))
+def _evicting_taint(edit: Edit) -> Iterator[Effect]:
+    if any("NoExecute" in str(delta.after) for delta in edit.touches("spec.taints")):
+        yield Effect(Risk.DISRUPTIVE, "A NoExecute taint evicts the pods that do not tolerate it.")
+
+
+@updated(("apps", "DaemonSet"))
+def _driver_installer(edit: Edit) -> Iterator[Effect]:
+    """Known by its name, as on GKE, where no operator installs the driver."""
+    if _DRIVER_PODS.search(edit.id.name) and edit.touches("spec.template.spec"):
+        selectors = edit.values("spec.template.spec.nodeSelector")
+        yield disturbance(edit, "It installs a driver, and pods lose the devices while that reloads.", *selectors)
+
+
+@created(*_OPENSHIFT_NODES)
+@updated(*_OPENSHIFT_NODES)
+@deleted(*_OPENSHIFT_NODES)
+def _machine_config(edit: Edit) -> Iterator[Effect]:
+    if edit.touches("spec"):
+        yield Effect(Risk.DISRUPTIVE, "OpenShift drains and reboots the nodes of its MachineConfigPool in turn.")
+
+
+@updated(("operators.coreos.com", "Subscription"))
+def _operator_channel(edit: Edit) -> Iterator[Effect]:
+    if edit.alters("spec.channel"):
+        what = "The operator moves to another channel, and so to another version."
+        on_nodes = re.search(r"(gpu|network)-operator", str(dig(edit.after, "spec", "name")))
+        yield disturbance(edit, f"{what} It may drain nodes.") if on_nodes else Effect(Risk.RESTART, what)
 
 
 @created(("nfd.k8s-sigs.io", "NodeFeatureRule"))

@@ -74,6 +74,41 @@ def _unreachable(edit: Edit) -> Iterator[Effect]:
     yield Effect(Risk.DISRUPTIVE, "Its address stops answering.")
 
 
+@updated(("", "Service"))
+def _cut_off(edit: Edit) -> Iterator[Effect]:
+    old, new = edit.values("spec.type", "ClusterIP")
+    if old != new and (old == "LoadBalancer" or (old, new) == ("NodePort", "ClusterIP")):
+        yield Effect(Risk.DISRUPTIVE, f"It is no longer a {old}, so its address outside the cluster stops answering.")
+    old, new = edit.values("spec.selector")
+    if edit.alters("spec.selector") and _finds_pods(edit, old) and new and not _finds_pods(edit, new):
+        yield Effect(Risk.DISRUPTIVE, "Its new selector matches no workload in Git, so its address stops answering.")
+
+
+@updated(("networking.k8s.io", "Ingress"))
+def _former_hosts(edit: Edit) -> Iterator[Effect]:
+    for delta in edit.touches("spec.rules"):
+        if delta.after is None and isinstance(host := dig(delta.before, "host"), str):
+            yield Effect(Risk.NONE, f"It no longer answers for {host}.", always_said=True)
+
+
+@updated(("kueue.x-k8s.io", "ClusterQueue"), ("kueue.x-k8s.io", "LocalQueue"))
+def _drained_queue(edit: Edit) -> Iterator[Effect]:
+    if edit.alters("spec.stopPolicy") and dig(edit.after, "spec", "stopPolicy") == "HoldAndDrain":
+        yield Effect(Risk.DISRUPTIVE, "Kueue evicts every job that runs in this queue.")
+
+
+def _finds_pods(edit: Edit, selector: object) -> bool:
+    workloads = (
+        manifest
+        for other, manifest in edit.cluster.objects.items()
+        if other[:2] in _ROLLING and other.namespace == edit.id.namespace
+    )
+    labels = (dig(each, "spec", "template", "metadata", "labels") for each in workloads)
+    return isinstance(selector, dict) and any(
+        all(dig(each, key) == value for key, value in selector.items()) for each in labels
+    )
+
+
 def _causes(deltas: Iterable[Delta]) -> str:
     causes = list(dict.fromkeys(map(_cause, deltas)))
     return f"new {', '.join(causes[:4])}{' and more' if causes[4:] else ''}"

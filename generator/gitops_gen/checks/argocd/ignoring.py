@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks, permissions
-from gitops_gen.checks.reading import find, find_texts, items, text, texts
+from gitops_gen.checks.argocd import marks
+from gitops_gen.checks.reading import find, find_texts, items, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.objects import Identity
+from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 
@@ -24,29 +23,17 @@ _UNESCAPED_KEY = re.compile(r"/(annotations|labels)/[^/]+/")
 _NOT_CONTENT = {"apiVersion", "kind", "metadata", "status"}
 
 
-def selects(entry: Any, identity: Identity) -> bool:
-    return (
-        text(entry, "name") in ("", identity.name)
-        and text(entry, "namespace") in ("", identity.namespace)
-        and permissions.matches(text(entry, "kind"), identity.kind)
-        and permissions.matches(text(entry, "group"), identity.group)
-    )
-
-
-def ignored(application: Application, resource: Resource) -> set[str]:
-    """The ignored fields, as JSON pointers. Only the plainest jq paths are understood."""
-    entries = [each for each in items(application.manifest, "spec", "ignoreDifferences") if selects(each, resource.id)]
-    pointers = {pointer for entry in entries for pointer in texts(entry, "jsonPointers")}
-    if any(items(entry, "managedFieldsManagers") for entry in entries):
-        pointers.add("/spec/replicas")  # the one field that we ask about and another manager owns
-    return pointers | {path.replace(".", "/") for entry in entries for path in texts(entry, "jqPathExpressions")}
+def leaves_replicas(application: Application, resource: Resource) -> bool:
+    rules = ignored.rules(application.manifest, resource.id)
+    kept = ignored.without({"spec": {"replicas": 1}}, rules)
+    return not kept.get("spec") or bool(ignored.listed(rules, "managedFieldsManagers"))
 
 
 def disowns(application: Application, resource: Resource) -> bool:
     """Whether the Application leaves all of the object's content as it finds it."""
-    content = {f"/{key}" for key in resource.manifest.keys() - _NOT_CONTENT} or {"/metadata"}
+    content = dict.fromkeys(resource.manifest.keys() - _NOT_CONTENT or {"metadata"})
     respects = "RespectIgnoreDifferences=true" in marks.sync_options(application)
-    return respects and content <= ignored(application, resource)
+    return respects and not ignored.without(content, ignored.rules(application.manifest, resource.id))
 
 
 @check(IDLE)
@@ -63,7 +50,9 @@ def idle(scope: Scope) -> Iterator[Finding]:
                 yield IDLE.at(resource, message, (*at, "group"))
             elif not any(items(entry, key) for key in _FIELD_LISTS):
                 yield IDLE.at(resource, "this entry names no field, so nothing is ignored. Add jsonPointers.", at)
-            elif all(each.complete and not any(selects(entry, o.id) for o in each.resources) for each in applications):
+            elif all(
+                each.complete and not any(ignored.selects(entry, o.id) for o in each.resources) for each in applications
+            ):
                 wanted = "/".join(filter(None, (text(entry, key) for key in ("group", "kind", "namespace", "name"))))
                 message = f"it ignores differences in {wanted}, but holds no such object. Correct or remove the entry."
                 yield IDLE.at(resource, message, at)

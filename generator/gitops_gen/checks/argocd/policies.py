@@ -135,7 +135,7 @@ def fights(scope: Scope) -> Iterator[Finding]:
 
 def _fight(application: Application, resource: Resource, autoscaler: Identity | None) -> Iterator[Finding]:
     spec = table(resource.manifest, "spec")
-    if autoscaler and "replicas" in spec and "/spec/replicas" not in ignoring.ignored(application, resource):
+    if autoscaler and "replicas" in spec and not ignoring.leaves_replicas(application, resource):
         message = f"self-heal would undo what {autoscaler} does. Remove replicas."
         yield FIGHT.at(resource, message, ("spec", "replicas"))
     if resource.id.kind == "Job" and "ttlSecondsAfterFinished" in spec and not marks.is_hook(resource.manifest):

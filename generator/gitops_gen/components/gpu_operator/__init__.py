@@ -9,6 +9,7 @@ from gitops_gen.components.gpu_operator import drivers, sharing
 from gitops_gen.components.gpu_operator.settings import GpuOperator
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import mig
 from gitops_gen.model.units import CRDS_AND_ROLES, Chart
 
 _GKE_FOLDER = "/home/kubernetes/bin/nvidia"
@@ -53,6 +54,9 @@ def build(settings: GpuOperator, ctx: Context) -> None:
     }
     if label := _CLOUD_PLUGIN_OFF.get(distribution):
         ctx.requires(f"the label {label} on the GPU nodes, which turns off the cloud's own device plugin")
+    if layouts := {name: pool.mig for name, pool in ctx.env.pools.items() if pool.mig}:
+        note = "The layout that each pool's node label must name. No pod reads it: it lets a diff show a new layout."
+        unit.add(objects.make("v1", "ConfigMap", mig.RECORD, unit.namespace, data=layouts), note=note)
     if distribution == "gke":
         values["hostPaths"] = {"driverInstallDir": _GKE_FOLDER}
         unit.add(_critical_pods(unit.namespace), note="GKE admits critical pods only where a quota covers them.")

@@ -75,12 +75,6 @@ def load_site(start: Path) -> Site:
     return loading.load(start)
 
 
-def stale_files(site: Site, environments: tuple[str, ...]) -> list[str]:
-    from gitops_gen.render import tree, writing  # a path on its own does not need them
-
-    return writing.plan(site.root, tree.render(site, environments)).paths
-
-
 def of_paths(request: Request, *, allow_empty: bool = False) -> Iterator[Subject]:
     given, version = crds.read_folders(request.crds), request.version or DEFAULT_VERSION
     for root, paths in places.by_repository(request.paths).items():

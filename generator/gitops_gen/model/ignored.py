@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from gitops_gen.changes.owned import Owned
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import Identity, Manifest, dig
 
 _TEXT = r'"(?:[^"\\]|\\["\\])*"'
 _JQ_STEP = re.compile(
@@ -20,16 +19,18 @@ _GONE = object()
 Place = tuple[Any, Any]  # a map or list, and a key of it
 
 
-def rules(owned: Owned) -> list[Manifest]:
-    listed = dig(owned.application.manifest, "spec", "ignoreDifferences")
-    return [
-        rule
-        for rule in (listed if isinstance(listed, list) else ())
-        if fnmatchcase(owned.id.group, str(dig(rule, "group", default="")))
-        and fnmatchcase(owned.id.kind, str(dig(rule, "kind", default="")))
-        and dig(rule, "name", default="") in ("", owned.id.name)
-        and dig(rule, "namespace", default="") in ("", owned.id.namespace)
-    ]
+def rules(application: Manifest | None, target: Identity) -> list[Manifest]:
+    listed = dig(application, "spec", "ignoreDifferences")
+    return [rule for rule in (listed if isinstance(listed, list) else ()) if selects(rule, target)]
+
+
+def selects(rule: Any, target: Identity) -> bool:
+    return (
+        fnmatchcase(target.group, str(dig(rule, "group", default="")))
+        and fnmatchcase(target.kind, str(dig(rule, "kind", default="")))
+        and dig(rule, "name", default="") in ("", target.name)
+        and dig(rule, "namespace", default="") in ("", target.namespace)
+    )
 
 
 def listed(rules: list[Manifest], key: str) -> list[str]:
