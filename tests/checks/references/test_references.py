@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.in_memory import application, assert_says, bare, make, said, tried, whole, workload
@@ -114,3 +116,9 @@ def test_a_sub_path_must_be_in_its_volume(source, sub_path, expected):
     mount = f"volumeMounts: [{{name: v, mountPath: /a, subPath: {sub_path}}}]"
     user = workload(mount, f"volumes: [{{name: v, configMap: {{{source}}}}}]")
     assert_says(said(whole(bare(make("ConfigMap", body="data: {app.conf: x}"), user)), *RULES), expected)
+
+
+def test_a_crd_that_a_missing_chart_may_bring_is_not_checked():
+    spec = "spec: {group: x.org, names: {kind: A}, versions: [{name: v1}]}"
+    lent = make("apiextensions.k8s.io/v1/CustomResourceDefinition", "as.x.org", spec, None)
+    assert_says(said(replace(tried(make("x.org/v1/A")), extra_crds=[lent]), "missing-crd"), "unchecked")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.checks.references import catalogue, inventory
+from gitops_gen.checks.references import catalogue, existence, inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity
 from gitops_gen.model.built import Application
-from gitops_gen.model.findings import Finding
+from gitops_gen.model.findings import Finding, Unchecked
 from gitops_gen.model.site import Environment
 
 NOT_INSTALLED = Rule(
@@ -22,7 +22,7 @@ _CRD = "CustomResourceDefinition"
 
 
 @check(NOT_INSTALLED)
-def definitions(scope: Scope) -> Iterator[Finding]:
+def definitions(scope: Scope) -> Iterator[Finding | Unchecked]:
     """The first object of a kind stands for the rest."""
     if not (env := scope.environment) or not env.is_admin:
         return
@@ -33,7 +33,9 @@ def definitions(scope: Scope) -> Iterator[Finding]:
         if group == "argoproj.io" or stock.definitions(group, kind) or _is_expected(env, group):
             continue
         crd = Identity("apiextensions.k8s.io", _CRD, "", f"{server.plural(group, kind)}.{group}")
-        if not stock.fleet.may_hold(crd, unknown):
+        if stock.fleet.may_hold(crd, unknown):
+            yield Unchecked(str(resource.id), existence.UNSEEN)
+        else:
             message = f"nothing here installs the kind {kind}. Add its operator, or list {crd} under `provided`."
             yield NOT_INSTALLED.at(resource, message, ("kind",))
 
