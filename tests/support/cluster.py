@@ -1,6 +1,7 @@
 """A real kube-apiserver as the judge of generated objects."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gitops_gen.clients import kustomize
 from gitops_gen.kube import objects, yaml
@@ -16,19 +17,25 @@ class Judge:
     upstream: Upstream
     stored: set = field(default_factory=set)
 
+    @cached_property
+    def api(self):
+        return self.plane.api()
+
     def accept(self, manifests):
-        """Raises ProgramFailed, with the server's words, unless it accepts them all under strict validation."""
+        """Raises Refused, with the server's words, unless it accepts them all under strict validation."""
         kinds = {objects.group_kind(manifest) for manifest in manifests}
         crds = [
             crd for crd in self.upstream.crds.values() if (crd["spec"]["group"], crd["spec"]["names"]["kind"]) in kinds
         ]
         names = {objects.identity(manifest).namespace for manifest in manifests} - {""}
         needed = [*crds, *(objects.make("v1", "Namespace", name) for name in names)]
-        if missing := [each for each in needed if objects.identity(each) not in self.stored]:
-            self.plane.kubectl.apply(missing)
-            self.stored |= set(map(objects.identity, missing))
-            self.plane.kubectl.await_crds(each["metadata"]["name"] for each in missing if each["kind"] != "Namespace")
-        self.plane.kubectl.apply(manifests, dry_run=True)
+        missing = [each for each in needed if objects.identity(each) not in self.stored]
+        for manifest in missing:
+            self.api.apply(manifest)
+        self.plane.kubectl.await_crds(each["metadata"]["name"] for each in missing if each["kind"] != "Namespace")
+        self.stored |= set(map(objects.identity, missing))
+        for manifest in manifests:
+            self.api.apply(manifest, dry_run=True)
 
     def accept_site(self, repository):
         """Renders the site, builds every overlay with real kustomize, and has the server judge all of it."""
