@@ -8,6 +8,7 @@ import pytest
 from gitops_gen.changes.rules import immutable
 from gitops_gen.kube import objects
 from gitops_gen.model.changes import Risk
+from gitops_gen.rehearsal.syncing import Sync
 from tests.support.builds import DEPLOYMENT, JOB, PVC, STATEFUL_SET, edited, made, update
 from tests.support.raw_api import RawApi
 
@@ -185,7 +186,7 @@ def stored(api, manifest):
         manifest = edited(manifest, f"metadata.name: {name}.diff.example.org, spec.names: {names}")
     api.store(manifest)
     if manifest["kind"] == "CustomResourceDefinition":
-        api.plane.kubectl.await_crds([manifest["metadata"]["name"]])
+        Sync(api.plane.api()).install([manifest])
     if manifest["kind"] == "PersistentVolumeClaim":
         api.apply(manifest | {"status": {"phase": "Bound", "capacity": {"storage": "2Gi"}}}, "/status")
     return manifest

@@ -6,6 +6,7 @@ from functools import cached_property
 from gitops_gen.clients import kustomize
 from gitops_gen.kube import objects, yaml
 from gitops_gen.rehearsal.control_plane import ControlPlane
+from gitops_gen.rehearsal.syncing import Sync
 from tests.support.upstream import Upstream
 
 
@@ -30,10 +31,10 @@ class Judge:
         names = {objects.identity(manifest).namespace for manifest in manifests} - {""}
         needed = [*crds, *(objects.make("v1", "Namespace", name) for name in names)]
         missing = [each for each in needed if objects.identity(each) not in self.stored]
-        for manifest in missing:
-            self.api.apply(manifest)
-        self.plane.kubectl.await_crds(each["metadata"]["name"] for each in missing if each["kind"] != "Namespace")
         self.stored |= set(map(objects.identity, missing))
+        Sync(self.api).install(each for each in missing if each in crds)
+        for namespace in (each for each in missing if each not in crds):
+            self.api.apply(namespace)
         for manifest in manifests:
             self.api.apply(manifest, dry_run=True)
 

@@ -1,7 +1,6 @@
 """The doorway to a cluster. The kubeconfig is always named, so the user's own is never read by accident."""
 
 import json
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,14 +28,3 @@ class Kubectl:
         if dry_run:
             options.append("--dry-run=server")
         self.run("apply", *options, "--filename=-", stdin="\n".join(map(json.dumps, manifests)).encode())
-
-    def await_crds(self, names: Iterable[str], timeout: float = 120) -> None:
-        """`kubectl wait` fails on a CRD that has no conditions yet, so it is asked again."""
-        names, deadline = [f"customresourcedefinition/{name}" for name in names], time.monotonic() + timeout
-        while names:
-            try:
-                self.run("wait", "--for=condition=Established", f"--timeout={timeout}s", *names)
-                return
-            except process.ProgramFailed:
-                if time.monotonic() > deadline:
-                    raise

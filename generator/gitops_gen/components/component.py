@@ -91,7 +91,7 @@ S = TypeVar("S", bound=Customisable)
 
 @dataclass(frozen=True)
 class Component(Generic[S]):
-    """Its health checks for Argo CD lie beside it, as `health/<group>_<Kind>.lua`."""
+    """Its health checks for Argo CD lie beside it, as `health/<group>_<Kind>.lua`; `+` joins several kinds."""
 
     name: str
     settings: type[S]
