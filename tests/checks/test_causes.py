@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.in_memory import assert_says, said, tried, workload
+from tests.support.in_memory import assert_says, make, said, tried, workload
 from tests.support.repository import Repository
 
 REPEATED = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  a: b\n  a: c\n"
@@ -70,3 +70,14 @@ def test_a_fault_that_a_patch_file_brings_is_found_there_without_a_site(tmp_path
     repository = Repository(tmp_path).write("web.yaml", REPEATED.removesuffix("  a: c\n")).write("patch.yaml", patch)
     repository.write("kustomization.yaml", "resources: [web.yaml]\npatches: [{path: patch.yaml, target: {name: web}}]")
     assert [(each["file"], each["line"]) for each in findings(repository, "--path", tmp_path)] == [("patch.yaml", line)]
+
+
+def test_a_whole_repository_is_judged_as_its_root_application_would_be(tmp_path):
+    repository = Repository(tmp_path).write("web/web.yaml", REPEATED.removesuffix("  a: c\n"))
+    for name, path in (("root", "argo"), ("one", "web"), ("two", "web")):
+        spec = {"project": "default", "destination": {"name": "in-cluster", "namespace": "argocd"}}
+        spec["source"] = {"repoURL": "https://git.example.org/site.git", "path": path}
+        manifest = make("argoproj.io/v1alpha1/Application", name, namespace="argocd") | {"spec": spec}
+        repository.write(f"argo/{name}.yaml", json.dumps(manifest))
+    found = findings(repository, "--path", tmp_path)
+    assert [each["rule"] for each in found if each["severity"] == "error"] == ["argocd-shared-object"]

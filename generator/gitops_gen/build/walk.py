@@ -11,7 +11,7 @@ from functools import partial
 from gitops_gen.build import application_sets, applying, cache, plans, sources
 from gitops_gen.build.checkout import NotAtHand
 from gitops_gen.build.plans import Output, Plan
-from gitops_gen.errors import InputError, Problem
+from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Application, Build, Resource
@@ -139,6 +139,7 @@ class Walk:
         return output
 
     def finish(self, namespace: str) -> Build:
+        self._adopt()
         self._drop_what_applications_sync()
         scopes, faults = self.scopes, self.build.faults
         scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
@@ -163,6 +164,20 @@ class Walk:
                 self._unchecked(application, reason)
         return self.build
 
+    def _adopt(self) -> None:
+        """An Application that was first met as a file of a path belongs to the Application that syncs that file."""
+        synced = [task.application for task in self.tasks if task.application.manifest]
+        found = [each for each in synced if each.parent and not each.parent.manifest]
+        holders: dict[Origin, list[Application]] = {each.origin: [] for each in found}
+        for application in synced if found else ():
+            for resource in application.resources:
+                if resource.origin in holders:
+                    holders[resource.origin].append(application)
+        for child in found:
+            child.parent = next((each for each in holders[child.origin] if child not in _lineage(each)), child.parent)
+        if any(holders.values()):
+            self.tasks.sort(key=lambda task: len(_lineage(task.application)))
+
     def _drop_what_applications_sync(self) -> None:
         """A path that an Application syncs is judged once, with that Application's namespace and options."""
         synced = [plan for task in self.tasks if task.application.manifest for plan in task.plans]
@@ -184,3 +199,7 @@ class Walk:
     def _unchecked(self, application: Application, reason: str) -> None:
         name = str(objects.identity(application.manifest)) if application.manifest else application.name
         self.build.faults.unchecked.append(Unchecked(name, reason))
+
+
+def _lineage(application: Application | None) -> list[Application]:
+    return [application, *_lineage(application.parent)] if application else []
