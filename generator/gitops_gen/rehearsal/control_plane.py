@@ -41,7 +41,7 @@ def start(*, controllers: bool = True, admission_plugins: Sequence[str] = ()) ->
 
         def launch(program: str, options: list[str], ready: Callable[[], object] = lambda: True) -> None:
             log = folder / f"{program}.log"
-            command = [tools.require(program), *options]
+            command: process.Command = [tools.require(program), *options]
             server = servers.enter_context(process.serve(command, log=log, env={"GOGC": "200"}))  # quicker, if larger
             loopback.wait_until(ready, server, log)
 
