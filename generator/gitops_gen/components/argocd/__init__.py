@@ -39,7 +39,7 @@ def namespace_of(env: Environment) -> str:
 
 def health_checks() -> dict[str, str]:
     """The Lua of every component, by `<group>_<Kind>`: a check must be in place before its component is added."""
-    checks = {}
+    checks: dict[str, str] = {}
     for script in Path(__file__).parent.parent.glob("*/health/*.lua"):
         group, _, kinds = script.stem.partition("_")
         checks |= {f"{group}_{kind}": script.read_text() for kind in kinds.split("+")}
