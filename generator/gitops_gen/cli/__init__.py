@@ -3,6 +3,7 @@
 They import the rest of the package inside their functions, which keeps `--help` and completion quick.
 """
 
+import atexit
 import gc
 import importlib
 import os
@@ -44,6 +45,8 @@ def main(ctx: click.Context, folder: str | None) -> None:
     """
     # A command makes many objects and almost no cycles, so collecting them often only costs time.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # else it reads every installed package's metadata
     if folder:
         started_in = os.getcwd()  # noqa: PTH109 (pathlib is slow to import)
         ctx.call_on_close(lambda: os.chdir(started_in))
