@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitops_gen.components import jobs
+from gitops_gen.components import hooks
 from gitops_gen.model.units import Unit
 from tests.support.repository import by_name
 
@@ -31,7 +31,7 @@ class Kubelet:
         path = os.pathsep.join([*map(str, self.programs), os.environ["PATH"]])
         for container in [*pod.get("initContainers", []), *pod["containers"]]:
             env = {each["name"]: self._value(each) for each in container["env"]} | {"HOME": str(home), "PATH": path}
-            command = [word.replace(jobs.SCRIPTS, str(scripts)) for word in container["command"]]
+            command = [word.replace(hooks.SCRIPTS, str(scripts)) for word in container["command"]]
             done = subprocess.run(
                 command, env=env | self.variables, cwd=home, capture_output=True, text=True, timeout=120
             )

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gitops_gen.components.job import pods
+from gitops_gen.components import containers
 from gitops_gen.kube import quantity, yaml
 from tests.support.gpus import A3, CPU, DGX, H100, job, run_job, site, variables
 
@@ -148,7 +148,7 @@ def as_the_kubelet_expands(text):
 
 def test_any_mix_of_dollars_and_brackets_survives_the_kubelet():
     for text in map("".join, itertools.product("$()A", repeat=6)):
-        assert as_the_kubelet_expands(pods.literal(text)) == text
+        assert as_the_kubelet_expands(containers.verbatim(text)) == text
 
 
 def test_arguments_reach_the_container_unchanged(oci):

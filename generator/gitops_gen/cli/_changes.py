@@ -1,11 +1,11 @@
 """What `diff` and `drift` share: their reports."""
 
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from gitops_gen.cli import _options
 from gitops_gen.errors import UserError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def _format_of(file: str) -> str:
     return _ENDINGS[ending]
 
 
-_OPTIONS = (
+options = _options.together(
     click.option("--format", "form", type=click.Choice(_FORMATS), default="text", help="What to print."),
     click.option(
         "--report",
@@ -37,12 +37,6 @@ _OPTIONS = (
     ),
     click.option("--strict", is_flag=True, help="Exit 1 if anything could not be compared."),
 )
-
-
-def options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def report(comparison: "Comparison", *, form: str, files: dict[str, str], unfold: bool, max_bytes: int) -> None:

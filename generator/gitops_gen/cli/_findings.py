@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
+from gitops_gen.cli import _options
 from gitops_gen.errors import UserError
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "json", "junit", "codequality")
 Reports = list[tuple[str, str]]
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _parse_reports(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> Reports:
@@ -25,17 +25,18 @@ def _parse_reports(_: click.Context, __: click.Parameter, values: tuple[str, ...
     return reports
 
 
-def options(command: F) -> F:
-    """Adds `output_format` and `reports`."""
-    report_help = "Also write a report to a file, as in junit=report.xml."
-    command = click.option(
-        "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=_parse_reports, help=report_help
-    )(command)
-    return click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="What to print.")(
-        command
-    )
-
-
+options = _options.together(
+    click.option("--strict", is_flag=True, help="Also fail if anything could not be checked."),
+    click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="What to print."),
+    click.option(
+        "--report",
+        "reports",
+        metavar="FORMAT=FILE",
+        multiple=True,
+        callback=_parse_reports,
+        help="Also write a report to a file, as in junit=report.xml.",
+    ),
+)
 paths = click.option(
     "--path", "paths", metavar="PATH", multiple=True, help="A kustomization, folder or file. It needs no site.yaml."
 )

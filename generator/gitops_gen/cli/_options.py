@@ -1,8 +1,9 @@
 """Arguments that several commands take."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +11,8 @@ from gitops_gen.errors import UserError
 
 if TYPE_CHECKING:
     from gitops_gen.model.site import Site
+
+Function = Callable[..., Any]
 
 
 def load_site() -> "Site":
@@ -35,3 +38,11 @@ def _complete_environment(ctx: click.Context, _: click.Parameter, start: str) ->
 environment_option = partial(click.option, metavar="ENV", shell_complete=_complete_environment)
 environment = click.argument("environment", metavar="ENV", shell_complete=_complete_environment)
 environments = click.argument("environments", metavar="[ENV]...", nargs=-1, shell_complete=_complete_environment)
+crds = click.option(
+    "--crds", metavar="DIR", multiple=True, type=click.Path(exists=True), help="More CRDs, at any depth."
+)
+
+
+def together(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    """One decorator for several options, which `--help` lists in this order."""
+    return lambda function: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), function)

@@ -5,7 +5,6 @@ from gitops_gen.cli import _findings
 
 @click.command("lint")
 @_findings.paths
-@click.option("--strict", is_flag=True, help="Also fail if anything could not be checked.")
 @_findings.options
 def command(paths: tuple[str, ...], strict: bool, output_format: str, reports: _findings.Reports) -> None:
     """Run yamllint, and look for habits that bite later."""

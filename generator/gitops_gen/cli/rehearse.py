@@ -7,11 +7,10 @@ from gitops_gen.cli import _findings, _options
 @_options.environment
 @click.option("--job", "jobs", metavar="FILE", multiple=True, help="Also try this job; each gets all the nodes.")
 @click.option("-n", "--namespace", metavar="NAME", help="The namespace of jobs that name none.")
-@click.option("--crds", metavar="DIR", multiple=True, type=click.Path(exists=True), help="More CRDs, at any depth.")
+@_options.crds
 @click.option("--base", metavar="REF", help="Apply this revision first, to rehearse the upgrade.")
 @click.option("--keep", is_flag=True, help="Leave the control plane up for a while, and print its kubeconfig.")
 @click.option("--keep-minutes", type=click.FloatRange(0, 24 * 60), default=30, show_default=True, help="How long.")
-@click.option("--strict", is_flag=True, help="Also fail if anything could not be checked.")
 @_findings.options
 def command(
     environment: str,

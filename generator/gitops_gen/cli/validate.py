@@ -15,12 +15,11 @@ def _minor(_: click.Context, __: click.Parameter, version: str | None) -> str | 
 @_options.environments
 @_findings.paths
 @click.option("-n", "--namespace", metavar="NAME", help="With --path: the namespace of objects that name none.")
-@click.option("--crds", metavar="DIR", multiple=True, type=click.Path(exists=True), help="More CRDs, at any depth.")
+@_options.crds
 @click.option(
     "--kubernetes-version", "version", metavar="1.NN", callback=_minor, help="By default the cluster's, or 1.34."
 )
 @click.option("--allow-remote", is_flag=True, help="Let kustomize fetch remote bases.")
-@click.option("--strict", is_flag=True, help="Also fail if anything could not be checked.")
 @_findings.options
 def command(
     environments: tuple[str, ...],

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +9,7 @@ if TYPE_CHECKING:
     from gitops_gen.vault.layout import Layout
 
 _FILE = click.Path(exists=True, dir_okay=False)
-_OPTIONS = (
+_planning = _options.together(
     _options.environments,
     click.option("--prune", is_flag=True, help="Also remove our roles and policies that nothing declares any more."),
     click.option("--kubeconfig", type=_FILE, help="Take the three below from the current cluster of this file."),
@@ -18,12 +17,6 @@ _OPTIONS = (
     click.option("--kubernetes-ca", type=_FILE, help="The authority that signed the API server's certificate."),
     click.option("--reviewer-token-file", type=_FILE, help="A token that may ask the API server to review others."),
 )
-
-
-def _planning(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
 
 
 @click.group("vault")

@@ -26,7 +26,7 @@ def install(ctx: Context, product: str, values: dict[str, Any], *, needs: list[s
 
 
 def for_distribution(ctx: Context) -> dict[str, Any]:
-    return {"distro": {"openshift": True}} if ctx.env.cluster.distribution == "openshift" else {}
+    return {"distro": {"openshift": True}} if ctx.env.cluster.is_openshift else {}
 
 
 def disown(unit: Unit, *crds: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeVa
 from pydantic import BeforeValidator, model_validator
 
 from gitops_gen.kube import yaml
-from gitops_gen.model.settings import FreeForm, Name, OnRemove, Settings, free_form, matching
+from gitops_gen.model.settings import FreeForm, Name, OnRemove, Settings, free_form, matching, path_alone
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Chart
 
@@ -26,13 +26,19 @@ class PatchTarget(Settings):
     """The objects that a patch applies to, as in Kustomize."""
 
     group: str | None = None
+    """The API group, such as apps."""
     version: str | None = None
+    """The API version, without its group."""
     kind: str | None = None
+    """Such as Deployment."""
     name: str | None = None
     """A name or a regular expression."""
     namespace: str | None = None
+    """A namespace or a regular expression."""
     label_selector: str | None = None
+    """As for `kubectl --selector`."""
     annotation_selector: str | None = None
+    """Like `labelSelector`, over annotations."""
 
 
 def _as_text(patch: Any) -> str:
@@ -56,16 +62,12 @@ class UserPatch(Settings):
         return self
 
 
-def _path_alone(value: Any) -> Any:
-    return {"path": value} if isinstance(value, str) else value
-
-
 class Customisable(Settings):
     values: FreeForm = {}
     """Helm values, merged over those that gitops-gen sets."""
     version: Version | None = None
     """The chart's version, in place of the one in site.lock."""
-    patches: list[Annotated[UserPatch, BeforeValidator(_path_alone, json_schema_input_type=UserPatch | str)]] = []
+    patches: list[Annotated[UserPatch, BeforeValidator(path_alone, json_schema_input_type=UserPatch | str)]] = []
     """Kustomize patches, applied last. They cannot reach a chart's output."""
     manifests: list[str] = []
     """Files or folders with more objects."""

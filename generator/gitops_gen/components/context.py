@@ -75,7 +75,7 @@ class Context:
     def pin(self, key: str, chosen: str | None = None) -> str:
         """The version in use: the user's choice, else site.lock's, else the component's default."""
         default = self.component.chart.version if key == "chart" and self.component.chart else self.component.pins[key]
-        locked = self.env.site.lock.environments.get(self.env.name, {}).get(self.name, {})
+        locked = self.env.site.lock.pins(self.env.name, self.name)
         version = self.env.pins.setdefault(self.name, {})[key] = chosen or locked.get(key, default)
         return version
 

@@ -6,7 +6,7 @@ from gitops_gen.components.gpu_operator import sharing
 from gitops_gen.components.gpu_operator.settings import GpuOperator
 from gitops_gen.components.rdma import networks
 from gitops_gen.components.tcpx.settings import networks_of
-from gitops_gen.model.pools import Pool
+from gitops_gen.model.pools import RDMA_FABRICS, Pool
 from gitops_gen.model.site import Environment
 
 GKE_NETWORKS = "networking.gke.io.networks"
@@ -24,7 +24,7 @@ def labels(env: Environment, pool_name: str) -> dict[str, str]:
             "nvidia.com/mig.strategy": operator.mig.strategy,
             **sharing.node_labels(env, pool),
         }
-    if pool.fabric in networks.FABRICS and (operator or networks.of(env)):
+    if pool.fabric in RDMA_FABRICS and (operator or networks.of(env)):
         found[f"{_NFD}/pci-{pool.nics.vendor}.present"] = "true"
     if (network := networks.of_pool(env, pool_name)) and network.mode != "hostNetwork":
         found["network.nvidia.com/operator.mofed.wait"] = "false"

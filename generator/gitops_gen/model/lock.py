@@ -16,6 +16,9 @@ class Lock(Settings):
     digests: dict[str, str] = {}
     """`repository/chart@version`, and the digest that the chart had when it was first fetched."""
 
+    def pins(self, environment: str, component: str) -> dict[str, str]:
+        return self.environments.get(environment, {}).get(component, {})
+
     def text(self) -> str:
         digests = {"digests": dict(sorted(self.digests.items()))} if self.digests else {}
         return _HEADER + yaml.dump({"apiVersion": self.api_version, "environments": self.environments} | digests)

@@ -9,6 +9,7 @@ from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.settings import Labels, LabelValue, QualifiedName, Quantity, Settings, Size, Variables, matching
 
 GPU = "nvidia.com/gpu"
+RDMA_FABRICS = ("roce", "infiniband")
 GKE_ACCELERATOR = "cloud.google.com/gke-accelerator"
 
 PciId = Annotated[str, matching(r"[0-9a-f]{4}", "a PCI id", "Write four lower-case hex digits, as in 15b3.")]
@@ -21,14 +22,18 @@ DriverVersion = Annotated[str, matching(r"\d{3}(\.\d+){1,2}", "a driver version"
 
 class Taint(Settings):
     key: QualifiedName
+    """As on the nodes, such as nvidia.com/gpu."""
     value: LabelValue = ""
+    """As on the nodes. Generated tolerations take any value."""
     effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] = "NoSchedule"
+    """What it does to pods that do not tolerate it."""
 
 
 class Nics(Settings):
     """The ports that carry RDMA between GPUs. Leave out those for storage."""
 
     vendor: PciId = "15b3"
+    """The PCI vendor id; 15b3 is NVIDIA's, for ConnectX."""
     device: PciId | None = None
     """The PCI device id, such as 1021 for ConnectX-7."""
     addresses: list[PciAddress] = []
@@ -38,6 +43,7 @@ class Nics(Settings):
     hcas: list[DeviceName] = []
     """Their RDMA devices on the host, for NCCL_IB_HCA where a pod sees all of the host's."""
     mtu: Annotated[int, Field(ge=1280, le=9216)] | None = None
+    """Of the interfaces that pods get on the fabric."""
     externally_managed: bool = False
     """The host makes the virtual functions, so the SR-IOV operator changes no firmware setting."""
 
@@ -79,6 +85,7 @@ class Machine(Settings):
     fabric: Literal["none", "roce", "infiniband", "tcpx"] = "none"
     """What joins the GPUs of different nodes."""
     nics: Nics = Nics.model_construct()
+    """The ports of a RoCE or InfiniBand fabric."""
     driver: Driver = Driver.model_construct()
     """Overrides `driver` of `gpu-operator` for these nodes."""
     env: Variables = {}

@@ -16,7 +16,9 @@ class Resources(Settings):
     """A limit defaults to its request, and a request to its limit. With neither: 100m of CPU and 128Mi of memory."""
 
     requests: dict[QualifiedName, Quantity] = {}
+    """What is reserved for it, by resource."""
     limits: dict[QualifiedName, Quantity] = {}
+    """The most that it may use, by resource."""
 
     @model_validator(mode="after")
     def _are_usable(self) -> Self:

@@ -6,6 +6,7 @@ editors and in the input reference.
 
 import re
 from collections.abc import Callable
+from types import GenericAlias
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
@@ -71,6 +72,16 @@ def names_as_keys(value: Any) -> Any:
     """Lets `[a, b]` stand for `{a: {}, b: {}}`."""
     is_names = isinstance(value, list) and all(isinstance(item, str) for item in value)
     return {name: {} for name in value} if is_names else value
+
+
+def or_names(item: type[Settings]) -> BeforeValidator:
+    """For a map of such settings that can also be written as a list of its names."""
+    return BeforeValidator(names_as_keys, json_schema_input_type=GenericAlias(dict, (str, item)) | list[str])
+
+
+def path_alone(value: Any) -> Any:
+    """Lets `x` stand for `{path: x}`."""
+    return {"path": value} if isinstance(value, str) else value
 
 
 Name = Annotated[

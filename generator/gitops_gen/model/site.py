@@ -52,6 +52,10 @@ class Cluster(Settings):
     """The API server adds the GPU toleration to pods that ask for GPUs."""
 
     @property
+    def is_openshift(self) -> bool:
+        return self.distribution == "openshift"
+
+    @property
     def minor(self) -> str:
         """As in 1.34."""
         return ".".join(self.version.removeprefix("v").split(".")[:2])
@@ -109,7 +113,9 @@ class Shared(Settings):
     provided: list[ObjectReference] = []
     """Objects that the cluster has already, as `Kind/namespace/name` or `Kind/name`."""
     mirrors: Mirrors = Mirrors.model_construct()
+    """For a site that cannot reach the public registries."""
     waivers: list[Waiver] = []
+    """Findings of `validate` and `lint` that are known and accepted."""
 
 
 class SiteHeader(Settings):
@@ -138,6 +144,7 @@ class SiteHeader(Settings):
 
 class EnvironmentHeader(Shared):
     cluster: Cluster | None = None
+    """Its own cluster. An environment has this or `runsOn`."""
     runs_on: str | None = None
     """Another environment, whose cluster and platform this one uses. It then adds only apps."""
     production: bool | None = None

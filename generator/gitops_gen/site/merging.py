@@ -6,13 +6,13 @@ from typing import Any
 
 from gitops_gen.components import custom
 from gitops_gen.errors import Origin
-from gitops_gen.model.settings import names_as_keys
+from gitops_gen.model.settings import names_as_keys, path_alone
 from gitops_gen.model.tree import Blank, Items, Map
 
 _APPENDED = ("patches", "manifests")
 _SHORTHANDS: dict[str, Callable[[Any], Any]] = {
     "chart": custom.address_as_chart,
-    "health": lambda path: {"path": path},
+    "health": path_alone,
     "volumes": names_as_keys,
 }
 

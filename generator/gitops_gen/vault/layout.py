@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import GitLab, Vault
 from gitops_gen.errors import UserError
+from gitops_gen.model import templates
 from gitops_gen.model.secrets import SecretKey, SecretPath, VaultAccess
 from gitops_gen.model.site import Environment
 
@@ -88,8 +88,7 @@ class Layout:
         own = [path for path in self.secrets if path.environment == self.env.name]
         grants[self.prefix + AUDIT] = self._looking()
         grants[self.prefix + WRITE] = self._looking() | {_at("data", path): ["create", "patch"] for path in own}
-        templates = jinja2.Environment(loader=jinja2.PackageLoader("gitops_gen.vault"), trim_blocks=True)
-        template = templates.get_template("policy.hcl.j2")
+        template = templates.in_folder(Path(__file__).with_name("templates")).get_template("policy.hcl.j2")
         return {name: template.render(mark=MARK, grants=each) for name, each in grants.items()}
 
     @cached_property

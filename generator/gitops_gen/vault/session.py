@@ -14,7 +14,7 @@ def connect(layout: Layout, job_role: str) -> Vault:
     """In a GitLab job with an ID token, as the environment's `job_role`; else with the person's own token."""
     env, settings = layout.env, layout.settings
     if not (settings.address or os.environ.get("VAULT_ADDR")):
-        forward = f"kubectl --namespace {delivery.server_namespace(env)} port-forward service/vault-active 8200"
+        forward = delivery.port_forward(env)
         raise UserError(f"The Vault of {env.name} is inside its cluster. Run `{forward}` and set VAULT_ADDR.")
     authority = file_of(layout, settings.ca) if settings.ca else None
     vault = Vault(settings.address or "", delivery.vault_namespace_of(env, settings), authority)

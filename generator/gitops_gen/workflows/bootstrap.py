@@ -10,6 +10,7 @@ from gitops_gen.components.vault import delivery, reviewer
 from gitops_gen.components.vault.settings import Server, Vault
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 from gitops_gen.vault import values
@@ -57,7 +58,7 @@ def steps(env: Environment) -> Iterator[Step]:
     else:
         yield from _secrets(env, vault) if vault else ()
         yield _root(env)
-    selector = f"--selector gitops-gen/environment={env.name}"
+    selector = f"--selector {argo.ENVIRONMENT_LABEL}={env.name}"
     reason = "From here on, a merge is the only way to change the cluster. Each wave waits for the one before."
     yield Step("Watch it come up", reason, [f"{_at_argo_cd(env)} get applications.argoproj.io {selector}"])
 
@@ -146,7 +147,7 @@ def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
     commands = [apply]
     if settings.server:
         scheme = "https" if settings.server.tls_secret else "http"
-        forward = f"kubectl --namespace {delivery.server_namespace(env)} port-forward service/vault-active 8200"
+        forward = delivery.port_forward(env)
         reason = f"In another terminal, run `{forward}`. Set VAULT_TOKEN to an administrator's token; at first only the"
         reason += " root token is one."
         commands = [f"export VAULT_ADDR={scheme}://127.0.0.1:8200", apply]

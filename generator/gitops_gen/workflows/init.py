@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-import jinja2
 from pydantic import ValidationError
 
 from gitops_gen.clients import git_writing
 from gitops_gen.errors import InputError, UserError, suggest
 from gitops_gen.kube import yaml
+from gitops_gen.model import templates
 from gitops_gen.model.lock import LOCK_FILE
 from gitops_gen.model.site import SiteHeader
 from gitops_gen.render import tree, writing
@@ -72,27 +72,19 @@ def _header(folder: Path, name: str | None, repo: str | None) -> SiteHeader:
 
 
 def _files(preset: str, header: SiteHeader, nodes: Nodes | None) -> dict[str, bytes]:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(STARTER),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters["yaml"] = lambda data: yaml.dump(data).removesuffix("...\n").rstrip()
+    starter = templates.in_folder(STARTER, yaml=lambda data: yaml.dump(data).removesuffix("...\n").rstrip())
     app, has_policies = "hello" if preset == "minimal" else "portal", preset != _WITHOUT_CLUSTER
     facts = {"name": header.name, "repo": header.repo, "nodes": nodes, "app": app, "has_policies": has_policies}
-    files = {"site.yaml": templates.get_template(f"presets/{preset}.yaml.j2").render(facts).encode()}
+    files = {"site.yaml": starter.get_template(f"presets/{preset}.yaml.j2").render(facts).encode()}
     facts["environments"] = yaml.load(files["site.yaml"])["environments"]
-    for source in templates.list_templates():
+    for source in starter.list_templates():
         if source.startswith(("top/", f"apps/{app}/")) or (has_policies and source.startswith("policies/")):
             is_template, path = (
                 source.endswith(".j2"),
                 source.removeprefix("top/").replace("dot-", ".").removesuffix(".j2"),
             )
             files[path] = (
-                templates.get_template(source).render(facts).encode()
-                if is_template
-                else (STARTER / source).read_bytes()
+                starter.get_template(source).render(facts).encode() if is_template else (STARTER / source).read_bytes()
             )
     for file in get_args(schema.File):
         files[f".schema/{file}.json"] = (json.dumps(schema.of(file), indent=2) + "\n").encode()

@@ -12,7 +12,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from gitops_gen.errors import UserError
 from gitops_gen.kube import quantity
 from gitops_gen.kube.objects import compact
-from gitops_gen.model.pools import GKE_ACCELERATOR, GPU
+from gitops_gen.model.pools import GKE_ACCELERATOR, GPU, RDMA_FABRICS
 from gitops_gen.model.settings import Quantity
 from gitops_gen.site import pools
 
@@ -108,7 +108,7 @@ class Nodes:
             selector, self.unlabelled[name] = {"pool": name}, sorted(node.name for node in group)
         self.pools[name] = settings | compact({"nodeSelector": selector})
         self.gpus |= {name: gpus * len(group)} if gpus else {}
-        self.has_rdma |= whole.get("fabric") in ("roce", "infiniband")
+        self.has_rdma |= whole.get("fabric") in RDMA_FABRICS
 
 
 def _parse(source: bytes) -> list[_Node]:

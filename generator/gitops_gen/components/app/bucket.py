@@ -1,7 +1,7 @@
 """An app's bucket. The variables that start with AWS_ are those that S3 clients read by themselves."""
 
-from gitops_gen.components import authorities, buckets
-from gitops_gen.components.app.pods import Supplies, secret_variable, variable
+from gitops_gen.components import authorities, buckets, containers
+from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
 from gitops_gen.kube.objects import Manifest
@@ -24,7 +24,7 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
         texts["AWS_CA_BUNDLE"] = _CA_FILE
         supplies.secret_files[_CA_FILE] = (f"{ctx.name}-bucket-ca", authorities.KEY)
     ours = [variable(name, text) for name, text in texts.items()]
-    ours += [secret_variable(key, f"{ctx.name}-bucket", key) for key in buckets.CREDENTIALS]
+    ours += [containers.secret_variable(key, f"{ctx.name}-bucket", key) for key in buckets.CREDENTIALS]
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 

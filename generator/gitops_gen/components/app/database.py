@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import cast
 
+from gitops_gen.components import containers
 from gitops_gen.components.app import placeholders
-from gitops_gen.components.app.pods import Supplies, secret_variable, variable
+from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import databases
@@ -24,8 +25,8 @@ def supply(ctx: Context, unit: Unit, app: App, supplies: Supplies) -> None:
     db = Instance(ctx, unit, app.database)
     texts = {"HOST": db.name, "PORT": str(db.engine.port), "NAME": db.schema, "USER": db.user}
     ours = [variable(f"DATABASE_{key}", text) for key, text in texts.items()]
-    ours += [secret_variable(f"DATABASE_{key.upper()}", db.user_secret, key) for key in ("password", "url")]
-    ours += [secret_variable("REDIS_URL", db.user_secret, "url")] if db.is_redis else []
+    ours += [containers.secret_variable(f"DATABASE_{key.upper()}", db.user_secret, key) for key in ("password", "url")]
+    ours += [containers.secret_variable("REDIS_URL", db.user_secret, "url")] if db.is_redis else []
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from gitops_gen.components import containers
 from gitops_gen.components.app.settings import App, Container, Health, Workload
 from gitops_gen.components.app.volumes import Volumes
 from gitops_gen.components.context import Context
@@ -25,20 +26,10 @@ class Supplies:
     """A path, and the Secret and key that appear there."""
     agent_files: dict[str, str] = field(default_factory=dict)
     """A path, and the key that Vault's agent writes there."""
-    annotations: dict[str, str] = field(default_factory=dict)
 
 
 def variable(name: str, text: str) -> Manifest:
-    return {"name": name, "value": literal(text)}
-
-
-def secret_variable(name: str, secret: str, key: str) -> Manifest:
-    return {"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}
-
-
-def literal(text: str) -> str:
-    """The kubelet turns `$$` into `$`. `$(NAME)` is left for it to expand, as people expect."""
-    return text.replace("$$", "$$$$")
+    return {"name": name, "value": containers.expandable(text)}
 
 
 def labels(app_name: str, workload: str) -> dict[str, str]:
@@ -52,22 +43,15 @@ def template(ctx: Context, app: App, name: str, supplies: Supplies, volumes: Vol
         _container(ctx, app, sidecar, settings, (*at, "sidecars", sidecar), supplies, volumes, is_main=False)
         for sidecar, settings in workload.sidecars.items()
     ]
-    user = None if ctx.env.cluster.distribution == "openshift" else workload.user or app.user
-    security = {
-        "runAsNonRoot": True,
-        "runAsUser": user,
-        "runAsGroup": user,
-        # Only for a volume of its own: on a shared one, some drivers would change the owner of every file.
-        "fsGroup": user if volumes.claim_templates else None,
-        "seccompProfile": {"type": "RuntimeDefault"},
-    }
+    # fsGroup only for a volume of its own: on a shared one, some drivers would change the owner of every file.
+    ids = ("runAsUser", "runAsGroup", *(["fsGroup"] if volumes.claim_templates else []))
     spec = {
         "serviceAccountName": ctx.name,
         "restartPolicy": "Never" if workload.is_job else None,
         # Else each Service of the namespace adds variables such as <NAME>_PORT, which programs take for settings.
         "enableServiceLinks": False,
         "imagePullSecrets": [{"name": secret} for secret in dict.fromkeys(app.pull_secrets)],
-        "securityContext": compact(security),
+        "securityContext": containers.pod_security(ctx.env, workload.user or app.user, ids),
         **pools.placement(_pools(ctx, workload, at, volumes)),
         "initContainers": [sidecar | {"restartPolicy": "Always"} for sidecar in sidecars] if workload.is_job else None,
         "containers": [main] if workload.is_job else [main, *sidecars],
@@ -75,7 +59,7 @@ def template(ctx: Context, app: App, name: str, supplies: Supplies, volumes: Vol
     }
     metadata = {
         "labels": workload.labels | labels(ctx.name, name),
-        "annotations": supplies.annotations | workload.annotations,
+        "annotations": dict(workload.annotations),
     }
     pod = {"metadata": compact(metadata), "spec": compact(spec)}
     if supplies.agent_files:
@@ -109,13 +93,13 @@ def _container(
     container = {
         "name": name,
         "image": settings.image or supplies.image,
-        "command": [literal(word) for word in settings.command or ()],
-        "args": [literal(word) for word in settings.args],
+        "command": [containers.expandable(word) for word in settings.command or ()],
+        "args": [containers.expandable(word) for word in settings.args],
         "env": variables + [variable(key, text) for key, text in written.items()],
         "ports": [{"name": port_name(name, is_main=is_main), "containerPort": settings.port}] if settings.port else [],
         **_probes(ctx, settings, at),
         "resources": settings.resources.complete(),
-        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        "securityContext": containers.NO_PRIVILEGES,
         "volumeMounts": volumes.mounts(settings, at, supplies.secret_files if is_supplied else None),
     }
     return compact(container)
@@ -125,7 +109,7 @@ def _probes(ctx: Context, settings: Container, at: FieldPath) -> Manifest:
     health = settings.health or Health()
     port = health.port or settings.port
     if health.command:
-        probe: Manifest = {"exec": {"command": [literal(word) for word in health.command]}}
+        probe: Manifest = {"exec": {"command": [containers.expandable(word) for word in health.command]}}
     elif port:
         probe = {"httpGet": {"path": health.path, "port": port}} if health.path else {"tcpSocket": {"port": port}}
     else:

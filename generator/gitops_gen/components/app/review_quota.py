@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from gitops_gen.components import containers
 from gitops_gen.kube import objects, quantity
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.pools import GPU
@@ -38,8 +39,7 @@ def add(unit: Unit, own: dict[str, str]) -> None:
         name: amount for name, amount in hard.items() if name.removeprefix("requests.") not in own.keys() & _DEFAULTS
     }
     unit.add(objects.make("v1", "ResourceQuota", unit.name, unit.namespace, spec={"hard": hard | own}), ("quota",))
-    limits = [{"type": "Container", "default": _DEFAULTS, "defaultRequest": _DEFAULTS}]
-    defaults = objects.make("v1", "LimitRange", unit.name, unit.namespace, spec={"limits": limits})
+    defaults = containers.default_resources(unit.name, unit.namespace, _DEFAULTS)
     unit.add(defaults, ("quota",), note="The quota refuses a container that asks for nothing.")
 
 

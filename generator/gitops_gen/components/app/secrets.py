@@ -1,6 +1,7 @@
 """An app's own secrets and its pull secrets."""
 
-from gitops_gen.components.app.pods import Supplies, secret_variable
+from gitops_gen.components import containers
+from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
 from gitops_gen.components.vault import agent, delivery
@@ -26,7 +27,7 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
         elif key in app.env:
             ctx.refuse(("env", key), f'"{key}" is a secret too. Remove it from "env".')
         else:
-            supplies.variables.append(secret_variable(key, secret_name(ctx.name), key))
+            supplies.variables.append(containers.secret_variable(key, secret_name(ctx.name), key))
 
 
 def deliver(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:

@@ -1,6 +1,6 @@
 """app.yaml."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -25,7 +25,8 @@ from gitops_gen.model.settings import (
     VariableName,
     Variables,
     matching,
-    names_as_keys,
+    or_names,
+    path_alone,
 )
 
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -44,14 +45,11 @@ class Health(Settings):
     path: UrlPath | None = None
     """Asked for over HTTP."""
     command: Command | None = None
+    """Run in the container, in place of a request. Exit code 0 means healthy."""
     port: Port | None = None
     """By default the container's."""
     startup_seconds: PositiveInt = 300
     """How long it may take to start."""
-
-
-def _path_alone(value: Any) -> Any:
-    return {"path": value} if isinstance(value, str) else value
 
 
 class Secret(Settings):
@@ -75,6 +73,7 @@ class Volume(SharedVolume):
     size: Size | None = None
     """Gives each pod a persistent volume of its own, which makes the workload a StatefulSet."""
     storage_class: ObjectName | None = None
+    """For a volume with `size`; by default the site's `defaultClass`."""
     empty_dir: bool = False
     """Scratch space that goes with the pod."""
 
@@ -89,13 +88,19 @@ class Container(Settings):
     image: ImageName | None = None
     """Another image than the app's, with its tag. A sidecar with one gets none of the app's variables or files."""
     command: Command | None = None
+    """Replaces the image's entrypoint."""
     args: list[str] = []
+    """Arguments for the command or the entrypoint."""
     env: Variables = {}
+    """Variables. They replace the app's of the same name."""
     files: dict[MountPath, str] = {}
     """Where a file appears, and the file in the app's folder."""
     port: Port | None = None
-    health: Annotated[Health, BeforeValidator(_path_alone, json_schema_input_type=Health | str)] | None = None
+    """The port that it listens on, which the workload's Service offers."""
+    health: Annotated[Health, BeforeValidator(path_alone, json_schema_input_type=Health | str)] | None = None
+    """Gives it startup, readiness and liveness probes. Without it, an open `port` means ready."""
     resources: Resources = Resources.model_construct()
+    """CPU, memory and devices such as GPUs."""
 
 
 class Sidecar(Container):
@@ -113,10 +118,13 @@ class Workload(Container):
     inherit: bool = True
     """False keeps the app's variables, files and secrets from it, as suits a server that is not the app's own code."""
     schedule: Schedule | None = None
+    """As in crontab. It makes the workload a CronJob."""
     time_zone: Annotated[str, matching(r"[\w+-]+(/[\w+-]+)*", "a time zone", "Write it as Europe/Berlin.")] | None = (
         None
     )
+    """Of the schedule; by default that of the cluster's controller manager."""
     replicas: NonNegativeInt = 1
+    """How many pods. More than one get a disruption budget."""
     max_unavailable: NonNegativeInt = 1
     """How many of several replicas a drain may evict at once."""
     host: str | None = None
@@ -128,9 +136,9 @@ class Workload(Container):
     via: str | None = None
     """The sidecar that takes the host's requests; by default the first with a port, if the workload has none."""
     sidecars: dict[Name, Sidecar] = {}
-    volumes: Annotated[
-        dict[Name, Volume], BeforeValidator(names_as_keys, json_schema_input_type=dict[str, Volume] | list[str])
-    ] = {}
+    """More containers in its pods, by name."""
+    volumes: Annotated[dict[Name, Volume], or_names(Volume)] = {}
+    """What it mounts, by name. A list names shared volumes."""
     pool: str | None = None
     """The pool to run on; by default any that can serve it."""
     user: PositiveInt | None = None
@@ -151,6 +159,7 @@ class MergeRequests(Settings):
     project: Annotated[str, matching(r"\w[\w.-]*(/\w[\w.-]*)*", "a GitLab project", "Write group/name, or its id.")]
     """The app's own GitLab project."""
     label: Annotated[str, matching(r"[\w][\w :./-]*", "a label", "Use letters, digits, spaces and dashes.")] = "review"
+    """The label that asks for a copy."""
     ttl: Annotated[str, matching(r"[1-9]\d*[mhd]", "a duration", "Write it as 90m, 2h or 3d.")] | None = None
     """How long a copy lives after its last push."""
     api: Url | None = None
@@ -167,7 +176,9 @@ class App(Customisable):
     image: ImageName | None = None
     """Without the tag."""
     tag: str | None = None
+    """The image's tag, usually set for each environment. It takes placeholders."""
     digest: Digest | None = None
+    """Pins the image's content, whatever the tag points to."""
     namespace: str | None = None
     """By default `{app}-{env}`, and `{app}-{env}-{mr}` for review copies."""
     env: Variables = {}
@@ -175,11 +186,13 @@ class App(Customisable):
     files: dict[MountPath, str] = {}
     """Where a file appears in all workloads, and the file in the app's folder. A change restarts the pods."""
     secrets: dict[VariableName, Secret] = {}
+    """Values from Vault, by the name of their key and variable."""
     database: Database | None = None
     """Its workloads get DATABASE_URL, and DATABASE_HOST, _PORT, _NAME, _USER and _PASSWORD."""
     bucket: Bucket | None = None
     """Its workloads get S3_BUCKET, S3_PREFIX, AWS_ENDPOINT_URL, AWS_REGION and the two AWS keys."""
     workloads: dict[Name, Workload] = {}
+    """What it runs, by name. Their objects are named `<app>-<workload>`."""
     pull_secrets: list[ObjectName] = []
     """Secrets for the registry. They come from Vault, unless they are listed under `provided`."""
     user: PositiveInt = 1000
@@ -191,4 +204,6 @@ class App(Customisable):
     path: str | None = None
     """The app's own kustomization or folder of manifests."""
     chart: AnyChart | None = None
+    """A Helm chart to install, with `values`."""
     merge_requests: MergeRequests | None = None
+    """Makes review copies in this environment, in place of one instance."""

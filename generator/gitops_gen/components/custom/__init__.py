@@ -23,6 +23,7 @@ class ChartSource(Settings):
     ]
     """The repository's address, without the chart's name."""
     name: Annotated[str, matching(r"\w[\w.-]*", "a chart's name", "Put the rest of its address in `repo`.")]
+    """The chart's name in the repository."""
     version: Version | None = None
     """An exact version. `version` beside `chart` overrides it."""
 
@@ -42,6 +43,7 @@ class Custom(PlatformSettings):
     """Any other chart or folder."""
 
     chart: AnyChart | None = None
+    """A Helm chart to install, with `values`."""
     path: str | None = None
     """A kustomization, or a folder of manifests."""
     pod_security: PodSecurity = "baseline"

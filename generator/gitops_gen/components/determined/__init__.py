@@ -4,7 +4,7 @@ The chart takes passwords and S3 keys only as plain values. The master itself re
 its tasks find S3 keys there too, so these few objects keep every secret in Vault.
 """
 
-from gitops_gen.components import authorities, buckets, ingress, jobs
+from gitops_gen.components import authorities, buckets, containers, ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.customising import merge_values
@@ -39,6 +39,7 @@ class Determined(PlatformSettings):
     host: ObjectName | None = None
     """The name that it is served under."""
     database: DatabaseOptions = DatabaseOptions.model_construct()
+    """Its Postgres, from KubeDB."""
     bucket: Bucket = Bucket.model_construct()
     """For checkpoints."""
     resources: Resources = Resources.model_construct()
@@ -125,10 +126,10 @@ def _bucket_access(location: buckets.Location) -> tuple[Manifest, list[Manifest]
     keys = {key: (_BUCKET, key) for key in buckets.CREDENTIALS}
     texts = {"AWS_DEFAULT_REGION": location.region}
     if not location.ca:
-        return {"env": jobs.variables(texts, keys)}, []
+        return {"env": containers.variables(texts, keys)}, []
     texts["AWS_CA_BUNDLE"] = f"/etc/bucket-ca/{authorities.KEY}"
     access = {
-        "env": jobs.variables(texts, keys),
+        "env": containers.variables(texts, keys),
         "volumeMounts": [{"name": "bucket-ca", "mountPath": "/etc/bucket-ca"}],
     }
     return access, [{"name": "bucket-ca", "secret": {"secretName": _AUTHORITY}}]
@@ -145,7 +146,7 @@ def _master_pod(ctx: Context, settings: Determined, db: Instance, location: buck
     container = {
         "name": "master",
         "image": f"determinedai/determined-master:{ctx.pin('release')}",
-        "env": jobs.variables({"DET_RELEASE_NAMESPACE": ctx.namespace}, secrets) + access["env"],
+        "env": containers.variables({"DET_RELEASE_NAMESPACE": ctx.namespace}, secrets) + access["env"],
         "ports": [{"name": "http", "containerPort": _PORT}],
         "readinessProbe": {"tcpSocket": {"port": "http"}},
         "resources": settings.resources.complete({"cpu": "2", "memory": "8Gi"}),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from gitops_gen.components import authorities, buckets, jobs
+from gitops_gen.components import authorities, buckets, containers
 from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import Bucket, Minio
@@ -81,8 +81,8 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "cache": {"secretName": CACHE_SECRET} if bucket else None,
         "config": _config(ctx, settings, shape, namespace, buckets.locate(owner, bucket, "cache") if bucket else None),
     }
-    security: dict[str, Any] = {"seccompProfile": {"type": "RuntimeDefault"}}
-    if ctx.env.cluster.distribution == "openshift":
+    security: dict[str, Any] = dict(containers.DEFAULT_SECCOMP)
+    if ctx.env.cluster.is_openshift:
         security |= {"runAsUser": None, "fsGroup": None}
     certificates, certificate_file = authorities.read(owner, settings.ca), f"{urlsplit(url).hostname}.crt"
     values = {
@@ -92,7 +92,7 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "serviceAccount": {"create": True},
         "rbac": {"create": True, "rules": [{"resources": [name], "verbs": verbs} for name, verbs in _RIGHTS.items()]},
         "podSecurityContext": security,
-        "resources": jobs.exactly("200m", "256Mi"),
+        "resources": containers.exactly("200m", "256Mi"),
         "runners": compact(runners),
     }
     unit.started_images.append(settings.image)
@@ -101,16 +101,15 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
 
 def _config(ctx: Context, settings: GitlabRunner, shape: Shape, namespace: str, cache: buckets.Location | None) -> str:
     """The chart runs this text through Helm's `tpl`. No setting that reaches it can hold a brace."""
-    import jinja2
+    from gitops_gen.model import templates  # slow to import
 
     mirrors = ctx.env.header.mirrors
-    templates = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
-    templates.filters["quoted"] = json.dumps
     # The runner's table has one effect for a key, and an empty one stands for all.
     effects: dict[str, str] = {}
     for toleration in dig(shape.placement, "tolerations", default=[]):
         effects[toleration["key"]] = "" if toleration["key"] in effects else toleration["effect"]
-    return templates.from_string(Path(__file__).with_name("config.toml.j2").read_text()).render(
+    template = templates.in_folder(Path(__file__).parent, quoted=json.dumps).get_template("config.toml.j2")
+    return template.render(
         namespace=namespace,
         image=mirrors.image(settings.image),
         # The runner fills in its own version.
@@ -121,7 +120,7 @@ def _config(ctx: Context, settings: GitlabRunner, shape: Shape, namespace: str, 
         resources={
             "": shape.resources,
             "service_": settings.resources.complete(JOB_RESOURCES),
-            "helper_": jobs.exactly("500m", "1Gi"),
+            "helper_": containers.exactly("500m", "1Gi"),
         },
         node_selector=shape.placement.get("nodeSelector"),
         tolerations=effects,

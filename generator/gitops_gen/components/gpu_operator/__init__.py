@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gitops_gen.components import nfd
+from gitops_gen.components import containers, nfd
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.gpu_operator import drivers, sharing
@@ -60,7 +60,7 @@ def build(settings: GpuOperator, ctx: Context) -> None:
     if distribution == "gke":
         values["hostPaths"] = {"driverInstallDir": _GKE_FOLDER}
         unit.add(_critical_pods(unit.namespace), note="GKE admits critical pods only where a quota covers them.")
-    if distribution == "openshift":
+    if ctx.env.cluster.is_openshift:
         values["platform"] = {"openshift": True}
         unit.cluster_kinds.add("security.openshift.io/SecurityContextConstraints")
     ctx.install(unit, compact(values))
@@ -69,7 +69,7 @@ def build(settings: GpuOperator, ctx: Context) -> None:
 def _toolkit(settings: GpuOperator, distribution: str) -> dict[str, Any]:
     if not settings.toolkit.managed:
         return {"enabled": False}
-    variables = [{"name": name, "value": value} for name, value in _TOOLKIT_VARIABLES.get(distribution, {}).items()]
+    variables = containers.variables(_TOOLKIT_VARIABLES.get(distribution, {}))
     return compact({"installDir": _GKE_FOLDER if distribution == "gke" else None, "env": variables})
 
 

@@ -8,7 +8,7 @@ from gitops_gen.components.rdma.settings import Rdma
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import compact
 from gitops_gen.model import pools
-from gitops_gen.model.pools import Driver
+from gitops_gen.model.pools import RDMA_FABRICS, Driver
 from gitops_gen.model.units import Unit
 
 
@@ -33,7 +33,7 @@ def add(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, Any]:
                 "version": version,
                 "nodeSelector": dict(pool.node_selector),
                 "tolerations": pools.tolerations([pool]),
-                "rdma": rdma if pool.fabric in ("roce", "infiniband") else None,
+                "rdma": rdma if pool.fabric in RDMA_FABRICS else None,
                 "upgradePolicy": {"autoUpgrade": True, "maxParallelUpgrades": 1},
             }
             driver = objects.make("nvidia.com/v1alpha1", "NVIDIADriver", name, spec=compact(spec))

@@ -23,8 +23,11 @@ class GpuOperator(PlatformSettings):
     """The NVIDIA GPU Operator, with the cluster's one Node Feature Discovery."""
 
     driver: Driver = Driver.model_construct()
+    """For the pools that have no `driver` of their own."""
     toolkit: Toolkit = Toolkit.model_construct()
+    """Who installs the container toolkit."""
     mig: Mig = Mig.model_construct()
+    """How MIG slices are advertised."""
     gpu_direct_rdma: Literal["dma-buf", "peermem"] = "dma-buf"
     """How NICs reach GPU memory. `dma-buf` needs Linux 5.12 and the open kernel module; else `peermem`."""
     nfd: bool = True

@@ -1,6 +1,6 @@
 """Headlamp, a dashboard. It has no rights of its own: each person acts with their own token."""
 
-from gitops_gen.components import ingress
+from gitops_gen.components import containers, ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.vault import delivery
@@ -17,8 +17,11 @@ class Oidc(Settings):
     """Signing in. The API server must trust the same issuer and client."""
 
     issuer: Url
+    """The identity provider's address."""
     client_id: str
+    """The client there. Its secret is OIDC_CLIENT_SECRET in Vault."""
     scopes: list[str] = ["profile", "email"]
+    """What is asked for at sign-in."""
 
 
 class Headlamp(PlatformSettings):
@@ -35,21 +38,16 @@ def build(settings: Headlamp, ctx: Context) -> None:
         return
     # It has nothing cluster-scoped, so a team that is not cluster admin can run it too.
     unit = ctx.unit(pod_security="restricted")
-    security: Manifest = {
-        "allowPrivilegeEscalation": False,
-        "capabilities": {"drop": ["ALL"]},
-        "seccompProfile": {"type": "RuntimeDefault"},
-    }
-    if ctx.env.cluster.distribution == "openshift":
+    security: Manifest = containers.NO_PRIVILEGES | containers.DEFAULT_SECCOMP
+    if ctx.env.cluster.is_openshift:
         security |= {"runAsUser": None, "runAsGroup": None}
-    amounts = {"cpu": "200m", "memory": "256Mi"}
     values = {
         "clusterRoleBinding": {"create": False},  # by default it is cluster-admin
         "config": {
             "oidc": compact({"secret": {"create": False}, "externalSecret": _sign_in(ctx, unit, settings.oidc)})
         },
         "securityContext": security,
-        "resources": {"requests": amounts, "limits": amounts},
+        "resources": containers.exactly("200m", "256Mi"),
     }
     ctx.install(unit, values)
     if settings.host:

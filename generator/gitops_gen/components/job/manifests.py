@@ -1,6 +1,6 @@
 """A researcher's request as one object: a Job, a TrainJob or a Pod."""
 
-from gitops_gen.components import images, kubeflow_trainer
+from gitops_gen.components import containers, images, kubeflow_trainer
 from gitops_gen.components.job import plans, pods, sizes
 from gitops_gen.components.job.plans import Plan, Request
 from gitops_gen.components.kubeflow_trainer import NODE, KubeflowTrainer
@@ -15,6 +15,7 @@ from gitops_gen.model.site import Environment
 
 NAME_LABEL = "gitops-gen/job"
 _PORT = "29500"
+_USER = 1000
 _DAY = 24 * 3600
 _SESSION = 8 * 3600
 _RANK = {"fieldRef": {"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
@@ -115,10 +116,10 @@ def _train_job(env: Environment, request: Request, plan: Plan) -> Manifest:
     }
     (volumes, mounts), (pod, own) = pods.storage(plan.mounts), _project_fields(env, request, plan)
     spread = _one_on_each_node(request) if request.nodes > 1 and not plan.fabric else None
-    containers = [compact({"name": NODE, "volumeMounts": mounts, **own})]
+    main = compact({"name": NODE, "volumeMounts": mounts, **own})
     template = {
         "metadata": {"labels": {NAME_LABEL: request.name}},
-        "spec": compact({"affinity": spread, "containers": containers, "volumes": volumes, **pod}),
+        "spec": compact({"affinity": spread, "containers": [main], "volumes": volumes, **pod}),
     }
     patch = {"template": {"spec": {"replicatedJobs": [{"name": NODE, "template": {"spec": {"template": template}}}]}}}
     return {
@@ -131,13 +132,15 @@ def _train_job(env: Environment, request: Request, plan: Plan) -> Manifest:
 
 def _project_fields(env: Environment, request: Request, plan: Plan) -> tuple[Manifest, Manifest]:
     """For the pod and for its container."""
-    pod, container = pods.restriction(env) if plan.project.pod_security == "restricted" else (None, None)
+    pod = container = None
+    if plan.project.pod_security == "restricted":
+        pod, container = containers.pod_security(env, _USER, ("runAsUser",)), containers.NO_PRIVILEGES
     secrets = [{"name": request.pull_secret}] if request.pull_secret else None
     return compact({"securityContext": pod, "imagePullSecrets": secrets}), compact({"securityContext": container})
 
 
 def _command(request: Request) -> list[str]:
-    return list(map(pods.literal, request.command))
+    return list(map(containers.verbatim, request.command))
 
 
 def _torchrun(request: Request, plan: Plan) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """The pod of a researcher's job. `job`, the projects' guides and the Trainer's runtimes all build it here."""
 
-import re
 from collections.abc import Mapping
 
+from gitops_gen.components import containers
 from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.job import sizes
 from gitops_gen.components.job.sizes import Size
@@ -33,13 +33,8 @@ def topology_key(env: Environment, pool_name: str) -> str:
     return _TOPOLOGY_FILE if len(files) == 1 else f"{pool_name}.xml"
 
 
-def literal(text: str) -> str:
-    """The kubelet expands `$(NAME)` and halves `$$` in commands and variables. This comes through it as it was."""
-    return re.sub(r"\$(?=[$(])", "$$", text)
-
-
 def variables(values: Mapping[str, str]) -> list[Manifest]:
-    return [{"name": name, "value": literal(value)} for name, value in values.items()]
+    return [{"name": name, "value": containers.verbatim(value)} for name, value in values.items()]
 
 
 def storage(mounts: Mapping[str, Mount]) -> tuple[list[Manifest], list[Manifest]]:
@@ -92,10 +87,3 @@ def template(
         "volumes": volumes,
     }
     return compact({"metadata": compact({"annotations": extras.annotations}), "spec": compact(spec)})
-
-
-def restriction(env: Environment) -> tuple[Manifest, Manifest]:
-    """The pod's and the container's security context for a project at the level `restricted`."""
-    user = {} if env.cluster.distribution == "openshift" else {"runAsUser": 1000}
-    pod = {"runAsNonRoot": True, **user, "seccompProfile": {"type": "RuntimeDefault"}}
-    return pod, {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}

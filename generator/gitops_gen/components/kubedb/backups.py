@@ -1,6 +1,6 @@
 """Scheduled backups of a database, by KubeStash or by Stash."""
 
-from gitops_gen.components import buckets, jobs
+from gitops_gen.components import buckets, containers
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import Backup
 from gitops_gen.components.minio.settings import Bucket
@@ -14,7 +14,7 @@ from gitops_gen.model.site import Environment
 KUBESTASH, STASH = "core.kubestash.com/v1alpha1", "stash.appscode.com/v1beta1"
 _STORAGE = "storage.kubestash.com/v1alpha1"
 _KEY = SecretKey("RESTIC_PASSWORD", "generated")
-_RESOURCES = jobs.exactly("500m", "1Gi")
+_RESOURCES = containers.exactly("500m", "1Gi")
 # After the restore: a dump of the empty database would become the latest backup.
 _SCHEDULE_WAVE = argo.wave(2)
 
@@ -48,7 +48,7 @@ def kubestash_job(db: Instance, task: str, params: dict[str, str]) -> Manifest:
         "name": f"{db.settings.engine}-addon",
         "tasks": [compact({"name": task, "params": params})],
         "containerRuntimeSettings": _runtime(db)["container"],
-        "jobTemplate": {"spec": {"securityContext": jobs.pod_security(db.ctx.env)}},
+        "jobTemplate": {"spec": {"securityContext": containers.pod_security(db.ctx.env)}},
     }
 
 
@@ -81,9 +81,9 @@ def _add_kubestash(db: Instance, backup: Backup, usage: Manifest) -> None:
     retention = {"successfulSnapshots": {"last": backup.keep_last}, "failedSnapshots": {"last": 2}}
     db.unit.add(_make(db, _STORAGE, "RetentionPolicy", retention, {}), (*at, "keepLast"))
     trigger = {
-        "securityContext": jobs.pod_security(db.ctx.env),
-        "containerSecurityContext": jobs.UNPRIVILEGED,
-        "resources": jobs.exactly("100m", "128Mi"),
+        "securityContext": containers.pod_security(db.ctx.env),
+        "containerSecurityContext": containers.RESTRICTED,
+        "resources": containers.exactly("100m", "128Mi"),
     }
     key = add_key(db, f"{db.name}-backup-key", db.ctx.env, "backup")
     session = {
@@ -138,8 +138,8 @@ def _add_bucket(db: Instance, backup: Backup, more_keys: list[SecretKey]) -> tup
 
 def _runtime(db: Instance) -> Manifest:
     return {
-        "pod": {"securityContext": jobs.pod_security(db.ctx.env)},
-        "container": {"resources": _RESOURCES, "securityContext": jobs.UNPRIVILEGED},
+        "pod": {"securityContext": containers.pod_security(db.ctx.env)},
+        "container": {"resources": _RESOURCES, "securityContext": containers.RESTRICTED},
     }
 
 

@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Iterable
 
-from gitops_gen.components import jobs
-from gitops_gen.components.kubedb import backups, restores, rules, scripting
+from gitops_gen.components import containers, hooks
+from gitops_gen.components.kubedb import backups, refusals, restores, scripting
 from gitops_gen.components.kubedb.instance import REPLICA_SET, Instance
 from gitops_gen.components.kubedb.settings import KubeDb
 from gitops_gen.components.storage import claims
@@ -14,7 +14,7 @@ from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
 from gitops_gen.model.secrets import SecretKey
 
-_HELPER_RESOURCES = jobs.exactly("200m", "256Mi")
+_HELPER_RESOURCES = containers.exactly("200m", "256Mi")
 
 
 def add_database(
@@ -34,14 +34,14 @@ def add_database(
         if not ctx.env.is_faulty(("platform", "kubedb")):
             ctx.refuse(db.at, f'"{ctx.name}" has a database. Add `kubedb: {{}}` to the platform.')
         return
-    rules.check(db)
+    refusals.check(db)
     unit.needs.add("kubedb")
     unit.is_mutated = True
     _add_passwords(db, restarts)
     traces = {"version": "version", "replicas": "replicas", "storage": "size", "podTemplate": "resources"}
     unit.add(_database(db), db.at, fields={("spec", field): (*db.at, key) for field, key in traces.items()})
     setup = [scripting.step(db, "set-up")]
-    job = jobs.hook(ctx.env, unit, f"{db.name}-setup", setup, scripts=scripting.add_scripts(db), wave=0, minutes=20)
+    job = hooks.job(ctx.env, unit, f"{db.name}-setup", setup, scripts=scripting.add_scripts(db), wave=0, minutes=20)
     unit.add(job, db.at, note="Waits for the database, then makes the schema and its user.")
     if (db.settings.backup or db.settings.restore_from) and not ctx.copy:  # a copy has defaults for its quota
         _add_default_resources(db)
@@ -109,7 +109,7 @@ def _pod(db: Instance) -> Manifest:
     """Names every container that the operator makes, since its defaults have no CPU limit."""
 
     def container(name: str, resources: Manifest) -> Manifest:
-        return {"name": name, "resources": resources, "securityContext": jobs.UNPRIVILEGED}
+        return {"name": name, "resources": resources, "securityContext": containers.RESTRICTED}
 
     engine = db.engine
     sidecars = [container(engine.coordinator, _HELPER_RESOURCES)] if engine.coordinator and db.is_replicated else []
@@ -121,7 +121,6 @@ def _pod(db: Instance) -> Manifest:
 
 
 def _add_default_resources(db: Instance) -> None:
-    amounts = _HELPER_RESOURCES["limits"]
-    spec = {"limits": [{"type": "Container", "default": amounts, "defaultRequest": amounts}]}
+    defaults = containers.default_resources(db.name, db.unit.namespace, _HELPER_RESOURCES["limits"])
     note = "For any helper pod of the backup operator that takes no resources from our objects."
-    db.unit.add(objects.make("v1", "LimitRange", db.name, db.unit.namespace, spec=spec), db.at, note=note)
+    db.unit.add(defaults, db.at, note=note)

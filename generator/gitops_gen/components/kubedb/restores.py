@@ -4,14 +4,13 @@ A RestoreSession runs whenever it is created, and Argo CD creates what Git holds
 none. It holds a Job that looks into the database, and creates the RestoreSession only if that is empty.
 """
 
-from gitops_gen.components import jobs
+from gitops_gen.components import containers, hooks, rbac
 from gitops_gen.components.kubedb import backups, scripting
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.site import Environment
 
-_RBAC = "rbac.authorization.k8s.io"
 _KUBECTL = "ghcr.io/appscode/kubectl-nonroot:1.34"
 _WAVE, _MINUTES = 1, 60
 
@@ -34,13 +33,9 @@ def add(db: Instance, source_namespace: str) -> None:
             "verbs": ["get", "delete"],
         },
     ]
-    binding = {
-        "roleRef": {"apiGroup": _RBAC, "kind": "Role", "name": name},
-        "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": unit.namespace}],
-    }
     unit.add(objects.make("v1", "ServiceAccount", name, unit.namespace), at)
-    unit.add(objects.make(f"{_RBAC}/v1", "Role", name, unit.namespace, rules=rules), at)
-    unit.add(objects.make(f"{_RBAC}/v1", "RoleBinding", name, unit.namespace) | binding, at)
+    unit.add(rbac.role(name, unit.namespace, rules), at)
+    unit.add(rbac.binding(name, unit.namespace, "Role", name, [rbac.account(name, unit.namespace)]), at)
     texts = {
         "SESSION": f"restoresessions.{group}/{db.name}",
         "MANIFEST": yaml.dump(objects.make(api_version, "RestoreSession", db.name, unit.namespace, spec=spec)),
@@ -48,10 +43,10 @@ def add(db: Instance, source_namespace: str) -> None:
     }
     steps = [
         scripting.step(db, "inspect"),
-        jobs.container("restore", _KUBECTL, "restore.sh", env=jobs.variables(texts, {})),
+        hooks.container("restore", _KUBECTL, "restore.sh", env=containers.variables(texts)),
     ]
     scripts = scripting.config_map(db)
-    job = jobs.hook(db.ctx.env, unit, name, steps, scripts=scripts, wave=_WAVE, minutes=_MINUTES, account=name)
+    job = hooks.job(db.ctx.env, unit, name, steps, scripts=scripts, wave=_WAVE, minutes=_MINUTES, account=name)
     # Argo CD retries the sync, and each try looks into the database anew.
     job["spec"]["backoffLimit"] = 0
     unit.add(job, at, note="Restores only into an empty database, which is why the RestoreSession is no object in Git.")

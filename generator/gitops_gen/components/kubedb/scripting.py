@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gitops_gen.components import jobs
+from gitops_gen.components import containers, hooks
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.kube.objects import Manifest
 
@@ -17,11 +17,11 @@ def add_scripts(db: Instance) -> str:
     """Returns the name of their ConfigMap."""
     files = {"database.sh": "database.sh", "engine.sh": db.engine.script}
     files |= {"restore.sh": "restore.sh"} if db.settings.restore_from else {}
-    db.unit.config_files[config_map(db)] = {key: jobs.script(_FOLDER / file) for key, file in files.items()}
+    db.unit.config_files[config_map(db)] = {key: hooks.script(_FOLDER / file) for key, file in files.items()}
     return config_map(db)
 
 
 def step(db: Instance, task: str) -> Manifest:
     texts = {"HOST": db.name, "PORT": str(db.engine.port), "NAME": db.schema}
     secrets = {"SUPERUSER_PASSWORD": (db.superuser_secret, "password"), "PASSWORD": (db.user_secret, "password")}
-    return jobs.container(task, db.engine.client, "database.sh", task, env=jobs.variables(texts, secrets))
+    return hooks.container(task, db.engine.client, "database.sh", task, env=containers.variables(texts, secrets))

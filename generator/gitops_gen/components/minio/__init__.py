@@ -2,7 +2,7 @@
 
 import zlib
 
-from gitops_gen.components import ingress, jobs
+from gitops_gen.components import containers, ingress
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio import provisioning
@@ -67,8 +67,8 @@ def _pool(ctx: Context, unit: Unit, settings: Minio) -> Manifest:
             "spec": claims.block_claim(ctx, unit, size, settings.storage_class),
         },
         "resources": settings.resources.complete(_RESOURCES),
-        "securityContext": jobs.pod_security(ctx.env, _USER) | {"fsGroupChangePolicy": "OnRootMismatch"},
-        "containerSecurityContext": jobs.UNPRIVILEGED,
+        "securityContext": containers.pod_security(ctx.env, _USER) | {"fsGroupChangePolicy": "OnRootMismatch"},
+        "containerSecurityContext": containers.RESTRICTED,
         "affinity": {"podAntiAffinity": apart},
         **ctx.placement(settings.pool, ("pool",)),
     }

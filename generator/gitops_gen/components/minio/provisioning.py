@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gitops_gen.components import jobs
+from gitops_gen.components import containers, hooks
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Minio
 from gitops_gen.components.vault import delivery
@@ -55,16 +55,16 @@ def add_job(
     secret = f"bucket-{bucket}"
     delivery.deliver(ctx, unit, secret, KEYS, at, path=path)
     # A change to a hook alone starts no sync, but one to its ConfigMap does.
-    files = {_SCRIPT.name: jobs.script(_SCRIPT), "policy.json": _json(_policy(bucket))}
+    files = {_SCRIPT.name: hooks.script(_SCRIPT), "policy.json": _json(_policy(bucket))}
     if days:
         rule = {"ID": "gitops-gen-expiry", "Status": "Enabled", "Expiration": {"Days": days}}
         files["lifecycle.json"] = _json({"Rules": [rule]})
     unit.config_files[name] = files
     logins = {"ROOT_USER": (ROOT_SECRET, ROOT_USER), "ROOT_PASSWORD": (ROOT_SECRET, ROOT_PASSWORD)}
     logins |= {key.name: (secret, key.name) for key in KEYS}
-    env = jobs.variables({"ENDPOINT": endpoint(ctx.env), "BUCKET": bucket, "MC_UPDATE": "off"}, logins)
-    step = jobs.container("bucket", settings.client_image or settings.image, _SCRIPT.name, env=env)
-    unit.add(jobs.hook(ctx.env, unit, name, [step], scripts=name, wave=1, minutes=10), at)
+    env = containers.variables({"ENDPOINT": endpoint(ctx.env), "BUCKET": bucket, "MC_UPDATE": "off"}, logins)
+    step = hooks.container("bucket", settings.client_image or settings.image, _SCRIPT.name, env=env)
+    unit.add(hooks.job(ctx.env, unit, name, [step], scripts=name, wave=1, minutes=10), at)
 
 
 def _policy(bucket: str) -> Manifest:

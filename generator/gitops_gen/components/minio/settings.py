@@ -1,11 +1,11 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 
 from gitops_gen.components.component import PlatformSettings
 from gitops_gen.model.resources import Resources
-from gitops_gen.model.settings import Hostname, ObjectName, Settings, Size, matching, must, names_as_keys
+from gitops_gen.model.settings import Hostname, ObjectName, Settings, Size, matching, must, or_names
 
 ACCESS_KEY, SECRET_KEY = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
 
@@ -57,10 +57,7 @@ class Minio(PlatformSettings):
     """The pool to run on; by default any without taints."""
     host: Hostname | None = None
     """A name under which the S3 API is served outside the cluster."""
-    buckets: Annotated[
-        dict[BucketName, SiteBucket],
-        BeforeValidator(names_as_keys, json_schema_input_type=dict[str, SiteBucket] | list[str]),
-    ] = {}
+    buckets: Annotated[dict[BucketName, SiteBucket], or_names(SiteBucket)] = {}
     """Buckets besides those of apps and components."""
 
     @property

@@ -15,6 +15,7 @@ class Monitoring(PlatformSettings):
     size: Size = "50Gi"
     """Of Prometheus's volume."""
     storage_class: ObjectName | None = None
+    """Of Prometheus's volume; by default the site's `defaultClass`."""
     retention_days: PositiveInt = 15
     """How long metrics are kept, if they fit."""
     receiver: Literal["slack", "webhook"] | None = None

@@ -2,28 +2,25 @@
 
 from typing import get_args
 
-from gitops_gen.components import fabrics
+from gitops_gen.components import fabrics, rbac
 from gitops_gen.components.context import Context
 from gitops_gen.components.project import quota
 from gitops_gen.components.project.settings import Project
 from gitops_gen.kube import objects
-from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.settings import PodSecurity
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 
-_RBAC = "rbac.authorization.k8s.io"
-_READ = ["get", "list", "watch"]
 # What members need of each component's kinds, which the role `edit` does not cover.
 _RULES = {
-    "kueue": [{"apiGroups": ["kueue.x-k8s.io"], "resources": ["localqueues", "workloads"], "verbs": _READ}],
+    "kueue": [{"apiGroups": ["kueue.x-k8s.io"], "resources": ["localqueues", "workloads"], "verbs": rbac.READ}],
     "kubeflow-trainer": [
         {
             "apiGroups": ["trainer.kubeflow.org"],
             "resources": ["trainjobs"],
-            "verbs": [*_READ, "create", "update", "patch", "delete"],
+            "verbs": [*rbac.READ, "create", "update", "patch", "delete"],
         },
-        {"apiGroups": ["jobset.x-k8s.io"], "resources": ["jobsets"], "verbs": _READ},
+        {"apiGroups": ["jobset.x-k8s.io"], "resources": ["jobsets"], "verbs": rbac.READ},
     ],
 }
 
@@ -42,19 +39,14 @@ def pod_security(env: Environment, project: Project) -> PodSecurity:
 
 
 def add_members(ctx: Context, unit: Unit, project: Project) -> None:
-    subjects = [{"apiGroup": _RBAC, "kind": "Group", "name": name} for name in project.groups]
-    subjects += [{"apiGroup": _RBAC, "kind": "User", "name": name} for name in project.users]
+    subjects = [{"apiGroup": rbac.GROUP, "kind": "Group", "name": name} for name in project.groups]
+    subjects += [{"apiGroup": rbac.GROUP, "kind": "User", "name": name} for name in project.users]
     for name in dict.fromkeys(project.service_accounts):
         unit.add(objects.make("v1", "ServiceAccount", name, unit.namespace), ("serviceAccounts",))
-        subjects.append({"kind": "ServiceAccount", "name": name, "namespace": unit.namespace})
+        subjects.append(rbac.account(name, unit.namespace))
     if not subjects:
         return
-    unit.add(_binding("members", unit, "ClusterRole", "edit", subjects), ("groups",))
+    unit.add(rbac.binding("members", unit.namespace, "ClusterRole", "edit", subjects), ("groups",))
     if rules := [rule for name, rules in _RULES.items() if name in ctx.env.platform for rule in rules]:
-        unit.add(objects.make(f"{_RBAC}/v1", "Role", "jobs", unit.namespace, rules=rules), ("groups",))
-        unit.add(_binding("jobs", unit, "Role", "jobs", subjects), ("groups",))
-
-
-def _binding(name: str, unit: Unit, kind: str, role: str, subjects: list[Manifest]) -> Manifest:
-    reference = {"apiGroup": _RBAC, "kind": kind, "name": role}
-    return objects.make(f"{_RBAC}/v1", "RoleBinding", name, unit.namespace, roleRef=reference, subjects=subjects)
+        unit.add(rbac.role("jobs", unit.namespace, rules), ("groups",))
+        unit.add(rbac.binding("jobs", unit.namespace, "Role", "jobs", subjects), ("groups",))

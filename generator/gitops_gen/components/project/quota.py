@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gitops_gen.components import nodes
+from gitops_gen.components import containers, nodes
 from gitops_gen.components.context import Context
 from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.project.settings import Project
@@ -44,8 +44,7 @@ def add(ctx: Context, unit: Unit, project: Project) -> None:
     fields: dict[FieldPath, FieldPath] = {("spec", "hard", key): ("quota", key) for key in project.quota}
     unit.add(quota, ("gpus",), note="Only the key with `requests.` limits GPUs.", fields=fields)
     amounts = {"cpu": project.defaults.cpu, "memory": project.defaults.memory}
-    limits = [{"type": "Container", "default": amounts, "defaultRequest": amounts}]
-    unit.add(objects.make("v1", "LimitRange", "defaults", unit.namespace, spec={"limits": limits}), ("defaults",))
+    unit.add(containers.default_resources("defaults", unit.namespace, amounts), ("defaults",))
 
 
 def _check_share(ctx: Context, name: str, wanted: int) -> None:

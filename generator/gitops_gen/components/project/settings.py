@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pydantic import BeforeValidator, NonNegativeInt
+from pydantic import NonNegativeInt
 
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.storage.settings import SharedVolume
@@ -12,7 +12,7 @@ from gitops_gen.model.settings import (
     Quantity,
     Settings,
     Size,
-    names_as_keys,
+    or_names,
 )
 
 
@@ -20,7 +20,9 @@ class Defaults(Settings):
     """What a container gets, as request and limit, if it names none."""
 
     cpu: Quantity = "1"
+    """CPUs of one container."""
     memory: Size = "2Gi"
+    """Memory of one container."""
 
 
 class NetworkPolicy(Settings):
@@ -45,14 +47,13 @@ class Project(Customisable):
     """Users who may work in it."""
     service_accounts: list[ObjectName] = []
     """ServiceAccounts to make, with the same rights."""
-    volumes: Annotated[
-        dict[str, SharedVolume],
-        BeforeValidator(names_as_keys, json_schema_input_type=dict[str, SharedVolume] | list[str]),
-    ] = {}
+    volumes: Annotated[dict[str, SharedVolume], or_names(SharedVolume)] = {}
     """The shared volumes that it may mount."""
     pod_security: PodSecurity | None = None
     """By default `baseline`, or `privileged` where its pools' fabric needs more."""
     quota: dict[QualifiedName, Quantity] = {}
     """More entries for its ResourceQuota."""
     defaults: Defaults = Defaults.model_construct()
+    """Resources for containers that name none."""
     network_policy: NetworkPolicy | None = NetworkPolicy.model_construct()
+    """Who may connect to its pods. With `enabled: false` anybody may."""

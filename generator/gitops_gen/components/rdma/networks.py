@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network
 
 from gitops_gen.components.rdma.settings import Network, Rdma
-from gitops_gen.model.pools import Pool
+from gitops_gen.model.pools import RDMA_FABRICS, Pool
 from gitops_gen.model.site import Environment
 
-FABRICS = ("roce", "infiniband")
 SHARERS = 16
 """How many pods of a node can use its shared devices at once."""
 _SUBNETS = ("192.168.0.0/16", "198.18.0.0/16", "198.19.0.0/16")
@@ -76,8 +75,8 @@ def of(env: Environment) -> list[RdmaNetwork]:
     """Those that have pools here."""
     if not (rdma := env.component(Rdma)):
         return []
-    capable = {name: pool for name, pool in env.pools.items() if pool.fabric in FABRICS}
-    by_fabric = {fabric: [name for name, pool in capable.items() if pool.fabric == fabric] for fabric in FABRICS}
+    capable = {name: pool for name, pool in env.pools.items() if pool.fabric in RDMA_FABRICS}
+    by_fabric = {fabric: [name for name, pool in capable.items() if pool.fabric == fabric] for fabric in RDMA_FABRICS}
     written = rdma.networks or {fabric: Network(pools=names) for fabric, names in by_fabric.items() if names}
     found = []
     for index, (name, network) in enumerate(written.items()):

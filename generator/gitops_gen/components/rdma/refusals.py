@@ -3,15 +3,16 @@
 from itertools import combinations
 
 from gitops_gen.components.context import Context
-from gitops_gen.components.rdma.networks import FABRICS, RdmaNetwork
+from gitops_gen.components.rdma.networks import RdmaNetwork
 from gitops_gen.components.rdma.settings import Rdma
+from gitops_gen.model.pools import RDMA_FABRICS
 
 
 def check(settings: Rdma, ctx: Context, networks: list[RdmaNetwork]) -> None:
     for name, written in settings.networks.items():
         at = ("networks", name, "pools")
         for pool_name, pool in ctx.pools(written.pools, at).items():
-            if pool.fabric not in FABRICS and not ctx.env.is_faulty(("pools", pool_name)):
+            if pool.fabric not in RDMA_FABRICS and not ctx.env.is_faulty(("pools", pool_name)):
                 remedy = "Use the component tcpx." if pool.fabric == "tcpx" else 'Give it "fabric" and "nics".'
                 ctx.refuse(at, f'pool "{pool_name}" has neither RoCE nor InfiniBand. {remedy}')
     for network in networks:

@@ -56,6 +56,7 @@ class Rdma(PlatformSettings):
     networks: dict[Name, Network] = {}
     """By the name that pods use. By default one SR-IOV network for each fabric, named `roce` or `infiniband`."""
     nic_driver: NicDriver = NicDriver.model_construct()
+    """Who installs the NICs' driver; by default the host has it."""
     nic_cluster_policy: bool = True
     """False if the cluster has its NicClusterPolicy already, with Multus and nv-ipam. There can be only one."""
     nfd: bool = True

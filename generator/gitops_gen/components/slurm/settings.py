@@ -1,11 +1,11 @@
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, NonNegativeInt
+from pydantic import NonNegativeInt
 
 from gitops_gen.components.component import PlatformSettings
 from gitops_gen.components.kubedb.settings import DatabaseOptions
 from gitops_gen.components.storage.settings import SharedVolume
-from gitops_gen.model.settings import Name, Settings, matching, names_as_keys
+from gitops_gen.model.settings import Name, Settings, matching, or_names
 
 # The chart joins options with semicolons, and slurm.conf has one on each line.
 Options = dict[
@@ -28,6 +28,7 @@ class Login(Settings):
     """The pods that people log in to."""
 
     replicas: NonNegativeInt = 1
+    """How many pods."""
     service_type: Literal["ClusterIP", "NodePort", "LoadBalancer"] = "ClusterIP"
     """How their SSH port is offered."""
     root_keys: list[PublicKey] = []
@@ -41,15 +42,10 @@ class Slurm(PlatformSettings):
     """By pool."""
     options: Options = {}
     """More of slurm.conf."""
-    volumes: (
-        Annotated[
-            dict[Name, SharedVolume],
-            BeforeValidator(names_as_keys, json_schema_input_type=dict[str, SharedVolume] | list[str]),
-        ]
-        | None
-    ) = None
+    volumes: Annotated[dict[Name, SharedVolume], or_names(SharedVolume)] | None = None
     """Shared volumes for login and compute nodes; by default `home`, if the site has it."""
     login: Login | None = Login.model_construct()
+    """The login pods. With `enabled: false` there are none."""
     directory: bool = False
     """Users come from a directory such as LDAP, through an sssd.conf that is kept in Vault."""
     containers: bool = True

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from gitops_gen.components import ingress, jobs
+from gitops_gen.components import containers, ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import databases
@@ -35,6 +35,7 @@ class SonarQube(PlatformSettings):
     edition: Literal["community", "developer", "enterprise"] = "community"
     """The last two need a licence, which is entered in its UI."""
     database: SonarQubeDatabase = SonarQubeDatabase.model_construct()
+    """Its Postgres, from KubeDB."""
     resources: Resources = Resources.model_construct()
     """By default 1 CPU and 4Gi of memory."""
     pool: str | None = None
@@ -82,7 +83,7 @@ def _values(settings: SonarQube, ctx: Context, db: Instance, secret: str) -> dic
         },
         "monitoringPasscodeSecretName": secret,
         "monitoringPasscodeSecretKey": "passcode",
-        "setAdminPassword": {"passwordSecretName": secret, "resources": jobs.exactly("100m", "128Mi")},
+        "setAdminPassword": {"passwordSecretName": secret, "resources": containers.exactly("100m", "128Mi")},
         # Both need a privileged namespace.
         "initSysctl": {"enabled": False},
         "initFs": {"enabled": False},
@@ -91,7 +92,7 @@ def _values(settings: SonarQube, ctx: Context, db: Instance, secret: str) -> dic
     }
     if not settings.memory_mapping:
         values["env"] = [{"name": "SONAR_SEARCH_JAVAADDITIONALOPTS", "value": "-Dnode.store.allow_mmap=false"}]
-    if ctx.env.cluster.distribution == "openshift":
+    if ctx.env.cluster.is_openshift:
         values["OpenShift"] = {"enabled": True}
     return values
 

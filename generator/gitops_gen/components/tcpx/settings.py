@@ -14,7 +14,9 @@ class GpuNetwork(Settings):
     """A VPC that one GPU NIC of every node is attached to."""
 
     vpc: Name
+    """The VPC's name in Google Cloud."""
     subnet: Name
+    """The name of its subnet for the nodes."""
 
 
 def _four(networks: dict[str, GpuNetwork]) -> dict[str, GpuNetwork]:
@@ -47,5 +49,5 @@ def networks_of(env: Environment, pool_name: str) -> dict[str, GpuNetwork]:
 
 def daemon_version(env: Environment) -> str:
     """What the component pins. Other components need it too, and may be built first."""
-    locked = env.site.lock.environments.get(env.host.name, {}).get("tcpx", {})
+    locked = env.site.lock.pins(env.host.name, "tcpx")
     return (env.component(Tcpx) or Tcpx()).daemon_version or locked.get("daemon", PINS["daemon"])

@@ -41,6 +41,11 @@ def server_namespace(env: Environment) -> str:
     return getattr(env.platform.get("vault-server"), "namespace", None) or "vault"
 
 
+def port_forward(env: Environment) -> str:
+    """The command with which a person reaches Vault in the cluster."""
+    return f"kubectl --namespace {server_namespace(env)} port-forward service/vault-active 8200"
+
+
 def address_of(env: Environment, settings: Vault) -> str:
     scheme = "https" if settings.server and settings.server.tls_secret else "http"
     return settings.address or f"{scheme}://vault-active.{server_namespace(env)}.svc:8200"

@@ -4,13 +4,13 @@ Without one, each app's own token would have to do that. It would need a Cluster
 not have, and the API server's audience, which would let Vault act as the app.
 """
 
+from gitops_gen.components import rbac
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
 
 NAME = "vault-reviewer"
-_RBAC = "rbac.authorization.k8s.io"
 
 
 def is_written(env: Environment, settings: Vault) -> bool:
@@ -20,10 +20,9 @@ def is_written(env: Environment, settings: Vault) -> bool:
 
 def add(unit: Unit) -> None:
     account = objects.make("v1", "ServiceAccount", NAME, unit.namespace, automountServiceAccountToken=False)
-    role = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": "system:auth-delegator"}
-    subjects = [{"kind": "ServiceAccount", "name": NAME, "namespace": unit.namespace}]
+    subjects = [rbac.account(NAME, unit.namespace)]
     owner, kind = {"kubernetes.io/service-account.name": NAME}, "kubernetes.io/service-account-token"
     unit.add(account, ("reviewer",))
-    unit.add(objects.make(f"{_RBAC}/v1", "ClusterRoleBinding", NAME, roleRef=role, subjects=subjects), ("reviewer",))
+    unit.add(rbac.binding(NAME, None, "ClusterRole", "system:auth-delegator", subjects), ("reviewer",))
     token = objects.make("v1", "Secret", NAME, unit.namespace, annotations=owner, type=kind)
     unit.add(token, ("reviewer",), note="Kubernetes fills in a token, which `gitops-gen vault apply` hands to Vault.")

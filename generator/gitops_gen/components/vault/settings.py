@@ -41,6 +41,7 @@ class Server(Settings):
     size: Size = "10Gi"
     """Of each replica's volume."""
     storage_class: ObjectName | None = None
+    """Of those volumes; by default the site's `defaultClass`."""
     tls_secret: ObjectName | None = None
     """A TLS Secret in its namespace, with `ca.crt` too. Without one it speaks plain HTTP."""
     seal: str = ""
@@ -73,6 +74,7 @@ class Vault(PlatformSettings):
     reviewer: bool = True
     """Writes the ServiceAccount with which a Vault outside the cluster checks tokens."""
     gitlab: GitLab | None = None
+    """Lets this repository's pipeline log in."""
 
     @model_validator(mode="after")
     def _is_somewhere(self) -> Self:

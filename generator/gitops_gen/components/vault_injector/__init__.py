@@ -40,7 +40,7 @@ def build(_: VaultInjector, ctx: Context) -> None:
     values = {
         "global": {
             "externalVaultAddr": delivery.address_of(ctx.env, vault),
-            "openshift": ctx.env.cluster.distribution == "openshift",
+            "openshift": ctx.env.cluster.is_openshift,
         },
         "injector": injector,
         "server": {"enabled": False, "authDelegator": {"enabled": False}, "serviceAccount": {"create": False}},

@@ -42,7 +42,7 @@ def build(_: VaultServer, ctx: Context) -> None:
         server["volumes"] = [{"name": "tls", "secret": {"secretName": secret}}]
         server["volumeMounts"] = [{"name": "tls", "mountPath": TLS_FOLDER, "readOnly": True}]
         server["extraEnvironmentVars"] = {"VAULT_CACERT": f"{TLS_FOLDER}/ca.crt"}
-    everywhere = {"tlsDisable": not secret, "openshift": ctx.env.cluster.distribution == "openshift"}
+    everywhere = {"tlsDisable": not secret, "openshift": ctx.env.cluster.is_openshift}
     ctx.install(unit, {"global": everywhere, "injector": {"enabled": False}, "server": server}, release="vault")
 
 

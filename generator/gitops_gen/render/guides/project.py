@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import cast
 
 import jinja2
@@ -15,16 +16,14 @@ from gitops_gen.components.storage import claims
 from gitops_gen.components.storage.settings import Storage
 from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import dig
+from gitops_gen.model import templates
 from gitops_gen.model.site import Environment
 from gitops_gen.render.guides import code
 
 
 @cache
 def _template() -> jinja2.Template:
-    loader = jinja2.PackageLoader(__package__, ".")
-    templates = jinja2.Environment(loader=loader, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    templates.filters["code"] = code
-    return templates.get_template("project.md.j2")
+    return templates.in_folder(Path(__file__).parent, code=code).get_template("project.md.j2")
 
 
 def guide(env: Environment, name: str) -> str:

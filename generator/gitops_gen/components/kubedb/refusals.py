@@ -22,7 +22,7 @@ def check(db: Instance) -> None:
 
 def _check_version(db: Instance) -> None:
     env, kind, version = db.ctx.env, db.engine.kind, db.settings.version
-    locked = env.site.lock.environments.get(env.host.name if env.header.runs_on else env.name, {}).get("kubedb", {})
+    locked = env.site.lock.pins(env.host.name, "kubedb")
     release = db.operator.version or locked.get("chart", catalog.RELEASE)
     if release != catalog.RELEASE or f"{kind}Version/{version}" in env.header.provided:
         return
