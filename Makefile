@@ -8,7 +8,7 @@ demo: .venv/installed
 
 test: lint tools
 	$(BIN)/gitops-gen render --check
-	$(BIN)/pytest -n auto $(PYTEST_OPTIONS)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_OPTIONS)
 
 coverage: PYTEST_OPTIONS += --cov=generator --cov-report=term --cov-report=xml:reports/coverage.xml --junitxml=reports/tests.xml
 coverage: test
@@ -25,10 +25,11 @@ tools: .venv/installed
 	-$(BIN)/python -m tests.support.promtool
 
 thorough: tools
-	GITOPS_GEN_THOROUGH=1 $(BIN)/pytest -n auto tests/test_sites.py
+	$(BIN)/pytest -n auto -m thorough
 
 benchmark: tools
 	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')
+	$(BIN)/python -m benchmarks.rehearsal $(if $(GITOPS_GEN_UPSTREAM),--crds "$(GITOPS_GEN_UPSTREAM)")
 
 try-databases: .venv/installed
 	$(BIN)/pytest scripts/try_databases.py

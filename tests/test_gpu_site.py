@@ -78,6 +78,7 @@ def test_the_charts_know_our_values(mixed, upstream, name):
     assert upstream.unknown_values(prod(mixed).units[name], CONFIRMED) == []
 
 
+@pytest.mark.thorough
 def test_every_kind_of_job_is_admitted_and_placed(mixed):
     """A ninth GPU shows that the rehearsal would object."""
     arguments = []

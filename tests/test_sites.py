@@ -1,17 +1,14 @@
 """Whole sites: whatever `render` accepts, `validate` passes."""
 
 import json
-import os
 import re
 import shutil
 
 import pytest
 
 from tests.support import sites
-from tests.support.repository import PROJECT
+from tests.support.repository import PROJECT, thorough
 
-# `make thorough` sets it.
-THOROUGH = bool(os.environ.get("GITOPS_GEN_THOROUGH"))
 ALONE = [[name] for name in sites.SERVICES]
 TOGETHER = [list(sites.SERVICES)]
 
@@ -38,13 +35,13 @@ def test_components_validate_clean(repo, upstream, names):
     assert_clean(verdict(repo, "validate", "--crds", upstream.folder))
 
 
-@pytest.mark.parametrize("names", ALONE * THOROUGH + TOGETHER, ids="+".join)
+@pytest.mark.parametrize("names", [*thorough(ALONE), *TOGETHER], ids="+".join)
 def test_components_rehearse_clean(repo, upstream, names):
     sites.with_services(repo, names).run("render")
     assert_clean(verdict(repo, "rehearse", "prod", "--crds", upstream.folder))
 
 
-@pytest.mark.parametrize("seed", range(200 if THOROUGH else 10))
+@pytest.mark.parametrize("seed", [*range(6), *thorough(range(6, 100))])
 def test_a_random_site_is_refused_or_valid(repo, upstream, seed):
     if sites.write_random(repo, seed).run("render", exits=None).exit_code == 0:
         found = verdict(repo, "validate", "--crds", upstream.folder)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gitops_gen.kube import yaml
-from tests.support.repository import Repository
+from tests.support.repository import Repository, thorough
 
 SERVERS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
@@ -30,7 +30,7 @@ def own_unchecked(verdict):
     return [each for each in verdict["unchecked"] if "chart" not in each["reason"]]
 
 
-@pytest.mark.parametrize("preset", ["oci-h100", "gke-a3", "dgx", "minimal", "apps-only"])
+@pytest.mark.parametrize("preset", ["gke-a3", *thorough(["oci-h100", "dgx", "minimal", "apps-only"])])
 def test_a_preset_rehearses_clean_and_places_a_job_on_two_gpu_nodes(repo, upstream, preset):
     repo.run("init", "site", "--preset", preset)
     site = Repository(repo.root / "site")

@@ -16,6 +16,7 @@ def line_of(repository, path, text):
     [
         ("site.yaml", "className", "classname", 'unknown key "classname". Did you mean "className"?'),
         ("site.yaml", "  ingress:", "  ingres:", 'Did you mean "ingress"?'),
+        ("site.yaml", "runsOn: staging", "mirrors: {}\n    runsOn: staging", "adds only apps"),
         ("site.yaml", "name: taurus", "name: Taurus", "is not a valid name"),
         ("site.yaml", "size: 10Ti", "size: 10TB", '"10TB" is not a quantity'),
         ("site.yaml", "size: 10Ti", "size: 100", "Give the unit"),

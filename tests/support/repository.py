@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from gitops_gen.cli import main
@@ -97,6 +98,11 @@ class Repository:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
+
+
+def thorough(cases):
+    """Parameters that only `make thorough` runs."""
+    return [pytest.param(case, marks=pytest.mark.thorough) for case in cases]
 
 
 def by_name(manifests):

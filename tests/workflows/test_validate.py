@@ -141,3 +141,12 @@ def test_a_gap_in_a_base_is_an_error_only_where_no_overlay_may_fill_it(repo):
     assert (errors(repo, "--path", "base"), errors(repo, "--path", "prod")) == ([], ["base/extra.yaml:7"])
     repo.write("prod/kustomization.yaml", f"resources: [../base]\npatches: [{FILL}]")
     assert errors(repo, "--path", "base", "--path", "prod") == []
+
+
+def test_no_report_is_written_through_a_link(repo, tmp_path):
+    repo.site().run("render")
+    (repo.root / "report.xml").symlink_to(tmp_path / "outside.xml")
+    (repo.root / "reports").symlink_to(tmp_path)
+    repo.run("validate", "--report", "junit=report.xml")
+    assert "symbolic link" in repo.run("validate", "--report", "junit=reports/outside.xml", exits=2).output
+    assert list(tmp_path.iterdir()) == []

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from gitops_gen.cli import _options
-from gitops_gen.errors import UserError
 
 if TYPE_CHECKING:
     from gitops_gen.model.changes import Comparison
@@ -40,7 +39,6 @@ options = _options.together(
 
 
 def report(comparison: "Comparison", *, form: str, files: dict[str, str], unfold: bool, max_bytes: int) -> None:
-    from pathlib import Path
 
     from gitops_gen.reports.changes import as_json, markdown, text
 
@@ -54,11 +52,5 @@ def report(comparison: "Comparison", *, form: str, files: dict[str, str], unfold
         return as_json.render(comparison) if form == "json" else text.render(comparison, unfold=unfold)
 
     for file, its_form in files.items():
-        try:
-            Path(file).parent.mkdir(parents=True, exist_ok=True)
-            if Path(file).is_symlink():  # a merge request may have put a link where the pipeline writes
-                Path(file).unlink()
-            Path(file).write_text(click.unstyle(render(its_form)), encoding="utf-8")
-        except OSError as error:
-            raise UserError(f"Could not write {file}: {error.strerror}.") from None
+        _options.save(file, click.unstyle(render(its_form)).encode())
     click.echo(render(form), nl=False, color=False if os.environ.get("NO_COLOR") else None)

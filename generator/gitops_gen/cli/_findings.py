@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from gitops_gen.cli import _options
-from gitops_gen.errors import UserError
 
 if TYPE_CHECKING:
     from gitops_gen.model.findings import Verdict
@@ -44,18 +43,13 @@ paths = click.option(
 
 def finish(verdict: "Verdict", output_format: str, reports: Reports, *, strict: bool = False) -> None:
     """Prints, writes the reports, and exits 1 if the verdict fails."""
-    from pathlib import Path
 
     from gitops_gen.reports import findings
 
     name, colour = click.get_current_context().info_name or "", not os.environ.get("NO_COLOR")
     click.echo(findings.render(output_format, verdict, name, strict=strict, colour=colour), nl=False)
     for report_format, file in reports:
-        try:
-            Path(file).parent.mkdir(parents=True, exist_ok=True)
-            Path(file).write_text(findings.render(report_format, verdict, name, strict=strict), encoding="utf-8")
-        except OSError as error:
-            raise UserError(f"Could not write {file}: {error.strerror}. Name another file.") from None
+        _options.save(file, findings.render(report_format, verdict, name, strict=strict).encode())
     if verdict.fails(strict=strict):
         raise SystemExit(1)
 

@@ -23,6 +23,23 @@ def load_site() -> "Site":
     return loading.load(Path.cwd())
 
 
+def save(file: str, content: bytes) -> None:
+    """Writes a report. A merge request may have put a link where the pipeline writes, so none here is followed."""
+    from pathlib import Path
+
+    path = Path(file).absolute()
+    try:
+        for step in (*reversed(path.parents), path):
+            if Path.cwd() in step.parents and step.is_symlink():
+                if step != path:
+                    raise UserError(f"Could not write {file}: {step.name} is a symbolic link. Name another folder.")
+                step.unlink()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise UserError(f"Could not write {file}: {error.strerror}. Name another file.") from None
+
+
 def _complete_environment(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     from pathlib import Path
 

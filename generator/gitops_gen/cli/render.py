@@ -1,5 +1,3 @@
-from typing import BinaryIO
-
 import click
 
 from gitops_gen.cli import _options
@@ -12,9 +10,9 @@ _LISTED = 20
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the generated files are stale.")
 @click.option("--force", is_flag=True, help="Discard hand edits to generated files.")
 @click.option(
-    "--patch", type=click.File("wb"), help="With --check: if they are stale, save the update for `git apply`."
+    "--patch", type=click.Path(dir_okay=False), help="With --check: if they are stale, save the update for `git apply`."
 )
-def command(environments: tuple[str, ...], check: bool, force: bool, patch: BinaryIO | None) -> None:
+def command(environments: tuple[str, ...], check: bool, force: bool, patch: str | None) -> None:
     """Write base/, overlays/, argocd/ and site.lock."""
     from gitops_gen.render import tree, writing
 
@@ -36,8 +34,8 @@ def command(environments: tuple[str, ...], check: bool, force: bool, patch: Bina
             click.echo(f"and {len(stale) - _LISTED} more")
         click.echo(f"Run `{' '.join(('gitops-gen render', *environments))}` and commit the result.")
         if patch:
-            patch.write(writing.as_patch(site.root, todo))
-            click.echo(f"Or apply {patch.name} with `git apply`.")
+            _options.save(patch, writing.as_patch(site.root, todo))
+            click.echo(f"Or apply {patch} with `git apply`.")
         raise SystemExit(1)
     else:
         click.echo(f"Up to date: {names}.")

@@ -107,9 +107,6 @@ VariableName = Annotated[
 MountPath = Annotated[
     str, matching(r"(/(?!\.\.?(/|$))[^/:\n]+)+/?", "an absolute path", "Start it with / and leave out .. and :.")
 ]
-Hostname = Annotated[
-    str, must(names.is_dns_subdomain, "a valid host", "Write a lower-case name, with no scheme, port or path.")
-]
 Url = Annotated[str, matching(r"https?://[^\s/@]+(/\S*)?", "an address", "Write https://host, with no password in it.")]
 Quantity = Annotated[str, AfterValidator(_amount)]
 Size = Annotated[str, AfterValidator(_size)]

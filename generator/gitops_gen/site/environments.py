@@ -54,7 +54,7 @@ def _apps_of(name: str, apps: Map) -> Map:
 
 def _join_host(env: Environment, own: Map, validator: Validator) -> None:
     hosts = {name: host for name, host in env.site.environments.items() if not host.header.runs_on}
-    for key in own.only("cluster", *SECTIONS):
+    for key in own.only("cluster", "mirrors", *SECTIONS):
         validator.refuse((key,), f'an environment with runsOn adds only apps. Set "{key}" in the one that it runs on.')
     if (host := hosts.get(env.header.runs_on or "")) is None:
         remedy = suggest(env.header.runs_on or "", hosts, "Give this one a cluster instead.")

@@ -20,7 +20,7 @@ from gitops_gen.model import argo, pools
 from gitops_gen.model.pools import Pool
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.secrets import SecretKey
-from gitops_gen.model.settings import FreeForm, ObjectName
+from gitops_gen.model.settings import FreeForm
 from gitops_gen.model.units import Unit
 
 _MASTER, _PORT = rights.MASTER, 8080
@@ -36,7 +36,7 @@ class Determined(PlatformSettings):
 
     pool: str | None = None
     """The pool that gives the slots; by default the first Kubernetes pool with GPUs."""
-    host: ObjectName | None = None
+    host: ingress.Host | None = None
     """The name that it is served under."""
     database: DatabaseOptions = DatabaseOptions.model_construct()
     """Its Postgres, from KubeDB."""

@@ -4,8 +4,9 @@ from typing import Annotated, Self
 from pydantic import PositiveInt, model_validator
 
 from gitops_gen.components.component import PlatformSettings
+from gitops_gen.components.ingress import Host
 from gitops_gen.model.resources import Resources
-from gitops_gen.model.settings import Hostname, ObjectName, Settings, Size, matching, must, or_names
+from gitops_gen.model.settings import ObjectName, Settings, Size, matching, must, or_names
 
 ACCESS_KEY, SECRET_KEY = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
 
@@ -55,7 +56,7 @@ class Minio(PlatformSettings):
     """Of one server; by default 500m of CPU and 2Gi of memory."""
     pool: str | None = None
     """The pool to run on; by default any without taints."""
-    host: Hostname | None = None
+    host: Host | None = None
     """A name under which the S3 API is served outside the cluster."""
     buckets: Annotated[dict[BucketName, SiteBucket], or_names(SiteBucket)] = {}
     """Buckets besides those of apps and components."""

@@ -12,7 +12,6 @@ from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.secrets import SecretKey
-from gitops_gen.model.settings import Hostname
 from gitops_gen.model.units import Chart
 
 _RESOURCES = {"cpu": "1", "memory": "4Gi"}
@@ -30,7 +29,7 @@ class SonarQubeDatabase(DatabaseOptions):
 class SonarQube(PlatformSettings):
     """SonarQube, for code analysis in pipelines."""
 
-    host: Hostname | None = None
+    host: ingress.Host | None = None
     """The name that it is served under; without one, only pods reach it."""
     edition: Literal["community", "developer", "enterprise"] = "community"
     """The last two need a licence, which is entered in its UI."""
