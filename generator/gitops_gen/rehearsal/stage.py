@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from gitops_gen.clients.kubernetes import Api
 from gitops_gen.kube import objects
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import control_plane, settling, stand_ins
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.settling import Outcome
-from gitops_gen.rehearsal.syncing import Sync
+from gitops_gen.rehearsal.syncing import Sync, defined_kind
 
 _MADE_BY_OPERATORS = ("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "RayJob")
 
@@ -47,13 +47,13 @@ class Stage:
 def start(env: Environment, builds: Iterable[Build], crds: list[Manifest]) -> Iterator[Stage]:
     """Of `crds`, only those that the builds use are installed: some take seconds."""
     used = {resource.id[:2] for build in builds for resource in build.resources}
-    wanted = [crd for crd in crds if (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind")) in used]
+    wanted = [crd for crd in crds if defined_kind(crd) in used]
     plugins = ["ExtendedResourceToleration"] if env.cluster.extended_resource_toleration else []
     with control_plane.start(admission_plugins=plugins) as plane:
         api, nodes = plane.api(), stand_ins.simulated_nodes(env)
         for node in nodes:
             api.create(node)
-        sync = Sync(api)
+        sync = Sync(api, used)
         sync.install({objects.identity(crd): crd for crd in wanted}.values())
         sync.install(stand_ins.prerequisites(dict.fromkeys((env.host, env))))
         yield Stage(plane, api, sync, len(nodes))

@@ -1,7 +1,7 @@
 """Applies a build in Argo CD's order: Applications by wave, and their objects by phase, wave and kind."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -28,6 +28,8 @@ _QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 @dataclass
 class Sync:
     api: Api
+    used: Collection[tuple[str, str]] = ()
+    """The kinds of all that will be applied. A chart's other CRDs get only a dry run, as serving them takes long."""
     _stored: list[tuple[Resource, Manifest]] = field(default_factory=list)
     _waits: list[Callable[[], object]] = field(default_factory=list)
     _custom_kinds: set[tuple[str, str]] = field(default_factory=set)
@@ -68,7 +70,7 @@ class Sync:
         try:
             if not resource.id.name and dig(manifest, "metadata", "generateName"):
                 self._stored.append((resource, self.api.create(_admitted(manifest))))
-            elif resource.id.kind in _CALL_OPERATORS or hook in _NOT_IN_A_SYNC:
+            elif resource.id.kind in _CALL_OPERATORS or hook in _NOT_IN_A_SYNC or self._is_idle_crd(resource):
                 self.api.apply(manifest, dry_run=True)
             else:
                 if hook and resource.id.kind in _MAKE_PODS:
@@ -78,6 +80,9 @@ class Sync:
             return error
         return None
 
+    def _is_idle_crd(self, resource: Resource) -> bool:
+        return resource.id.kind == "CustomResourceDefinition" and defined_kind(resource.manifest) not in self.used
+
     def _store(self, manifest: Manifest) -> Manifest:
         kind, name = manifest["kind"], dig(manifest, "metadata", "name")
         if kind == "CustomResourceDefinition" and dig(manifest, "spec", "conversion"):
@@ -85,7 +90,7 @@ class Sync:
         stored = self.api.apply(_admitted(manifest))
         # Each of these refuses pods, or lets bad ones by, until a controller has seen it.
         if kind == "CustomResourceDefinition":
-            self._custom_kinds.add((stored["spec"]["group"], stored["spec"]["names"]["kind"]))
+            self._custom_kinds.add(defined_kind(stored))
             self._waits.append(lambda: self._is_served(stored))
         elif kind == "Namespace":
             self._waits.append(lambda: self.api.get(objects.make("v1", "ServiceAccount", "default", name)))
@@ -135,6 +140,10 @@ class Sync:
         if "." not in group or (group, resource.id.kind) in self._custom_kinds:
             return False
         return any(group == custom for custom, _ in self._custom_kinds) or not self.api.serves(group)
+
+
+def defined_kind(crd: Manifest) -> tuple[str, str]:
+    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
 
 
 def _annotation(manifest: Manifest | None, key: str) -> object:
