@@ -23,7 +23,8 @@ def test_a_project_has_the_operators_network_under_its_bare_name(repo, pool, kin
     main, *chained = json.loads(copy["spec"]["config"])["plugins"]
     assert (main["ipam"], chained) == (json.loads(original["ipam"]), json.loads(f"[{original['metaPlugins']}]"))
     assert {"type": "rdma"} in chained
-    assert copy["metadata"]["annotations"] == {"k8s.v1.cni.cncf.io/resourceName": "nvidia.com/rdma_vf"}
+    resource = "nvidia.com/ib_vf" if "IB" in kind else "nvidia.com/rdma_vf"
+    assert copy["metadata"]["annotations"] == {"k8s.v1.cni.cncf.io/resourceName": resource}
     assert repo.unit("p").wave > repo.unit("rdma").wave > repo.unit("network-operator").wave
 
 

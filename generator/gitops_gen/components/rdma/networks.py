@@ -14,6 +14,8 @@ SHARERS = 16
 """How many pods of a node can use its shared devices at once."""
 _SUBNETS = ("192.168.0.0/16", "198.18.0.0/16", "198.19.0.0/16")
 _RESOURCES = {"sriov": "nvidia.com/rdma_vf", "shared": "rdma/shared"}
+# With one name for both fabrics, a pod could get a node whose ports are not on its network.
+_ON_INFINIBAND = "nvidia.com/ib_vf"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class RdmaNetwork:
     @property
     def resource(self) -> str:
         """With its prefix; empty on the host's network."""
-        default = _RESOURCES.get(self.mode, "")
+        default = _ON_INFINIBAND if self.mode == "sriov" and self.is_infiniband else _RESOURCES.get(self.mode, "")
         chosen = self.settings.resource or default
         return chosen if "/" in chosen or not default else f"{default.partition('/')[0]}/{chosen}"
 

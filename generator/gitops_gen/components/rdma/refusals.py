@@ -57,7 +57,7 @@ def _check_pair(ctx: Context, one: RdmaNetwork, other: RdmaNetwork) -> None:
         ctx.refuse((*at, "pools"), f"{message} List each pool once.")
     elif "hostNetwork" not in (one.mode, other.mode) and one.subnet.overlaps(other.subnet):
         ctx.refuse((*at, "subnet"), f'{other.subnet} overlaps the subnet of "{one.name}". Give it its own.')
-    elif one.mode == other.mode == "shared" and one.resource == other.resource:
+    elif one.resource and one.resource == other.resource:
         ctx.refuse((*at, "resource"), f'"{one.name}" has the resource {one.resource} too. Give each its own.')
     elif one.mode == other.mode == "sriov" and one.resource.split("/")[0] != other.resource.split("/")[0]:
         ctx.refuse((*at, "resource"), f"SR-IOV resources share one prefix. Use that of {one.resource}.")

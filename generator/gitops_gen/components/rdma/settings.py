@@ -32,7 +32,7 @@ class Network(Settings):
     mode: Literal["sriov", "shared", "hostNetwork"] = "sriov"
     """A virtual function of each port, the host's devices through the shared device plugin, or the host's network."""
     resource: Resource | None = None
-    """What pods ask for; by default nvidia.com/rdma_vf, or rdma/shared with the shared device plugin."""
+    """What pods ask for; by default nvidia.com/rdma_vf, nvidia.com/ib_vf on InfiniBand, or rdma/shared if shared."""
     subnet: Annotated[str, AfterValidator(_subnet)] | None = None
     """The pods' addresses. The first three networks get 192.168.0.0/16, 198.18.0.0/16 and 198.19.0.0/16."""
     vfs: Annotated[int, Field(ge=1, le=128)] = 1
