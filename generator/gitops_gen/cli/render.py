@@ -27,14 +27,14 @@ def command(environments: tuple[str, ...], check: bool, force: bool, patch: str 
             click.echo(f"Also rendering {', '.join(rendered.also)}: a shared base changes.")
         counts = f"{len(done.write)} files written, {len(done.delete)} deleted" if done.paths else "nothing changed"
         click.echo(f"Rendered {names}: {counts}.")
-    elif stale := (todo := writing.plan(site.root, rendered)).paths:
+    elif stale := (pending := writing.plan(site.root, rendered)).paths:
         for path in stale[:_LISTED]:
             click.echo(f"stale: {path}")
         if len(stale) > _LISTED:
             click.echo(f"and {len(stale) - _LISTED} more")
         click.echo(f"Run `{' '.join(('gitops-gen render', *environments))}` and commit the result.")
         if patch:
-            _options.save(patch, writing.as_patch(site.root, todo))
+            _options.save(patch, writing.as_patch(site.root, pending))
             click.echo(f"Or apply {patch} with `git apply`.")
         raise SystemExit(1)
     else:

@@ -47,40 +47,42 @@ def plan(root: Path, tree: Tree) -> Plan:
     return Plan(found, write, sorted(stale, key=lambda path: path.endswith("/kustomization.yaml")))
 
 
-def as_patch(root: Path, todo: Plan) -> bytes:
+def as_patch(root: Path, pending: Plan) -> bytes:
     from gitops_gen.clients import git_writing
 
     return git_writing.patch(
-        {path: (root / path).read_bytes() for path in todo.paths if (root / path).is_file()}, todo.write
+        {path: (root / path).read_bytes() for path in pending.paths if (root / path).is_file()}, pending.write
     )
 
 
 def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
     try:
         with FileLock(files.state_folder(root) / "lock"):
-            todo, written = plan(root, tree), _read_hashes(root)
+            pending, written = plan(root, tree), _read_hashes(root)
             if not force:
-                _refuse_hand_edits(root, todo, written)
+                _refuse_hand_edits(root, pending, written)
             wanted = {path: [_hash(content)] for path, content in tree.files.items()}
-            before = {path: [_hash(todo.found[path])] for path in todo.paths if path in todo.found}
+            before = {path: [_hash(pending.found[path])] for path in pending.paths if path in pending.found}
             _save_hashes(root, written | before | {path: new + before.get(path, []) for path, new in wanted.items()})
-            for path, content in todo.write.items():
+            for path, content in pending.write.items():
                 files.replace(root, path, content)
-            for path in todo.delete:
+            for path in pending.delete:
                 _delete(root, path)
             if before:
-                deleted = set(todo.delete)
+                deleted = set(pending.delete)
                 _save_hashes(root, {path: hashes for path, hashes in written.items() if path not in deleted} | wanted)
-            return todo
+            return pending
     except OSError as error:
         raise UserError(
             f"Could not write {error.filename or 'a file'}: {error.strerror}. Mend that and render again."
         ) from None
 
 
-def _refuse_hand_edits(root: Path, todo: Plan, written: Hashes) -> None:
+def _refuse_hand_edits(root: Path, pending: Plan, written: Hashes) -> None:
     unknown = [
-        path for path in todo.paths if path in todo.found and _hash(todo.found[path]) not in written.get(path, [])
+        path
+        for path in pending.paths
+        if path in pending.found and _hash(pending.found[path]) not in written.get(path, [])
     ]
     if not unknown:
         return
@@ -88,9 +90,9 @@ def _refuse_hand_edits(root: Path, todo: Plan, written: Hashes) -> None:
 
     committed, problems = git.committed(root, unknown), []
     for path in unknown:
-        if path not in written and not disk.is_generated(path, todo.found):
+        if path not in written and not disk.is_generated(path, pending.found):
             problems.append(Problem(Origin(path), "this file is not generated, and is in the way. Move it."))
-        elif committed.get(path) != todo.found[path]:
+        elif committed.get(path) != pending.found[path]:
             remedy = "Move the change into the input (`patches` or `values`), then discard it with `render --force`."
             problems.append(Problem(Origin(path), f"this generated file was edited by hand. {remedy}"))
     if problems:
