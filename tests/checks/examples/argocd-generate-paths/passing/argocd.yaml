@@ -5,7 +5,7 @@ metadata:
   name: web
   namespace: argocd
   annotations:
-    argocd.argoproj.io/manifest-generate-paths: .;/shared
+    argocd.argoproj.io/manifest-generate-paths: .;/common
 spec:
   project: team
   source: {repoURL: https://git.example.org/hpc/site.git, path: web}

@@ -1,1 +1,1 @@
-resources: [../shared]
+resources: [../common]
