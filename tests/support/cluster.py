@@ -25,9 +25,7 @@ class Judge:
     def accept(self, manifests):
         """Raises Refused, with the server's words, unless it accepts them all under strict validation."""
         kinds = {objects.group_kind(manifest) for manifest in manifests}
-        crds = [
-            crd for crd in self.upstream.crds.values() if (crd["spec"]["group"], crd["spec"]["names"]["kind"]) in kinds
-        ]
+        crds = [crd for crd in self.upstream.crds.values() if objects.defined_kind(crd) in kinds]
         names = {objects.identity(manifest).namespace for manifest in manifests} - {""}
         needed = [*crds, *(objects.make("v1", "Namespace", name) for name in names)]
         missing = [each for each in needed if objects.identity(each) not in self.stored]

@@ -54,7 +54,7 @@ class Scopes:
     def learn(self, manifests: Iterable[Manifest]) -> None:
         for manifest in manifests:
             if manifest.get("kind") == "CustomResourceDefinition":
-                kind = str(dig(manifest, "spec", "group")), str(dig(manifest, "spec", "names", "kind"))
+                kind = objects.defined_kind(manifest)
                 self._cluster_scoped[kind] = dig(manifest, "spec", "scope") == "Cluster"
 
     def placed(self, manifest: Manifest, namespace: str) -> Manifest:

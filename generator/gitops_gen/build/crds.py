@@ -10,7 +10,7 @@ from gitops_gen.build.checkout import MANIFEST_ENDINGS, Document
 from gitops_gen.build.plans import unpack
 from gitops_gen.errors import InputError, Origin, UserError
 from gitops_gen.kube import yaml
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import Manifest, defined_kind, dig
 from gitops_gen.model.built import Build
 
 KIND = "CustomResourceDefinition"
@@ -49,13 +49,9 @@ def _in_file(file: Path, builds: cache.Builds) -> list[Manifest]:
     return found or []
 
 
-def defines(crd: Manifest) -> tuple[str, str]:
-    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
-
-
 def lacking(judged: Iterable[Build], cluster: Iterable[Build]) -> set[tuple[str, str]]:
     """The groups and kinds, built-in ones included, for which no build holds a CRD."""
-    defined = {defines(each.manifest) for build in cluster for each in build.resources if each.id.kind == KIND}
+    defined = {defined_kind(each.manifest) for build in cluster for each in build.resources if each.id.kind == KIND}
     return {(each.id.group, each.id.kind) for build in judged for each in build.resources} - defined
 
 
@@ -71,7 +67,7 @@ class Fetched:
         self._read: dict[tuple[str, str], Manifest | None] = {}
 
     def keep(self, digest: str, crd: Manifest) -> None:
-        cache.store(self._folder / chart_store.file_name(digest) / _file(defines(crd)), json.dumps(crd).encode())
+        cache.store(self._folder / chart_store.file_name(digest) / _file(defined_kind(crd)), json.dumps(crd).encode())
 
     def find(self, kinds: Iterable[tuple[str, str]]) -> list[Manifest]:
         return [crd for kind in sorted(kinds) if (crd := self._one(kind))]

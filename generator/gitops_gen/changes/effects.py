@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gitops_gen.changes import fields
 from gitops_gen.changes.fields import Delta
-from gitops_gen.kube.objects import Identity, Manifest, dig, identity
+from gitops_gen.kube.objects import Identity, Manifest, defined_kind, dig, identity
 from gitops_gen.model.changes import Risk
 from gitops_gen.model.pools import Pool
 
@@ -34,7 +34,7 @@ class Cluster:
     @classmethod
     def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "Cluster":
         definitions = [each for each in manifests if each.get("kind") == "CustomResourceDefinition"]
-        kinds = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))): crd for crd in definitions}
+        kinds = {defined_kind(crd): crd for crd in definitions}
         return cls(pools, {identity(manifest): manifest for manifest in manifests}, kinds)
 
 

@@ -6,7 +6,7 @@ from gitops_gen.changes import effects, judging, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
-from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.kube.objects import Identity, defined_kind, dig
 from gitops_gen.model.built import Build
 from gitops_gen.model.changes import Change, Risk
 
@@ -81,8 +81,7 @@ class Removals:
         return any(protection.cascades(each.manifest) for each in (old, maker) if each)
 
     def _defined_by(self, crd: Key) -> tuple[str, str]:
-        spec = self._old[crd].manifest.get("spec")
-        return str(dig(spec, "group")), str(dig(spec, "names", "kind"))
+        return defined_kind(self._old[crd].manifest)
 
     def _fate(self, old: Owned) -> Fate:
         """What the object's Application at the base does with it."""

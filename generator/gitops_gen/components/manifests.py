@@ -109,9 +109,5 @@ def _listed_files(root: Path, kustomization: Path) -> Iterator[bytes]:
 
 def _is_cluster_scoped(manifest: Manifest, unit: Unit) -> bool:
     group, kind = objects.group_kind(manifest)
-    defined = [
-        (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind"))
-        for crd in unit.objects
-        if dig(crd, "spec", "scope") == "Cluster"
-    ]
+    defined = [objects.defined_kind(crd) for crd in unit.objects if dig(crd, "spec", "scope") == "Cluster"]
     return (group, kind) in CLUSTER_SCOPED or (group, kind) in defined or f"{group}/{kind}" in unit.cluster_kinds

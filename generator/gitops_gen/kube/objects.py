@@ -42,6 +42,11 @@ def group_kind(manifest: Manifest) -> tuple[str, str]:
     return str(manifest.get("apiVersion", "")).rpartition("/")[0], str(manifest.get("kind", ""))
 
 
+def defined_kind(crd: Manifest) -> tuple[str, str]:
+    """The group and kind that a CRD defines."""
+    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
+
+
 def dig(data: Any, *path: str | int, default: Any = None) -> Any:
     """The value at a path, or the default where it is absent or null, whatever shape the data has."""
     for step in path:

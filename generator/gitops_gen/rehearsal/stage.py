@@ -13,7 +13,7 @@ from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import control_plane, settling, stand_ins
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.settling import Outcome
-from gitops_gen.rehearsal.syncing import Sync, defined_kind
+from gitops_gen.rehearsal.syncing import Sync
 
 _MADE_BY_OPERATORS = ("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "RayJob")
 
@@ -47,7 +47,7 @@ class Stage:
 def start(env: Environment, builds: Iterable[Build], crds: list[Manifest]) -> Iterator[Stage]:
     """Of `crds`, only those that the builds use are installed: some take seconds."""
     used = {resource.id[:2] for build in builds for resource in build.resources}
-    wanted = [crd for crd in crds if defined_kind(crd) in used]
+    wanted = [crd for crd in crds if objects.defined_kind(crd) in used]
     plugins = ["ExtendedResourceToleration"] if env.cluster.extended_resource_toleration else []
     with control_plane.start(admission_plugins=plugins) as plane:
         api, nodes = plane.api(), stand_ins.simulated_nodes(env)

@@ -10,7 +10,7 @@ from uuid import uuid4
 from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import Manifest, defined_kind, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.findings import Unchecked, Verdict
@@ -140,10 +140,6 @@ class Sync:
         if "." not in group or (group, resource.id.kind) in self._custom_kinds:
             return False
         return any(group == custom for custom, _ in self._custom_kinds) or not self.api.serves(group)
-
-
-def defined_kind(crd: Manifest) -> tuple[str, str]:
-    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
 
 
 def _annotation(manifest: Manifest | None, key: str) -> object:

@@ -29,7 +29,7 @@ class Cluster:
         """False if there are no schemas for the scope's version, and the nearest stand in."""
         # Of two CRDs for a kind the later wins: the build's is the one that will be installed.
         crds = [*argo.crds(), *scope.extra_crds, *(each.manifest for each in scope.in_cluster(*_CRD))]
-        self._crds = {(str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))): crd for crd in crds}
+        self._crds = {objects.defined_kind(crd): crd for crd in crds}
         self.custom_kinds: dict[Kind, Manifest] = {
             (f"{group}/{dig(version, 'name')}", kind): version
             for (group, kind), crd in self._crds.items()
