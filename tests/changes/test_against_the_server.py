@@ -6,11 +6,11 @@ import json
 import pytest
 
 from gitops_gen.changes.rules import immutable
+from gitops_gen.clients.kubernetes import Refused
 from gitops_gen.kube import objects
 from gitops_gen.model.changes import Risk
 from gitops_gen.rehearsal.syncing import Sync
 from tests.support.builds import DEPLOYMENT, JOB, PVC, STATEFUL_SET, edited, made, update
-from tests.support.raw_api import RawApi
 
 IMAGE = "spec.template.spec.containers.0.image: 'web:2'"
 SELECTOR = "spec.selector.matchLabels: {c: d}"
@@ -164,15 +164,34 @@ POOLS = {"type": "array", "maxItems": 9, "x-kubernetes-list-type": "map", "x-kub
 NUMBERS = itertools.count()
 
 
+class Server:
+    """Remembers what it stored, since other tests share the API server."""
+
+    def __init__(self, plane):
+        self.client, self.kept = plane.api(), []
+
+    def store(self, manifest):
+        self.kept.append(self.client.apply(manifest))
+
+    def refuses(self, manifest):
+        try:
+            self.client.apply(manifest, dry_run=True)
+        except Refused as refusal:
+            assert refusal.code in (403, 422)
+            return True
+        return False
+
+
 @pytest.fixture(scope="module")
 def api(api_server):
-    api = RawApi(api_server)
+    api = Server(api_server)
     for each in (made("v1/Namespace", name="diff", namespace=None), made("v1/ServiceAccount", "", "default", "diff")):
         api.store(each)
     for each in CLASSES:
         api.store(each)
     yield api
-    api.clean_up()
+    for each in reversed(api.kept):
+        api.client.delete(each)
 
 
 def stored(api, manifest):
@@ -186,17 +205,16 @@ def stored(api, manifest):
         manifest = edited(manifest, f"metadata.name: {name}.diff.example.org, spec.names: {names}")
     api.store(manifest)
     if manifest["kind"] == "CustomResourceDefinition":
-        Sync(api.plane.api()).install([manifest])
+        Sync(api.client).install([manifest])
     if manifest["kind"] == "PersistentVolumeClaim":
-        api.apply(manifest | {"status": {"phase": "Bound", "capacity": {"storage": "2Gi"}}}, "/status")
+        api.client.set_status(manifest, {"phase": "Bound", "capacity": {"storage": "2Gi"}})
     return manifest
 
 
 def verdicts(api, manifest, edits, *others):
     """For each edit: whether we call it blocked, and whether the server refuses it."""
-    answers = {edit: api.apply(edited(manifest, edit), "?dryRun=All") for edit in edits}
-    assert all(answer.status_code in (200, 403, 422) for answer in answers.values())
-    return {edit: (update(manifest, edit, *others).risk == Risk.BLOCKED, not answers[edit].ok) for edit in edits}
+    refused = {edit: api.refuses(edited(manifest, edit)) for edit in edits}
+    return {edit: (update(manifest, edit, *others).risk == Risk.BLOCKED, refused[edit]) for edit in edits}
 
 
 @pytest.mark.parametrize(("manifest", "refused", "accepted"), CASES, ids=[case[0]["kind"] for case in CASES])
