@@ -1,11 +1,12 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from gitops_gen.rehearsal import control_plane
 from tests.support import gitlab as gitlab_server
-from tests.support import installation
+from tests.support import installation, isolation
 from tests.support import vault as vault_support
 from tests.support.cluster import Judge
 from tests.support.repository import Repository
@@ -14,6 +15,13 @@ from tests.support.upstream import VARIABLE, Upstream
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failed one")
+
+
+def pytest_configure(config):
+    """Before collection, since modules look for programs as they are imported."""
+    stack = ExitStack()
+    stack.enter_context(isolation.empty_home())
+    config.add_cleanup(stack.close)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -65,15 +73,6 @@ def judge(upstream, api_server):
 def gitlab(tmp_path_factory):
     with gitlab_server.serve(tmp_path_factory.mktemp("gitlab")) as server:
         yield server
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _outside_any_pipeline():
-    """When the tests run on GitLab, its variables must not lead a command to the real server."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("CI_", "GITLAB_", "VAULT_"))]:
-            patch.delenv(name)
-        yield
 
 
 @pytest.fixture(scope="session")
