@@ -44,8 +44,9 @@ def _add_operator(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> 
         sriov = f", and its SR-IOV operator with the resource prefix {prefix}" if prefix else ""
         ctx.requires(f"the Network Operator{sriov}", f"Namespace/{ctx.namespace}")
         return
-    # Argo CD applies the CRDs itself, and would run this hook before every sync.
-    values: dict[str, Any] = {"upgradeCRDs": False, **nfd.values(ctx, wanted=settings.nfd)}
+    # The chart's keep-ncp hook fails without the NicClusterPolicy CRD, and runs before Argo CD applies crds/.
+    # This hook installs the CRDs in the same wave. If keep-ncp starts first, its container is restarted.
+    values: dict[str, Any] = {"upgradeCRDs": True, **nfd.values(ctx, wanted=settings.nfd)}
     # Only its own NFD needs the rule, whose CRD may otherwise not be there yet.
     values["nfd"]["deployNodeFeatureRules"] = values["nfd"]["enabled"]
     binaries, configs = _CNI_FOLDERS.get(ctx.env.cluster.distribution, (None, None))
