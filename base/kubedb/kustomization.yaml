@@ -9,3 +9,5 @@ resources:
 - vaultconnection-kubedb.yaml
 - vaultauth-kubedb.yaml
 - vaultstaticsecret-kubedb-license.yaml
+- secret-kubedb-kubedb-webhook-server-cert.yaml
+- secret-kubedb-petset-cert.yaml

@@ -9,3 +9,4 @@ resources:
 - vaultconnection-kubestash.yaml
 - vaultauth-kubestash.yaml
 - vaultstaticsecret-kubestash-license.yaml
+- secret-kubestash-kubestash-operator-cert.yaml

@@ -15,7 +15,7 @@ _KUBESTASH_CRDS = ("addons.addons.kubestash.com", "functions.addons.kubestash.co
 def _companions(settings: KubeDb, env: Environment) -> list[str]:
     if not (settings.managed and env.is_admin):
         return []
-    return ["cert-manager", *([] if settings.backups == "none" else [settings.backups])]
+    return [appscode.ROLES, "cert-manager", *([] if settings.backups == "none" else [settings.backups])]
 
 
 def build(settings: KubeDb, ctx: Context) -> None:
@@ -32,6 +32,7 @@ def build(settings: KubeDb, ctx: Context) -> None:
         "kubedb-kubestash-catalog": {"enabled": settings.backups == "kubestash"},
     }
     unit = appscode.install(ctx, "KubeDB", values, needs=_companions(settings, ctx.env))
+    appscode.allow_ca_injection(ctx, unit, "kubedb-webhook-server", "petset")
     appscode.disown(unit, *appscode.CERT_MANAGER_CRDS, *(_KUBESTASH_CRDS if settings.backups == "kubestash" else ()))
 
 

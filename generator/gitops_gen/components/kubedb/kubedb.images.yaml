@@ -9,7 +9,7 @@ values:
 images:
 - ghcr.io/appscode/kubectl-nonroot:1.34
 - ghcr.io/appscode/petset:v0.1.0
-- ghcr.io/appscode/sidekick:v0.0.16
+- ghcr.io/appscode/sidekick:v0.0.15
 - ghcr.io/kubedb/kubedb-autoscaler:v0.51.0
 - ghcr.io/kubedb/kubedb-crd-manager:v0.21.0
 - ghcr.io/kubedb/kubedb-ops-manager:v0.53.0

@@ -20,6 +20,7 @@ def build(settings: KubeStash, ctx: Context) -> None:
         "kubestash-metrics": {"enabled": False},  # only AppsCode's own exporter reads them
     }
     unit = appscode.install(ctx, "KubeStash", values, needs=["cert-manager"])
+    appscode.allow_ca_injection(ctx, unit, "kubestash-operator")
     appscode.disown(unit, *appscode.CERT_MANAGER_CRDS)
 
 
@@ -39,5 +40,5 @@ COMPONENT = Component(
             "metrics.appscode.com/MetricsConfiguration",
         ),
     ),
-    implies=lambda settings, env: ["cert-manager"] * (settings.managed and env.is_admin),
+    implies=lambda settings, env: [appscode.ROLES, "cert-manager"] * (settings.managed and env.is_admin),
 )
