@@ -43,6 +43,7 @@ metadata:
     argocd.argoproj.io/compare-options: "ServerSideDiff=true,IgnoreExtraneous"
     link.argocd.argoproj.io/source: https://gitlab.example.org/hpc/gitops/-/tree/HEAD/overlays/prod/network-operator
     argocd.argoproj.io/sync-options: "Prune=false,Delete=false"
+    argocd.argoproj.io/ignore-healthcheck: "true"
 spec:
   project: prod-network-operator
   sources:

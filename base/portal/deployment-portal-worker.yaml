@@ -38,12 +38,12 @@ spec:
         - name: SECRET_KEY_BASE
           valueFrom:
             secretKeyRef:
-              name: portal-secrets
+              name: portal-worker-secrets-7140bc63
               key: SECRET_KEY_BASE
         - name: LDAP_PASSWORD
           valueFrom:
             secretKeyRef:
-              name: portal-secrets
+              name: portal-worker-secrets-7140bc63
               key: LDAP_PASSWORD
         - name: DATABASE_HOST
           value: portal-db

@@ -26,6 +26,13 @@ resources:
 - vaultstaticsecret-portal-db-backup-key.yaml
 - backupconfiguration-portal-db.yaml
 - vaultstaticsecret-portal-bucket.yaml
+- vaultstaticsecret-portal-web-secrets-7140bc63.yaml
+- vaultstaticsecret-portal-db-user-restarts-portal-web.yaml
+- vaultstaticsecret-portal-bucket-restarts-portal-web.yaml
+- vaultstaticsecret-portal-worker-secrets-7140bc63.yaml
+- vaultstaticsecret-portal-db-user-restarts-portal-worker.yaml
+- vaultstaticsecret-portal-bucket-restarts-portal-worker.yaml
+- vaultstaticsecret-portal-usage-report-secrets-7140bc63.yaml
 configMapGenerator:
 - name: portal-files
   files:

@@ -22,8 +22,3 @@ spec:
           text: "{{ get .Secrets \"AWS_ACCESS_KEY_ID\" }}"
         AWS_SECRET_ACCESS_KEY:
           text: "{{ get .Secrets \"AWS_SECRET_ACCESS_KEY\" }}"
-  rolloutRestartTargets:
-  - kind: Deployment
-    name: portal-web
-  - kind: Deployment
-    name: portal-worker

@@ -22,8 +22,3 @@ spec:
           text: "{{ get .Secrets \"PASSWORD\" }}"
         url:
           text: "mysql://portal:{{ get .Secrets \"PASSWORD\" | urlquery }}@portal-db:3306/portal"
-  rolloutRestartTargets:
-  - kind: Deployment
-    name: portal-web
-  - kind: Deployment
-    name: portal-worker

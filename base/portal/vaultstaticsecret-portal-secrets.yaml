@@ -18,8 +18,3 @@ spec:
       includes:
       - "^SECRET_KEY_BASE$"
       - "^LDAP_PASSWORD$"
-  rolloutRestartTargets:
-  - kind: Deployment
-    name: portal-web
-  - kind: Deployment
-    name: portal-worker

@@ -85,16 +85,12 @@ def test_a_sidecar_of_another_image_gets_no_secrets(shop):
     assert [each["mountPath"] for each in nginx["volumeMounts"]] == ["/srv", "/etc/nginx/nginx.conf"]
 
 
-def test_a_changed_file_or_secret_rolls_the_pods(shop):
+def test_a_changed_file_rolls_the_pods(shop):
     shop.run("render")
     before = pod(shop.built("shop")["Deployment/shop-web"])
     shop.write("apps/shop/app.conf", "b").run("render")
     built = shop.built("shop")
     assert pod(built["Deployment/shop-web"]) != before
-    assert built["VaultStaticSecret/shop-secrets"]["spec"]["rolloutRestartTargets"] == [
-        {"kind": "Deployment", "name": "shop-web"},
-        {"kind": "StatefulSet", "name": "shop-search"},
-    ]
 
 
 def test_a_job_keeps_to_the_pools_of_its_volume_and_its_sidecar_ends_with_it(shop):

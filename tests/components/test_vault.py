@@ -1,10 +1,12 @@
 import re
+from datetime import UTC, datetime, timedelta
 
 import lupa
 import pytest
 
 from gitops_gen.clients import process, tools
 from gitops_gen.components import argocd
+from gitops_gen.model import argo
 from tests.support import vault as vault_support
 
 TWO = 'environments: {prod: {cluster: {version: "1.34"}}, test: {cluster: {version: "1.34"}%s}}'
@@ -96,9 +98,34 @@ def test_the_charts_know_our_values_and_the_server_our_objects(repo, upstream, j
     judge.accept(repo.unit("shop").objects)
 
 
-@pytest.mark.parametrize(("healthy", "expected"), [("True", "Healthy"), ("False", "Degraded")])
-def test_a_secret_recovers_from_an_outage_although_its_sync_condition_does_not(healthy, expected):
-    conditions = [{"type": "SecretSynced", "status": "False"}, {"type": "Healthy", "status": healthy}]
+def health(status, *, healthy, age=3600, **metadata):
+    created = datetime.now(UTC) - timedelta(seconds=age)
+    metadata["creationTimestamp"] = created.strftime("%Y-%m-%dT%H:%M:%SZ")
+    conditions = [{"type": "SecretSynced", "status": "False"}, {"type": "Healthy", "status": str(healthy)}]
     lua = lupa.LuaRuntime()
-    lua.globals().obj = lua.table_from({"status": {"secretMAC": "x", "conditions": conditions}}, recursive=True)
-    assert lua.execute(argocd.health_checks()["secrets.hashicorp.com_VaultStaticSecret"]).status == expected
+    lua.execute("string, math = nil, nil; getmetatable('').__index = nil")  # Argo CD does not open these
+    lua.globals().obj = lua.table_from(
+        {"metadata": metadata, "status": status | {"conditions": conditions}}, recursive=True
+    )
+    return lua.execute(argocd.health_checks()["secrets.hashicorp.com_VaultStaticSecret"]).status
+
+
+@pytest.mark.parametrize(("healthy", "expected"), [(True, "Healthy"), (False, "Degraded")])
+def test_a_secret_recovers_from_an_outage_although_its_sync_condition_does_not(healthy, expected):
+    assert health({"secretMAC": "x"}, healthy=healthy) == expected
+
+
+def test_only_a_first_login_may_fail_and_only_for_a_while():
+    assert health({"vaultClientMeta": {}}, healthy=False, age=5) == "Progressing"
+    assert health({"vaultClientMeta": {}}, healthy=False, age=300) == "Degraded"
+    assert health({"vaultClientMeta": {"cacheKey": "kubernetes-1"}}, healthy=False, age=5) == "Degraded"
+
+
+def test_a_wave_waits_until_the_operator_has_seen_a_changed_secret():
+    assert health({"secretMAC": "x", "lastGeneration": 1}, healthy=True, generation=2) == "Progressing"
+    assert health({"secretMAC": "x", "lastGeneration": 2}, healthy=True, generation=2) == "Healthy"
+
+
+def test_a_kept_secret_is_healthy_once_it_has_been_written():
+    assert health({"secretMAC": "x"}, healthy=False, annotations=argo.protection()) == "Healthy"
+    assert health({}, healthy=False, annotations=argo.protection()) == "Degraded"

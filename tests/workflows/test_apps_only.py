@@ -47,7 +47,7 @@ def test_the_search_server_gets_no_secret_of_the_portal(team):
     built = team.built("portal")
     assert "secret" not in str(built["StatefulSet/portal-search"]).lower()
     assert "secretKeyRef" in str(built["Deployment/portal-web"])
-    assert "portal-search" not in str(built["VaultStaticSecret/portal-secrets"])
+    assert "portal-search" not in str([each for each in built.values() if each["kind"] == "VaultStaticSecret"])
 
 
 def test_the_pipelines_strict_validation_passes(team, upstream):

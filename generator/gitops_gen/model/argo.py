@@ -9,6 +9,7 @@ WAVE = "argocd.argoproj.io/sync-wave"
 HOOK = "argocd.argoproj.io/hook"
 SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
 COMPARE_OPTIONS = "argocd.argoproj.io/compare-options"
+IGNORE_HEALTH = "argocd.argoproj.io/ignore-healthcheck"
 
 SITE_LABEL = "gitops-gen/site"
 ENVIRONMENT_LABEL = "gitops-gen/environment"
@@ -36,6 +37,11 @@ def protection(on_remove: OnRemove = "keep") -> dict[str, str]:
     """Pruning and cascade deletion are separate paths. IgnoreExtraneous keeps a leftover from holding up a wave."""
     kept = {SYNC_OPTIONS: "Prune=false,Delete=false", COMPARE_OPTIONS: "IgnoreExtraneous"}
     return kept if on_remove == "keep" else {}
+
+
+def quiet_protection(on_remove: OnRemove = "keep") -> dict[str, str]:
+    """For an object that falls sick once it is left behind. Waves wait for it, but its Application stays green."""
+    return protection() | {IGNORE_HEALTH: "true"} if on_remove == "keep" else {}
 
 
 def every_sync(number: int) -> dict[str, str]:

@@ -50,7 +50,7 @@ def _application(env: Environment, unit: Unit) -> Manifest:
     annotations = argo.wave(unit.wave) | _diff(unit) | _link(env, _overlay(env, unit))
     if unit.never_prune:
         compared = f"{annotations[argo.COMPARE_OPTIONS]},IgnoreExtraneous"
-        annotations |= argo.protection() | {argo.COMPARE_OPTIONS: compared}
+        annotations |= argo.quiet_protection() | {argo.COMPARE_OPTIONS: compared}
     name, labels = env.application_name(unit), _labels(env, unit.role)
     made = objects.make(
         argo.API_VERSION, "Application", name, argocd.namespace_of(env), labels=labels, annotations=annotations

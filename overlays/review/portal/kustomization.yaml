@@ -147,6 +147,54 @@ patches:
       path: /spec/path
       value: review/portal/bucket
 - target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-web-secrets-7140bc63
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user-restarts-portal-web
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket-restarts-portal-web
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/bucket
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-worker-secrets-7140bc63
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user-restarts-portal-worker
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket-restarts-portal-worker
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: review/portal/bucket
+- target:
     group: policy
     kind: PodDisruptionBudget
     name: portal-web
@@ -225,6 +273,16 @@ patches:
     kind: BackupConfiguration
     metadata:
       name: portal-db
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-usage-report-secrets-7140bc63
+  patch: |
+    "$patch": delete
+    apiVersion: secrets.hashicorp.com/v1beta1
+    kind: VaultStaticSecret
+    metadata:
+      name: portal-usage-report-secrets-7140bc63
 configMapGenerator:
 - name: portal-db-scripts
   behavior: replace

@@ -192,3 +192,59 @@ patches:
     - op: replace
       path: /spec/path
       value: staging/portal/bucket
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-web-secrets-7140bc63
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user-restarts-portal-web
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket-restarts-portal-web
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal/bucket
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-worker-secrets-7140bc63
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-db-user-restarts-portal-worker
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal/database
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-bucket-restarts-portal-worker
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal/bucket
+- target:
+    group: secrets\.hashicorp\.com
+    kind: VaultStaticSecret
+    name: portal-usage-report-secrets-7140bc63
+  patch: |
+    - op: replace
+      path: /spec/path
+      value: staging/portal

@@ -109,7 +109,8 @@ def test_workloads_log_in_as_their_own_user(site):
     secret = made["VaultStaticSecret/shop-db-user"]["spec"]
     url = secret["destination"]["transformation"]["templates"]["url"]["text"]
     assert url == 'postgresql://shop:{{ get .Secrets "PASSWORD" | urlquery }}@shop-db:5432/shop'
-    assert secret["rolloutRestartTargets"] == [{"kind": "Deployment", "name": "shop-web"}]
+    trigger = made["VaultStaticSecret/shop-db-user-restarts-shop-web"]["spec"]
+    assert trigger["rolloutRestartTargets"] == [{"kind": "Deployment", "name": "shop-web"}]
     assert "shop-db-auth" not in yaml.dump(made["Deployment/shop-web"])
 
 

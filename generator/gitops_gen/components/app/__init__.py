@@ -31,10 +31,11 @@ def build(app: App, ctx: Context) -> None:
     secrets.supply(ctx, app, supplies)
     database.supply(ctx, unit, app, supplies)
     bucket.supply(ctx, app, supplies)
-    restarts = [made for name in app.workloads if (made := workloads.add(ctx, unit, app, name, supplies))]
-    secrets.deliver(ctx, unit, app, restarts)
-    database.add(ctx, unit, app, restarts)
-    bucket.add(ctx, unit, app, restarts)
+    controllers = [workloads.add(ctx, unit, app, name, supplies) for name in app.workloads]
+    secrets.deliver(ctx, unit, app)
+    database.add(ctx, unit, app)
+    bucket.add(ctx, unit, app)
+    secrets.connect(ctx, unit, controllers)
 
     if app.chart:
         custom.install(ctx, unit, app.chart)

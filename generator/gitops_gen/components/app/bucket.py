@@ -4,7 +4,6 @@ from gitops_gen.components import authorities, buckets, containers
 from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
-from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.units import Unit
 
 _CA_FILE = "/etc/s3/ca.crt"
@@ -28,7 +27,7 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 
-def add(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
+def add(ctx: Context, unit: Unit, app: App) -> None:
     if app.bucket:
-        place = buckets.add_bucket(ctx, unit, app.bucket, ("bucket",), f"{ctx.name}-bucket", restarts=workloads)
+        place = buckets.add_bucket(ctx, unit, app.bucket, ("bucket",), f"{ctx.name}-bucket")
         authorities.add_secret(unit, f"{ctx.name}-bucket-ca", place.ca, ("bucket",))

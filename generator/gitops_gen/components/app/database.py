@@ -30,7 +30,7 @@ def supply(ctx: Context, unit: Unit, app: App, supplies: Supplies) -> None:
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 
-def add(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
+def add(ctx: Context, unit: Unit, app: App) -> None:
     if not app.database:
         return
     for name in sorted(app.workloads.keys() & _TAKEN):
@@ -40,7 +40,6 @@ def add(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
     source = ctx.env.site.environments.get(app.database.restore_from or "")
     databases.add_database(
         Instance(ctx, unit, app.database),
-        restarts=workloads,
         source_namespace=_namespace_in(ctx, source) if source and ctx.name in source.apps else None,
         readers=_readers(ctx, unit, app),
     )

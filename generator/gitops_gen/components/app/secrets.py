@@ -1,12 +1,15 @@
-"""An app's own secrets and its pull secrets."""
+"""An app's own secrets and its pull secrets, and what ties each workload to the Secrets that it reads."""
+
+import copy
 
 from gitops_gen.components import containers
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
-from gitops_gen.components.vault import agent, delivery
+from gitops_gen.components.vault import agent, delivery, restarts
 from gitops_gen.components.vault.settings import Vault
-from gitops_gen.kube.objects import Manifest
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.secrets import SecretKey
 from gitops_gen.model.units import Unit
 
@@ -30,17 +33,60 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
             supplies.variables.append(containers.secret_variable(key, secret_name(ctx.name), key))
 
 
-def deliver(ctx: Context, unit: Unit, app: App, workloads: list[Manifest]) -> None:
+def deliver(ctx: Context, unit: Unit, app: App) -> None:
     keys = [SecretKey(key, secret.source, secret.purpose, secret.length) for key, secret in app.secrets.items()]
     if keys:
         delivery.grant(ctx, unit, keys, ("secrets",))
     if synced := [key for key in keys if not (app.secrets[key.name].file and _injector(ctx))]:
-        delivery.deliver(ctx, unit, secret_name(ctx.name), synced, ("secrets",), restarts=workloads)
+        delivery.deliver(ctx, unit, secret_name(ctx.name), synced, ("secrets",))
     for name in dict.fromkeys(app.pull_secrets):
         if f"Secret/{unit.namespace}/{name}" not in ctx.env.header.provided:
             key = SecretKey(name, "provided", "the registry's login, as the text of a Docker config.json")
             templates, kind = {".dockerconfigjson": delivery.value(name)}, "kubernetes.io/dockerconfigjson"
             delivery.deliver(ctx, unit, name, [key], ("pullSecrets",), templates=templates, secret_type=kind)
+
+
+def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
+    """Call it once the app's Secrets are delivered. A hook is made anew at each sync, so it reads the shared ones."""
+    own = secret_name(ctx.name)
+    for controller in controllers:
+        if controller["kind"] == "Job":
+            continue
+        template = dig(controller, *objects.POD_TEMPLATES[objects.group_kind(controller)])
+        # Workloads share their variables, and these are about to differ.
+        pod = template["spec"] = copy.deepcopy(template["spec"])
+        for secret, keys in _keys_read(pod).items():
+            if secret == own:
+                _rename(pod, own, restarts.add_copy(unit, own, keys, controller))
+            elif controller["kind"] != "CronJob":
+                restarts.add_trigger(unit, secret, controller)
+
+
+def _keys_read(pod: Manifest) -> dict[str, set[str]]:
+    """By Secret."""
+    volumes = {volume["name"]: dig(volume, "secret", "secretName") for volume in pod.get("volumes", [])}
+    read: dict[str, set[str]] = {}
+    for reference in _references(pod):
+        read.setdefault(reference["name"], set()).add(reference["key"])
+    for container in objects.containers(pod):
+        for mount in container.get("volumeMounts", []):
+            if secret := volumes.get(mount["name"]):
+                read.setdefault(secret, set()).add(mount["subPath"])
+    return read
+
+
+def _rename(pod: Manifest, old: str, new: str) -> None:
+    for reference in _references(pod):
+        if reference["name"] == old:
+            reference["name"] = new
+    for volume in pod.get("volumes", []):
+        if dig(volume, "secret", "secretName") == old:
+            volume["secret"]["secretName"] = new
+
+
+def _references(pod: Manifest) -> list[Manifest]:
+    variables = [variable for container in objects.containers(pod) for variable in container.get("env", [])]
+    return [reference for variable in variables if (reference := dig(variable, "valueFrom", "secretKeyRef"))]
 
 
 def _injector(ctx: Context) -> bool:

@@ -17,8 +17,8 @@ BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
 _MAX_NAME = 52
 
 
-def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Manifest | None:
-    """Returns the controller if it has pods to restart when a secret changes."""
+def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Manifest:
+    """Returns the controller."""
     workload, at = app.workloads[name], ("workloads", name)
     _check(ctx, name, workload)
     if not workload.inherit:
@@ -54,7 +54,7 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
         controller = make("apps/v1", "Deployment", spec)
     unit.add(controller, at, fields=_traces(controller, workload, at))
     if workload.is_job:
-        return None
+        return controller
 
     ports = _ports(name, workload)
     if ports or volumes.claim_templates:
@@ -66,7 +66,7 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
         unit.add(make("policy/v1", "PodDisruptionBudget", budget), (*at, "maxUnavailable"))
     if workload.host and (port := _served_port(ctx, workload, at, ports)):
         _add_ingress(ctx, unit, full_name, workload, port, at)
-    return controller if workload.inherit else None
+    return controller
 
 
 def _check(ctx: Context, name: str, workload: Workload) -> None:

@@ -77,7 +77,7 @@ def _add_kubestash(db: Instance, backup: Backup, usage: Manifest) -> None:
         "runtimeSettings": _runtime(db),
     }
     note = "Here, Delete leaves the backups in the bucket."
-    db.unit.add(_make(db, _STORAGE, "BackupStorage", storage, argo.protection(db.on_remove)), at, note=note)
+    db.unit.add(_make(db, _STORAGE, "BackupStorage", storage, argo.quiet_protection(db.on_remove)), at, note=note)
     retention = {"successfulSnapshots": {"last": backup.keep_last}, "failedSnapshots": {"last": 2}}
     db.unit.add(_make(db, _STORAGE, "RetentionPolicy", retention, {}), (*at, "keepLast"))
     trigger = {

@@ -72,13 +72,14 @@ def deliver(
     """Has the operator keep the Secret `name` in the unit's namespace.
 
     It holds `keys` as they are or, with `templates`, only the keys that those Go templates make from them.
-    `restarts` are the workloads to roll when a value changes. `on_remove` keeps a Secret that kept data needs.
+    `restarts` are the workloads to roll when a value changes; if that list can change, use the module `restarts`.
+    `on_remove` keeps a Secret that kept data needs.
     """
     if not (path := grant(ctx, unit, keys, at, path)):
         return
     transformation = {
         "excludeRaw": True,
-        "includes": None if templates else [f"^{re.escape(key.name)}$" for key in keys],
+        "includes": None if templates else patterns(key.name for key in keys),
         "excludes": [".*"] if templates else None,
         "templates": {key: {"text": text} for key, text in templates.items()},
     }
@@ -90,9 +91,9 @@ def deliver(
         "path": path.path,
         "refreshAfter": "60s",
         "destination": compact(destination),
-        "rolloutRestartTargets": [{"kind": each["kind"], "name": each["metadata"]["name"]} for each in restarts],
+        "rolloutRestartTargets": targets(restarts),
     }
-    marks = argo.protection(on_remove)
+    marks = argo.quiet_protection(on_remove)
     unit.add(
         objects.make(API_VERSION, "VaultStaticSecret", name, unit.namespace, annotations=marks, spec=compact(spec)), at
     )
@@ -110,6 +111,14 @@ def grant(
     known = (unit.vault or _log_in(ctx, unit, settings)).paths.setdefault(path, [])
     known += [key for key in keys if key.name not in {other.name for other in known}]
     return path
+
+
+def patterns(keys: Iterable[str]) -> list[str]:
+    return [f"^{re.escape(key)}$" for key in keys]
+
+
+def targets(workloads: Iterable[Manifest]) -> list[Manifest]:
+    return [{"kind": each["kind"], "name": each["metadata"]["name"]} for each in workloads]
 
 
 def value(key: str) -> str:

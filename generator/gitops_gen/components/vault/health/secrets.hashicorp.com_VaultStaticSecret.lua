@@ -1,15 +1,31 @@
--- Holds later waves until the Secret has been written.
--- After an outage SecretSynced stays False until a value changes, so it only explains; Healthy decides.
-local status = obj.status or {}
+-- Holds later waves until the Secret has been written as the current spec asks.
+local metadata, status = obj.metadata or {}, obj.status or {}
+if status.lastGeneration ~= nil and status.lastGeneration < (metadata.generation or 0) then
+  return { status = "Progressing", message = "Waiting for the operator to see the change" }
+end
+
 local conditions = {}
 for _, condition in ipairs(status.conditions or {}) do
   conditions[condition.type] = condition
 end
+local written = status.secretMAC ~= nil and status.secretMAC ~= ""
+-- After an outage SecretSynced stays False until a value changes, so it only explains; Healthy decides.
 local verdict = conditions.Healthy or conditions.SecretSynced
 if verdict ~= nil and verdict.status == "False" then
-  return { status = "Degraded", message = (conditions.SecretSynced or verdict).message }
+  local message = (conditions.SecretSynced or verdict).message or ""
+  -- Its VaultAuth, VaultConnection and ServiceAccount come in the same wave, so the first login gets two minutes.
+  local logged_in = (status.vaultClientMeta or {}).cacheKey ~= nil
+  local overdue = os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 120)
+  if not written and not logged_in and (metadata.creationTimestamp or overdue) >= overdue then
+    return { status = "Progressing", message = message }
+  end
+  -- A leftover loses its login or its path, and cannot be told from one that Git still holds.
+  if written and (metadata.annotations or {})["argocd.argoproj.io/sync-options"] == "Prune=false,Delete=false" then
+    return { status = "Healthy", message = "Kept with its last value. " .. message }
+  end
+  return { status = "Degraded", message = message }
 end
-if status.secretMAC ~= nil and status.secretMAC ~= "" then
+if written then
   return { status = "Healthy" }
 end
 return { status = "Progressing", message = "Waiting for the secret from Vault" }
