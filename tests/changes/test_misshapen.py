@@ -9,12 +9,14 @@ from gitops_gen.model.changes import Comparison
 from gitops_gen.reports.changes import as_json, markdown, text
 from tests.changes.test_against_the_server import CASES
 from tests.changes.test_rules import GPU, NIC, SRIOV, TENANT
-from tests.support.builds import NAMESPACE, POSTGRES, app, compare, made, marked
+from tests.changes.test_secrets import AUTH, READS_B, SECRET, STATIC
+from tests.support.builds import NAMESPACE, POSTGRES, STATEFUL_SET, app, compare, edited, made, marked
 
 ODD = [None, "", "x", "a\nb", 0, -1, 1.5, True, [], [None], ["x"], [[]], [{}], {}, {"name": {}}, {"": 1}]
 IGNORING = "spec.ignoreDifferences: [{group: '*', kind: '*', jsonPointers: [/spec/a], jqPathExpressions: ['.spec[]']}]"
 CHARTED = made("argoproj.io/v1alpha1/Application", "charts: {gpu-operator: {version: a, values: {a: b}}}")
 MANIFESTS = [*(case[0] for case in CASES), GPU, NIC, SRIOV, TENANT, POSTGRES, marked(NAMESPACE), CHARTED]
+MANIFESTS += [STATIC, AUTH, SECRET, edited(STATEFUL_SET, READS_B)]
 
 
 def places(value):

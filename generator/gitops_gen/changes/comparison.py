@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from gitops_gen.changes import effects, fields, judging, owned, protection
+from gitops_gen.changes import effects, fields, judging, needs, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.redaction import Redactor
 from gitops_gen.changes.removal import Removals
+from gitops_gen.changes.shortages import Shortages
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
@@ -28,6 +29,7 @@ class Pairing:
         self.environment = environment
         self.old, self.new = owned.paired(base, head)
         self.cluster = Cluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
+        self.cluster.added = {key.id for key in self.new} - {key.id for key in self.old}
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
         self.removals = Removals(self.old, head, self.cluster)
         self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
@@ -60,7 +62,17 @@ class Pairing:
         for key, verdict in self.removals.collateral(found):
             action = found[key].action if key in found else "remove"
             found[key] = self._change(self.old[key], action, verdict, [])
+        self._add_shortages(found)
         return found
+
+    def _add_shortages(self, found: dict[Key, Change]) -> None:
+        removed = [key for key, change in found.items() if change.action == "remove" and key not in self.new]
+        deleted = {key: self.old[key] for key in removed if self.removals.is_deleted(key)}
+        left = [key for key in removed if key not in deleted and not self.old[key].is_hook]
+        for key, effect in Shortages(self.old, self.new, deleted, left).effects():
+            if change := found.get(key):
+                change.risk, change.noise = max(change.risk, effect.risk), False
+                change.reason += f" {effect.reason}"
 
     def _present(self, key: Key, new: Owned) -> Change | None:
         old_key = self._renamed.get(key, key)
@@ -127,6 +139,8 @@ def _place(application: Application) -> tuple[object, ...]:
 
 def _depends_on_others(key: Key, change: Change) -> bool:
     """Another Application may hold what is removed, a claim's StorageClass, or the CRD of a custom kind."""
+    if change.action != "add" and (key.id[:2] == ("", "Secret") or key.id.group == needs.VAULT):
+        return True  # the pods that read it may be another Application's
     if change.action != "change":
         return change.action == "remove" and change.risk > Risk.NONE
     if key.id.kind == "Service":  # its pods may be another Application's

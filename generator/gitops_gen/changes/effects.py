@@ -30,6 +30,8 @@ class Cluster:
     objects: dict[Identity, Manifest] = field(default_factory=dict)
     crds: dict[tuple[str, str], Manifest] = field(default_factory=dict)
     """By the group and kind that they define."""
+    added: set[Identity] = field(default_factory=set)
+    """Those of the objects that the change creates."""
 
     @classmethod
     def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "Cluster":

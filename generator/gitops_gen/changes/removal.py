@@ -34,6 +34,9 @@ class Removals:
         lost = effects.verdict(judging.loss(old, self._cluster) if fate.deleted else [], "")
         return [Effect(lost.risk, f"{fate.reason} {lost.reason}".strip())]
 
+    def is_deleted(self, key: Key) -> bool:
+        return self._fate(self._old[key]).deleted
+
     def changes_hands(self, old: Owned, new: Owned) -> bool:
         if not old.application.manifest or old.application.name == new.application.name:
             return False

@@ -1,0 +1,68 @@
+"""When the Vault Secrets Operator restarts the `rolloutRestartTargets` of a secret, although no value was rotated."""
+
+from collections.abc import Iterator
+
+from gitops_gen.changes import needs
+from gitops_gen.changes.effects import Cluster, Edit, Effect, updated
+from gitops_gen.changes.fields import Delta
+from gitops_gen.changes.needs import VAULT, VAULT_SECRETS
+from gitops_gen.kube.objects import Manifest, dig, identity
+from gitops_gen.model.changes import Risk
+
+# The API server fills these in, so to write one out makes no new generation.
+_DEFAULTS = {
+    ("spec", "hmacSecretData"): True,
+    ("spec", "renewalPercent"): 67,
+    ("spec", "destination", "create"): False,
+    ("spec", "destination", "overwrite"): False,
+}
+_ISSUED_ANEW = ("VaultDynamicSecret", "VaultPKISecret")
+
+
+@updated(*VAULT_SECRETS)
+def _edited(edit: Edit) -> Iterator[Effect]:
+    if _changes_spec(edit):
+        yield from _restart(edit.cluster, [edit.after], "at any change of this spec, even if no value changes")
+    elif edit.id.kind in _ISSUED_ANEW and edit.touches("metadata.labels", "metadata.annotations"):
+        yield from _restart(edit.cluster, [edit.after], "as a new label or annotation makes it ask Vault anew")
+
+
+@updated((VAULT, "SecretTransformation"))
+def _transformed(edit: Edit) -> Iterator[Effect]:
+    users = [each for each in _secrets(edit.cluster) if edit.id in needs.of(each)]
+    if _changes_spec(edit):
+        yield from _restart(edit.cluster, users, "if this changes the content of their Secrets")
+
+
+@updated((VAULT, "VaultAuth"), (VAULT, "VaultConnection"))
+def _logged_in_anew(edit: Edit) -> Iterator[Effect]:
+    users = [
+        each
+        for each in _secrets(edit.cluster)
+        if each["kind"] == "VaultDynamicSecret" and edit.id in needs.with_login(each, edit.cluster.objects)
+    ]
+    if _changes_spec(edit):
+        yield from _restart(edit.cluster, users, "as their dynamic secrets are issued anew after the next login")
+
+
+def _changes_spec(edit: Edit) -> bool:
+    return not all(map(_spells_default, edit.touches("spec")))
+
+
+def _spells_default(delta: Delta) -> bool:
+    return [value for value in (delta.before, delta.after) if value is not None] == [_DEFAULTS.get(delta.path)]
+
+
+def _secrets(cluster: Cluster) -> list[Manifest]:
+    return [manifest for each, manifest in cluster.objects.items() if each[:2] in VAULT_SECRETS]
+
+
+def _restart(cluster: Cluster, secrets: list[Manifest], when: str) -> Iterator[Effect]:
+    names = []
+    for secret in secrets:
+        # The password of a static role is compared first, as a rotation is.
+        if identity(secret).kind == "VaultDynamicSecret" and dig(secret, "spec", "allowStaticCreds"):
+            continue
+        names += [f"{each.kind}/{each.name}" for each in needs.restart_targets(secret) if each not in cluster.added]
+    if names:
+        yield Effect(Risk.RESTART, f"The operator restarts {', '.join(dict.fromkeys(names))} {when}.", always_said=True)

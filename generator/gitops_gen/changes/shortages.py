@@ -1,0 +1,136 @@
+"""What goes away while another object still needs it: a workload that is updated too late, or a leftover."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from gitops_gen.changes import needs, protection
+from gitops_gen.changes.effects import Effect
+from gitops_gen.changes.needs import Read
+from gitops_gen.changes.owned import Key, Owned
+from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.model import argo
+from gitops_gen.model.changes import Risk
+
+_WORKLOADS = (("apps", "DaemonSet"), ("apps", "Deployment"), ("apps", "StatefulSet"))
+_VAULT_OPERATOR = "vault-secrets-operator"
+
+
+class Shortages:
+    def __init__(
+        self, old: Mapping[Key, Owned], new: Mapping[Key, Owned], deleted: Collection[Key], left: Collection[Key]
+    ) -> None:
+        """Of the objects that leave Git, Argo CD deletes some, and leaves the others behind."""
+        self._old, self._new, self._deleted, self._left = old, new, deleted, left
+        self._old_suppliers, self._new_suppliers = _suppliers(old), _suppliers(new)
+        self._logins = {key.id: each.manifest for key, each in old.items() if key.id.group == needs.VAULT}
+        self._lasting = {each.application.name for each in new.values()}
+        self._lasting |= {each.child.name for each in new.values() if each.child}
+
+    def effects(self) -> Iterator[tuple[Key, Effect]]:
+        for key, old in self._old.items():
+            if key.id[:2] in _WORKLOADS and key in self._new and dig(old.manifest, "spec", "replicas") != 0:
+                yield from self._starved(key)
+        for key in self._left:
+            yield from ((key, effect) for effect in self._stranded(key))
+        yield from self._unfinalized()
+
+    def _starved(self, workload: Key) -> Iterator[tuple[Key, Effect]]:
+        """The effect is that of the supplier's change, since the workload may have none."""
+        for read in needs.reads(self._old[workload].manifest):
+            supplier = self._old_suppliers.get((workload.cluster, read.source))
+            if not supplier or not self._withdraws(supplier, read):
+                continue
+            if read in needs.reads(self._new[workload].manifest):
+                reason = f"{workload.id} still needs {read}, so its next pod cannot start."
+                yield supplier, Effect(Risk.DISRUPTIVE, reason)
+            elif self._comes_first(supplier, workload) and (effect := self._too_early(supplier, workload, read)):
+                yield supplier, effect
+
+    def _withdraws(self, supplier: Key, read: Read) -> bool:
+        if not needs.may_hold(self._old[supplier].manifest, read.key):
+            return False
+        if successor := self._new_suppliers.get((supplier.cluster, read.source)):
+            return not needs.may_hold(self._new[successor].manifest, read.key)
+        if supplier in self._new:  # the operator deletes a Secret that has been renamed
+            return needs.supplied_by(self._new[supplier].manifest) != supplier.id
+        return supplier in self._deleted
+
+    def _comes_first(self, supplier: Key, workload: Key) -> bool:
+        """Within one wave the two are moments apart, and workloads are applied before custom kinds."""
+        source, user = self._new.get(supplier) or self._old[supplier], self._new[workload]
+        if source.application.name != user.application.name:
+            return True
+        if supplier in self._new:
+            return _wave(source) < _wave(user)
+        if protection.option(replace(source, application=user.application), "PruneLast") == "true":
+            return False
+        # Argo CD prunes in reverse: the waves that have something to prune swap places.
+        pruned = [self._old[key] for key in (*self._deleted, *self._left)]
+        waves = sorted({_wave(each) for each in pruned if each.application is source.application})
+        return waves[-1 - waves.index(_wave(source))] < _wave(user)
+
+    def _too_early(self, supplier: Key, workload: Key, read: Read) -> Effect | None:
+        spec = dig(self._old[workload].manifest, "spec")
+        strategy = dig(spec, "strategy", "type") or dig(spec, "updateStrategy", "type")
+        targets = needs.restart_targets(self._new[supplier].manifest) if supplier in self._new else []
+        is_restarted = workload.id in targets and strategy != "OnDelete"
+        early = f"{workload.id} can lose {read} before it is updated"
+        remedy = "Update the workload first, and remove this in a later merge."
+        if workload.id.kind == "StatefulSet" and dig(spec, "podManagementPolicy") != "Parallel":
+            pod = "The pod that the operator restarts" if is_restarted else "A pod that restarts meanwhile"
+            return Effect(Risk.DISRUPTIVE, f"{early}. {pod} cannot start, and stays until it is deleted. {remedy}")
+        if not is_restarted:
+            return None
+        if workload.id.kind == "Deployment" and strategy != "Recreate":
+            return Effect(Risk.RESTART, f"{early}. New pods cannot start until then, while the old ones serve.")
+        return Effect(Risk.DISRUPTIVE, f"{early}. The pods that the operator restarts are down until then. {remedy}")
+
+    def _stranded(self, key: Key) -> Iterator[Effect]:
+        leftover = self._old[key]
+        lost = []
+        for need in needs.with_login(leftover.manifest, self._logins):
+            place = (key.cluster, need)
+            if self._old_suppliers.get(place) in self._deleted and place not in self._new_suppliers:
+                lost.append(f"{need.kind}/{need.name}")
+        is_watched = leftover.application.name in self._lasting
+        is_counted = is_watched and leftover.annotation(argo.IGNORE_HEALTH) != "true"
+        red = f'It can turn {leftover.application.name} Degraded for good; first give it {argo.IGNORE_HEALTH}: "true".'
+        loses = f"It loses {' and '.join(lost)}"
+        if key.id[:2] not in needs.VAULT_SECRETS:
+            if lost:
+                yield Effect(Risk.DISRUPTIVE, f"{loses}, which it needs. {red if is_counted else ''}".strip())
+        elif lost and is_counted:
+            yield Effect(Risk.DISRUPTIVE, f"{loses}, so its Secret no longer follows Vault. {red}")
+        elif is_counted:
+            yield Effect(Risk.NONE, f"Its Vault role must go on granting its path. If not: {red}")
+        is_kept = is_watched and "pruning" in protection.guards(leftover)
+        if is_kept and "IgnoreExtraneous" not in leftover.annotation(argo.COMPARE_OPTIONS):
+            yield Effect(Risk.NONE, f"Without IgnoreExtraneous, {leftover.application.name} stays OutOfSync.")
+
+    def _unfinalized(self) -> Iterator[tuple[Key, Effect]]:
+        """The chart's own clean-up reaches only the operator's namespace."""
+        if any(map(_is_vault_operator, self._new.values())):
+            return
+        held = [key.id for key in self._deleted if key.id.group == needs.VAULT and not self._old[key].chart]
+        for key in self._deleted:
+            if held and _is_vault_operator(self._old[key]):
+                reason = f"The operator can go before it has taken its finalizer off {held[0]}, whose deletion then"
+                yield key, Effect(Risk.DISRUPTIVE, f"{reason} never ends. Remove the operator in a later merge.")
+
+
+def _suppliers(side: Mapping[Key, Owned]) -> dict[tuple[str, Identity], Key]:
+    return {(key.cluster, needs.supplied_by(each.manifest)): key for key, each in side.items()}
+
+
+def _is_vault_operator(each: Owned) -> bool:
+    if each.child:
+        return any(chart.name == _VAULT_OPERATOR for chart in each.child.charts)
+    name = dig(each.manifest, "metadata", "labels", "app.kubernetes.io/name")
+    return each.id.kind == "Deployment" and name == _VAULT_OPERATOR
+
+
+def _wave(each: Owned) -> int:
+    try:
+        return int(each.annotation(argo.WAVE))
+    except ValueError:
+        return 0
