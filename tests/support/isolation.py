@@ -10,7 +10,16 @@ from gitops_gen.clients import tools
 
 # These lead to settings outside HOME, or to a real server when the tests run in a pipeline or a Git hook.
 _PREFIXES = ("ARGOCD_", "CI_", "GCL_", "GIT_", "GITLAB_", "HELM_", "KUSTOMIZE_", "MC_", "NPM_CONFIG_", "VAULT_", "XDG_")
-_NAMES = ("BASH_ENV", "DOCKER_CONFIG", "ENV", "KUBECONFIG", "KUBERC", "NETRC", "PIP_CONFIG_FILE")
+_NAMES = (
+    "BASH_ENV",
+    "DOCKER_CONFIG",
+    "ENV",
+    "GITOPS_GEN_ARGOCD_VERSION",
+    "KUBECONFIG",
+    "KUBERC",
+    "NETRC",
+    "PIP_CONFIG_FILE",
+)
 _KEPT = ("GIT_EXEC_PATH",)
 
 

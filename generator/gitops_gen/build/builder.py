@@ -1,10 +1,11 @@
 """The way in: builds an environment from its root Application, or any paths, and follows the Applications in them."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from gitops_gen.build import applying, cache, directories, discovery, plans, sources
+from gitops_gen.build import applying, cache, directories, discovery, helm_majors, plans, sources
 from gitops_gen.build.chart_store import ChartStore
 from gitops_gen.build.checkout import Checkout, NotAtHand
 from gitops_gen.build.kustomize_inputs import Scanner
@@ -12,6 +13,7 @@ from gitops_gen.build.plans import Plan
 from gitops_gen.build.walk import Task, Walk
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import argo_versions
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.units import SAMPLE_COPY, ReviewCopy
 
@@ -56,7 +58,8 @@ class Builder:
             return build
         roots = [Resource(*each) for each in documents if isinstance(each.data, dict)]
         urls = [str(source.get("repoURL")) for root in roots for source in sources.of(root.manifest)]
-        walk = self._walk(self._planner(version, urls, guess=False), build, changed)
+        helm_major = helm_majors.annotated(root.manifest for root in roots) or argo_versions.DEFAULT_HELM
+        walk = self._walk(self._planner(version, urls, helm_major, guess=False), build, changed)
         walk.descend([task for root in roots for task in walk.children(root, None, moved=False)])
         return walk.finish("")
 
@@ -68,12 +71,15 @@ class Builder:
         *,
         namespace: str = "",
         repositories: Collection[str] = (),
+        helm_major: int | None = None,
     ) -> Build:
         """Kustomizations, folders or files, relative to the root; one that does not exist gives nothing.
 
         `namespace` is for objects that name none, and `repositories` are this repository's addresses.
+        Without `helm_major`, the variable, the site or the Applications tell it.
         """
-        planner = self._planner(version, repositories, guess=True)
+        helm_major = helm_major or helm_majors.from_variable() or self._helm_major_of_site()
+        planner = self._planner(version, repositories, helm_major, guess=True)
         walk, tasks = self._walk(planner, Build(None), changed), dict[str, Task]()
 
         def add(name: str, file: str, plan: Callable[[], Plan | None]) -> None:
@@ -92,8 +98,21 @@ class Builder:
         walk.descend(list(tasks.values()))
         return walk.finish(namespace)
 
-    def _planner(self, version: str, repositories: Collection[str], *, guess: bool) -> sources.Planner:
-        return sources.Planner(self.checkout, self.scanner, self.store, version, self.allow_remote, repositories, guess)
+    def _helm_major_of_site(self) -> int | None:
+        """The one that every root Application of this repository names."""
+        majors = set()
+        for file in self.checkout.root.glob(root_file("*")):
+            with suppress(InputError):  # a root that cannot be read is reported where it is built
+                documents = self.checkout.documents(root_file(file.parent.name))
+                majors.add(helm_majors.annotated(each.data for each in documents))
+        return majors.pop() if len(majors) == 1 else None
+
+    def _planner(
+        self, version: str, repositories: Collection[str], helm_major: int | None, *, guess: bool
+    ) -> sources.Planner:
+        return sources.Planner(
+            self.checkout, self.scanner, self.store, version, self.allow_remote, repositories, guess, helm_major
+        )
 
     def _walk(self, planner: sources.Planner, build: Build, changed: Collection[str] | None) -> Walk:
         return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed)

@@ -10,7 +10,7 @@ from gitops_gen.build import cache, chart_store
 from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.build.checkout import Checkout, Document, NotAtHand, join, refusal
 from gitops_gen.build.plans import Output, Plan, unpack
-from gitops_gen.clients import helm, tools
+from gitops_gen.clients import helm
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube import yaml
@@ -38,6 +38,7 @@ class Release:
     namespace: str
     version: str
     """Of Kubernetes."""
+    helm_major: int
     origin: Origin
     refs: Mapping[str, bool]
     """Each `$name`, and whether it is this repository."""
@@ -144,7 +145,7 @@ def _arguments(release: Release) -> list[str]:
 
 
 def _settings(use: ChartUse, release: Release, archive: Path | None) -> Any:
-    program = tools.find("helm")
+    program = helm.find(release.helm_major)
     return [
         "helm",
         program and cache.program(program),
@@ -157,8 +158,8 @@ def _settings(use: ChartUse, release: Release, archive: Path | None) -> Any:
 
 
 def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Release, folder: str | None) -> Output:
-    if not tools.find("helm"):
-        raise NotAtHand("helm is not installed. Run `gitops-gen tools install helm`")
+    if not helm.find(release.helm_major):
+        raise NotAtHand(helm.lacking(release.helm_major))
     if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,52}", release.name):
         message = f'"{release.name}" cannot name a Helm release. Set helm.releaseName to at most 53 of a-z, 0-9 and -.'
         raise refusal(release.origin, message)
@@ -166,11 +167,11 @@ def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Rel
     if _has_outside_schema(contents):  # helm would follow it to the network, or to any file
         arguments.append("--skip-schema-validation")
     try:
-        text = helm.template(chart, release.name, use.values, arguments)
+        text = helm.template(chart, release.name, use.values, arguments, release.helm_major)
     except ProgramFailed as error:
         try:  # many charts refuse to render a ServiceMonitor unless the cluster has its CRD
             more = [f"--api-versions={api}" for api in _OPERATOR_APIS.split()]
-            text = helm.template(chart, release.name, use.values, arguments + more)
+            text = helm.template(chart, release.name, use.values, arguments + more, release.helm_major)
         except ProgramFailed:
             cause = " ".join(error.stderr.split("\n\nUse --debug")[0].removeprefix("Error: ").split())
             raise refusal(use.origin, f"helm cannot render {use.name} {use.version}: {cause[:600]}") from None

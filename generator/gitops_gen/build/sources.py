@@ -14,6 +14,7 @@ from gitops_gen.build.kustomize_inputs import Scanner
 from gitops_gen.build.plans import Plan
 from gitops_gen.errors import Origin
 from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import argo_versions
 from gitops_gen.model.built import Application
 
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
@@ -41,6 +42,8 @@ class Planner:
     """The addresses of this repository."""
     guess: bool
     """They may be incomplete, as in a fork, so a path that exists here is taken to be here."""
+    helm_major: int | None
+    """None until an Application shows it."""
 
     @cached_property
     def _addresses(self) -> set[str]:
@@ -103,4 +106,5 @@ class Planner:
                 refs[ref] = any(self.is_here(other, file.removeprefix(ref)) for file in used)
         name = str(dig(options, "releaseName") or application.name)
         namespace = str(dig(application.manifest, "spec", "destination", "namespace", default=""))
-        return charts.Release(options, name, namespace, self.version, application.origin, refs)
+        helm_major = self.helm_major or argo_versions.DEFAULT_HELM
+        return charts.Release(options, name, namespace, self.version, helm_major, application.origin, refs)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from gitops_gen.build import application_sets, applying, cache, plans, sources
+from gitops_gen.build import application_sets, applying, cache, helm_majors, plans, sources
 from gitops_gen.build.checkout import NotAtHand
 from gitops_gen.build.plans import Output, Plan
 from gitops_gen.errors import InputError, Origin, Problem
@@ -53,6 +53,7 @@ class Walk:
     def descend(self, level: list[Task]) -> None:
         with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
             for _ in range(_MAX_LEVELS):
+                self._learn_helm_major(level)
                 self.progress(len(level), 0)
                 for _ in pool.map(self._perform, level):
                     self.progress(0, 1)
@@ -60,6 +61,11 @@ class Walk:
                 level = [child for task in level for child in self._below(task)]
         for task in level:
             self._unchecked(task.application, f"it is more than {_MAX_LEVELS} Applications deep")
+
+    def _learn_helm_major(self, level: list[Task]) -> None:
+        manifests = [task.application.manifest for task in level if task.application.manifest]
+        if self.planner.helm_major is None:
+            self.planner.helm_major = helm_majors.annotated(manifests) or helm_majors.installed(manifests)
 
     def _below(self, task: Task) -> Iterable[Task]:
         changed = self.changed or ()
@@ -162,6 +168,7 @@ class Walk:
             ]
             for reason in task.reasons:
                 self._unchecked(application, reason)
+        self.build.helm_major = self.planner.helm_major or self.build.helm_major
         return self.build
 
     def _adopt(self) -> None:

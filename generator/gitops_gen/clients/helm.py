@@ -1,24 +1,63 @@
 """The doorway to helm. It runs with no plug-ins and no cluster."""
 
 import json
+import os
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gitops_gen.clients import process, tools
+from gitops_gen.errors import UserError
 
+_PINNED = {3: tools.PACKAGES["helm"], 4: tools.PACKAGES["helm4"]}
 _LOOPBACK = re.compile(r"oci://(localhost|127\.0\.0\.1)(:\d+)?(/|$)")
 _NO_TLS = re.compile("does not look like a TLS handshake|HTTP response to HTTPS client")
 
 
-def template(chart: Path, release: str, values: dict[str, Any], options: Sequence[str]) -> bytes:
+def find(major: int) -> Path | None:
+    """The pinned helm of this major if it is installed, else the first on PATH that is of it."""
+    pinned = _PINNED[major]
+    if pinned.installed:
+        return pinned.prefix / "bin" / "helm"
+    for folder in os.get_exec_path():
+        found = shutil.which("helm", path=folder)
+        if found and _major_of(found) == major:
+            return Path(found).absolute()
+    return None
+
+
+def program(major: int) -> Path:
+    if found := find(major):
+        return found
+    raise UserError(f"{lacking(major)}.")
+
+
+def lacking(major: int) -> str:
+    return (
+        f"helm {major}, with which this Argo CD renders charts, is not installed. "
+        f"Run `gitops-gen tools install helm`, or put a helm {major} on PATH"
+    )
+
+
+@cache
+def _major_of(helm: str) -> int | None:
+    try:
+        found = re.match(rb"v(\d+)\.", process.run([helm, "version", "--short"], timeout=30))
+    except (process.ProgramFailed, OSError):
+        return None
+    return int(found[1]) if found else None
+
+
+def template(chart: Path, release: str, values: dict[str, Any], options: Sequence[str], major: int) -> bytes:
     with tempfile.TemporaryDirectory() as empty:
         homes = ("HELM_PLUGINS", "HELM_DATA_HOME", "HELM_CONFIG_HOME", "HELM_CACHE_HOME")
         env = dict.fromkeys(homes, empty) | {"KUBECONFIG": f"{empty}/none", "GOGC": "400"}
         command: process.Command = [
-            tools.require("helm"),
+            program(major),
             "template",
             chart,
             f"--name-template={release}",
@@ -30,12 +69,13 @@ def template(chart: Path, release: str, values: dict[str, Any], options: Sequenc
 
 def pull(repository: str, name: str, version: str, *, trusted: Path, plain_http: bool = False) -> bytes:
     """A packaged chart. The user's `helm registry login` counts. A registry on loopback needs no TLS."""
+    helm = tools.require("helm")  # every major downloads the same bytes
     is_registry = repository.startswith("oci://")
     source = [f"{repository}/{name}"] if is_registry else [f"--repo={repository}", "--", name]
     transport = "--plain-http" if plain_http and is_registry else f"--ca-file={trusted}"
     with tempfile.TemporaryDirectory() as folder:
         try:
-            command: process.Command = [tools.require("helm"), "pull", f"--version={version}", transport, *source]
+            command: process.Command = [helm, "pull", f"--version={version}", transport, *source]
             process.run(command, cwd=Path(folder), env={"HELM_PLUGINS": folder})
         except process.ProgramFailed as error:
             if not plain_http and _LOOPBACK.match(repository) and _NO_TLS.search(error.stderr):

@@ -1,6 +1,7 @@
 """The pinned programs: where they are, and how to get them from conda-forge."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import platformdirs
 
-from gitops_gen.errors import UserError
+from gitops_gen.errors import UserError, suggest
 
 
 class Package(NamedTuple):
@@ -18,8 +19,7 @@ class Package(NamedTuple):
 
     @property
     def prefix(self) -> Path:
-        folder = os.environ.get("GITOPS_GEN_TOOLS") or platformdirs.user_cache_path("gitops-gen") / "tools"
-        return Path(folder).absolute() / f"{self.name}-{self.version}"
+        return _folder() / f"{self.name}-{self.version}"
 
     @property
     def installed(self) -> bool:
@@ -28,7 +28,8 @@ class Package(NamedTuple):
 
 PACKAGES = {
     "kustomize": Package("kustomize", "5.8.1", ("kustomize",)),  # as in Argo CD
-    "helm": Package("kubernetes-helm", "4.2.0", ("helm",)),
+    "helm": Package("kubernetes-helm", "3.19.0", ("helm",)),  # as in Argo CD up to 3.4
+    "helm4": Package("kubernetes-helm", "4.2.0", ("helm",)),
     "kubectl": Package("kubernetes-client", "1.34.3", ("kubectl",)),
     "etcd": Package("etcd", "3.4.16", ("etcd",)),
     "kubernetes": Package(
@@ -40,31 +41,62 @@ PACKAGES = {
     # The tests run the pipeline with gitlab-ci-local, which needs these two.
     "node": Package("nodejs", "22.22.3", ("node", "npm")),
     "rsync": Package("rsync", "3.4.3", ("rsync",)),
+    "redis": Package("redis-server", "8.8.0", ("redis-server",)),
 }
 EVERYDAY = ("kustomize", "helm", "kubectl", "etcd", "kubernetes")
+FOR_TESTS = tuple(name for name in PACKAGES if name != "redis")
+# Both helms, since `diff` renders an upgrade of Argo CD with one on each side. argocd itself is not on conda-forge.
+_GROUPS = {"helm": ("helm", "helm4"), "argocd": ("redis",)}
+_INSTALLED_AS = {"argocd": "argocd", "redis-server": "argocd"}
 
 
-def find(program: str) -> Path | None:
-    """The pinned program if it is installed, else the one on PATH."""
-    for package in PACKAGES.values():
-        if program in package.programs and package.installed:
+def _folder() -> Path:
+    return Path(os.environ.get("GITOPS_GEN_TOOLS") or platformdirs.user_cache_path("gitops-gen") / "tools").absolute()
+
+
+def argocd(version: str) -> Package:
+    return Package("argocd", version, ("argocd",))
+
+
+def _installed_argocds() -> list[Package]:
+    """The newest first."""
+    versions = [folder.name.removeprefix("argocd-") for folder in _folder().glob("argocd-*")]
+    versions.sort(key=lambda version: [int(number) for number in re.findall(r"\d+", version)], reverse=True)
+    return [argocd(version) for version in versions]
+
+
+def find(program: str, version: str | None = None) -> Path | None:
+    """The installed program, else the one on PATH. With `version`, an installed one of another does not count."""
+    for package in _installed_argocds() if program == "argocd" else PACKAGES.values():
+        if program in package.programs and version in (None, package.version) and package.installed:
             return package.prefix / "bin" / program
     found = shutil.which(program)
     return Path(found) if found else None
 
 
-def require(program: str) -> Path:
-    if found := find(program):
+def require(program: str, version: str | None = None) -> Path:
+    if found := find(program, version):
         return found
-    tool = next(tool for tool, package in PACKAGES.items() if program in package.programs)
-    raise UserError(f"{program} is not installed. Run `gitops-gen tools install {tool}`, or put it on PATH.")
+    tool = _INSTALLED_AS.get(program) or next(tool for tool, each in PACKAGES.items() if program in each.programs)
+    wanted = f"{program} {version}" if version else program
+    raise UserError(f"{wanted} is not installed. Run `gitops-gen tools install {tool}`, or put it on PATH.")
 
 
-def install(tools: Iterable[str]) -> list[Package]:
+def select(names: Iterable[str]) -> list[Package]:
+    """What `tools install` takes from conda-forge for these names."""
+    selected = []
+    for name in names:
+        if name not in PACKAGES and name not in _GROUPS:
+            raise UserError(f'Unknown program "{name}". {suggest(name, [*PACKAGES, *_GROUPS])}')
+        selected += [PACKAGES[each] for each in _GROUPS.get(name, [name])]
+    return list(dict.fromkeys(selected))
+
+
+def install(packages: Iterable[Package]) -> list[Package]:
     """Installs those that are missing, and returns them. With none missing it needs no network."""
     import asyncio
 
-    missing = [PACKAGES[tool] for tool in tools if not PACKAGES[tool].installed]
+    missing = [package for package in packages if not package.installed]
     if missing:
         asyncio.run(_install(missing))
     return missing

@@ -7,7 +7,7 @@ from gitops_gen.components import argocd
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model import argo
+from gitops_gen.model import argo, argo_versions
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Chart, Review, Unit
 from gitops_gen.render import app_projects, difference, documents, review_copies
@@ -42,6 +42,8 @@ def root(env: Environment) -> list[Manifest]:
         },
     }
     labels, annotations = _labels(env, "root"), _DIFF | _link(env, path)
+    if (helm_major := argocd.helm_major(env)) != argo_versions.DEFAULT_HELM:
+        annotations[argo_versions.HELM_ANNOTATION] = str(helm_major)  # a build reads files, not the site
     made = objects.make(argo.API_VERSION, "Application", name, namespace, labels=labels, annotations=annotations)
     return [*app_projects.of_root(env, name), made | {"spec": spec}]
 

@@ -85,11 +85,13 @@ def _argo_cd(env: Environment) -> Iterator[Step]:
         options = f"--namespace {unit.namespace} --kube-version {env.cluster.minor} --include-crds --skip-tests"
         commands = [
             *_applying([each for each in unit.objects if each["kind"] == "Namespace"]),
+            f'helm() {{ "$(gitops-gen tools which helm{argocd.helm_major(env)})" "$@"; }}',
             f"helm template {unit.release or unit.name} {shlex.join(chart)} \\\n  {options} \\\n"
             f"  --values overlays/{env.name}/{unit.name}/values.yaml |\n  {_at_argo_cd(env)} {_APPLY} --filename -",
             f"{_at_argo_cd(env)} wait deployment --all --for=condition=Available --timeout=10m",
         ]
         reason = "These are the chart and values that it will sync itself from, so no Helm release is left behind."
+        reason += " The helm is of the major that this Argo CD has."
         yield Step(f"Install Argo CD (chart {unit.chart.version})", reason, commands)
 
 

@@ -12,6 +12,7 @@ from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
 from gitops_gen.changes.owned import DEFAULT_BRANCHES
 from gitops_gen.clients import git_revisions
+from gitops_gen.components import argocd
 from gitops_gen.errors import InputError, Problem, UserError
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
@@ -131,7 +132,8 @@ def _compare_paths(sides: _Sides, paths: list[str], names: Sequence[str]) -> Non
     for env in loading.load(sides.new.checkout.root).select(list(names)) if names else [None]:
         version, pools = (env.cluster.minor, env.host.pools) if env else (DEFAULT_VERSION, {})
         name = env.name if env else ""
-        sides.compare(lambda builder, changed: builder.paths(paths, version, changed), pools, name)  # noqa: B023
+        major = argocd.helm_major(env) if env else None
+        sides.compare(lambda builder, changed: builder.paths(paths, version, changed, helm_major=major), pools, name)  # noqa: B023
 
 
 def _root_of(paths: list[Path]) -> Path:

@@ -13,6 +13,7 @@ from gitops_gen.build import cache, chart_store, crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder
 from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.clients import downloads, git_revisions, helm, tools
+from gitops_gen.components import argocd
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
@@ -42,6 +43,7 @@ def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_h
         fetcher = _Fetcher(site.root, trusted, plain_http)
         environments = list(dict.fromkeys(each for env in site.select(names) for each in (env.host, env)))
         for env in environments:
+            helm.program(argocd.helm_major(env))
             charts = {_name(unit.chart) for unit in env.units.values() if unit.chart}
             fetcher.each({str(chart): partial(fetcher.chart, chart, env.header.mirrors) for chart in charts})
             fetcher.record(site)  # the build below trusts only what the lock names
@@ -53,7 +55,8 @@ def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_h
             written = {objects.group_kind(each) for unit in env.units.values() for each in unit.objects} | _ARGO_KINDS
             if builds[-1].applications:
                 written = set()
-            fetcher.crds(crds.lacking(builds[-1:], builds) | written, env.header.mirrors, _pinned(env))
+            lacking = crds.lacking(builds[-1:], builds) | written
+            fetcher.crds(lacking, env.header.mirrors, _pinned(env), argocd.helm_major(env))
         fetcher.record(site)
         return fetcher.outcome
 
@@ -77,7 +80,7 @@ def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) 
         for root, below in places.by_repository(paths).items():
             fetcher, build = _Fetcher(root, trusted, plain_http), Builder(root).paths(below)
             fetcher.charts_of(build, Mirrors())
-            fetcher.crds(crds.lacking([build], [build]), Mirrors(), {})
+            fetcher.crds(crds.lacking([build], [build]), Mirrors(), {}, build.helm_major)
             outcomes.append(fetcher.outcome)
     return outcomes
 
@@ -131,7 +134,9 @@ class _Fetcher:
         charts = {ChartName(use.repository, use.name, use.version) for use in uses}
         self.each({str(chart): partial(self.chart, chart, mirrors) for chart in charts})
 
-    def crds(self, kinds: set[tuple[str, str]], mirrors: Mirrors, pinned: dict[str, ChartName]) -> None:
+    def crds(
+        self, kinds: set[tuple[str, str]], mirrors: Mirrors, pinned: dict[str, ChartName], helm_major: int
+    ) -> None:
         sources = yaml.load(Path(__file__).with_name("crd_sources.yaml").read_bytes())
         known = {each.chart.name: _name(each.chart) for each in components.platform().values() if each.chart} | pinned
         jobs: dict[str, Callable[[], object]] = {}
@@ -139,7 +144,7 @@ class _Fetcher:
             for name, source in sources["charts"].items():
                 if group in source["groups"] and name in known:
                     jobs[str(known[name])] = partial(
-                        self._crds_of_chart, known[name], source.get("values", {}), mirrors
+                        self._crds_of_chart, known[name], source.get("values", {}), mirrors, helm_major
                     )
             for source in sources["files"]:
                 name, _, version = source.get("chart", "").partition("@")
@@ -148,9 +153,10 @@ class _Fetcher:
                     jobs[url] = partial(self._crds_of_file, url, mirrors)
         self.each(jobs)
 
-    def _crds_of_chart(self, chart: ChartName, values: Manifest, mirrors: Mirrors) -> None:
+    def _crds_of_chart(self, chart: ChartName, values: Manifest, mirrors: Mirrors, helm_major: int) -> None:
         options = ["--include-crds", f"--kube-version={DEFAULT_VERSION}", "--skip-schema-validation"]
-        for crd in crds.in_text(helm.template(self.chart(chart, mirrors), "crds", values, options), str(chart)):
+        rendered = helm.template(self.chart(chart, mirrors), "crds", values, options, helm_major)
+        for crd in crds.in_text(rendered, str(chart)):
             self.kept.keep(self.outcome.digests[str(chart)], crd)
 
     def _crds_of_file(self, url: str, mirrors: Mirrors) -> None:

@@ -10,10 +10,11 @@ from pydantic import Field
 from gitops_gen.components import authorities
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
-from gitops_gen.kube.objects import compact
+from gitops_gen.kube.objects import compact, dig
+from gitops_gen.model import argo_versions
 from gitops_gen.model.settings import Url, matching
 from gitops_gen.model.site import Environment
-from gitops_gen.model.units import CRDS_AND_ROLES, Chart
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart, Unit
 
 
 class ArgoCd(PlatformSettings):
@@ -23,6 +24,10 @@ class ArgoCd(PlatformSettings):
     """The address of its UI, for links."""
     project: Annotated[str, matching(r"(?!default$)[a-z0-9][a-z0-9.-]*", "a usable AppProject", "Name your own.")] = ""
     """The AppProject that the team was given, where the cluster's scope is `namespaces`."""
+    app_version: Annotated[str, matching(r"v?\d+\.\d+\.\d+", "a version of Argo CD", "Write it as 3.5.1.")] | None = (
+        None
+    )
+    """The version of an Argo CD that this site does not install. It tells which helm renders the charts."""
     repo_ca: str | None = None
     """A PEM file with the authority of the Git server's certificate, if it is a private one."""
     sync_timeout_minutes: Annotated[int, Field(ge=1)] = 90
@@ -35,6 +40,37 @@ def settings_of(env: Environment) -> ArgoCd:
 
 def namespace_of(env: Environment) -> str:
     return settings_of(env).namespace or "argocd"
+
+
+def installed_chart(env: Environment) -> Chart | None:
+    """None if the site does not install the Argo CD that syncs this environment."""
+    unit = _installation(env)
+    return unit.chart if unit else None
+
+
+def stated_version(env: Environment) -> str | None:
+    """That of the Argo CD that syncs this environment, if the site does not leave it to the chart."""
+    app_version, unit = settings_of(env.host).app_version, _installation(env)
+    if app_version and "argocd" not in env.host.units:
+        return app_version
+    values = unit.values if unit else {}
+    tag = str(dig(values, "repoServer", "image", "tag") or dig(values, "global", "image", "tag"))
+    return tag if argo_versions.helm_of(tag) else None
+
+
+def helm_major(env: Environment) -> int:
+    """The one with which the environment's Argo CD renders charts."""
+    chart = installed_chart(env)
+    of_chart = argo_versions.helm_of_chart(chart.version) if chart else None
+    return argo_versions.helm_of(stated_version(env) or "") or of_chart or argo_versions.DEFAULT_HELM
+
+
+def _installation(env: Environment) -> Unit | None:
+    """A cluster with a `server` is synced from another. If the site installs just one Argo CD, that is taken for it."""
+    if not env.cluster.server:
+        return env.host.units.get("argocd")
+    installed = [each.units["argocd"] for each in env.site.environments.values() if "argocd" in each.units]
+    return installed[0] if len(installed) == 1 else None
 
 
 def health_checks() -> dict[str, str]:
@@ -89,5 +125,11 @@ COMPONENT = Component(
     "argocd",
     ArgoCd,
     build,
-    chart=Chart("https://argoproj.github.io/argo-helm", "argo-cd", "10.1.1", CRDS_AND_ROLES, kubernetes=("1.25", None)),
+    chart=Chart(
+        "https://argoproj.github.io/argo-helm",
+        "argo-cd",
+        argo_versions.PINNED_CHART,
+        CRDS_AND_ROLES,
+        kubernetes=("1.25", None),
+    ),
 )

@@ -121,7 +121,11 @@ def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]
             builder, version = builders(root), request.version or env.cluster.minor
             builder.scopes = own.scopes
             build = builder.paths(
-                paths, version, namespace=request.namespace or "default", repositories=[site.header.repo]
+                paths,
+                version,
+                namespace=request.namespace or "default",
+                repositories=[site.header.repo],
+                helm_major=whole.helm_major,
             )
             _require_something(build, paths)
             yield subject(env, build, builder)
