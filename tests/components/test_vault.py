@@ -103,7 +103,7 @@ def health(status, *, healthy, age=3600, **metadata):
     metadata["creationTimestamp"] = created.strftime("%Y-%m-%dT%H:%M:%SZ")
     conditions = [{"type": "SecretSynced", "status": "False"}, {"type": "Healthy", "status": str(healthy)}]
     lua = lupa.LuaRuntime()
-    lua.execute("string, math = nil, nil; getmetatable('').__index = nil")  # Argo CD does not open these
+    lua.execute("string, math, os = nil, nil, nil; getmetatable('').__index = nil")  # Argo CD does not open these
     lua.globals().obj = lua.table_from(
         {"metadata": metadata, "status": status | {"conditions": conditions}}, recursive=True
     )

@@ -45,6 +45,13 @@ AGENT = Rule(
     "ending.",
     'Annotate the pod template, and in a Job add `vault.hashicorp.com/agent-pre-populate-only: "true"`.',
 )
+WRITERS = Rule(
+    "vault-writers",
+    "error",
+    "Each VaultStaticSecret replaces all of its Secret whenever that differs. Two that disagree overwrite each other "
+    "for ever, and restart their targets each time.",
+    "Give all that write one Secret the same source and transformation. In a patch, match them with `name: NAME.*`.",
+)
 _GROUP = "secrets.hashicorp.com"
 _KINDS = ("VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret")
 _PREFIX = "vault.hashicorp.com/"
@@ -126,6 +133,28 @@ def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
         for key in sorted({*read, *(keys.included_from_vault(spec) or ())} - granted[path]):
             message = f'nothing puts the key "{key}" in {path}. {suggest(key, granted[path])}'
             yield PATH.at(secret, message, ("spec", "destination", "transformation"), severity="warning")
+
+
+@check(WRITERS)
+def writers(scope: Scope) -> Iterator[Finding]:
+    stock = inventory.of(scope)
+    for secret in scope.judged(_GROUP, "VaultStaticSecret"):
+        destination = table(secret.manifest, "spec", "destination")
+        if destination.get("create"):
+            continue
+        target = catalogue.target("Secret", secret.id.namespace, text(destination, "name"))
+        for supply in stock.beside(secret, target):
+            maker = supply.resource
+            if maker and maker.id[:2] == secret.id[:2] and _content(maker) != _content(secret):
+                message = f"{maker.id} writes {target} too, with other content. Make the two agree."
+                yield WRITERS.at(secret, message, ("spec", "destination"))
+
+
+def _content(secret: Resource) -> list[object]:
+    """All that decides what is written."""
+    spec = table(secret.manifest, "spec")
+    source = [text(spec, key).strip("/") for key in ("namespace", "mount", "path")]
+    return [source, spec.get("version") or 0, table(spec, "destination", "transformation")]
 
 
 @check(AGENT, LOGIN, PATH)

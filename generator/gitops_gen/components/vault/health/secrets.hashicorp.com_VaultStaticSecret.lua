@@ -1,5 +1,14 @@
 -- Holds later waves until the Secret has been written as the current spec asks.
 local metadata, status = obj.metadata or {}, obj.status or {}
+
+local function is_older_than(seconds)
+  if metadata.creationTimestamp == nil then
+    return false
+  end
+  local os = require("os")
+  return metadata.creationTimestamp < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - seconds)
+end
+
 if status.lastGeneration ~= nil and status.lastGeneration < (metadata.generation or 0) then
   return { status = "Progressing", message = "Waiting for the operator to see the change" }
 end
@@ -15,8 +24,7 @@ if verdict ~= nil and verdict.status == "False" then
   local message = (conditions.SecretSynced or verdict).message or ""
   -- Its VaultAuth, VaultConnection and ServiceAccount come in the same wave, so the first login gets two minutes.
   local logged_in = (status.vaultClientMeta or {}).cacheKey ~= nil
-  local overdue = os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 120)
-  if not written and not logged_in and (metadata.creationTimestamp or overdue) >= overdue then
+  if not written and not logged_in and not is_older_than(120) then
     return { status = "Progressing", message = message }
   end
   -- A leftover loses its login or its path, and cannot be told from one that Git still holds.
