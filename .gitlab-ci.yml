@@ -29,6 +29,11 @@ default:
   before_script:
     - &install |
       export XDG_CACHE_HOME="$PWD/.cache"  # GitLab caches only what is inside the project
+      if [ -s "$CI_SERVER_TLS_CA_FILE" ]; then  # GitLab's authority may be a private one, which pip and Git must trust too
+        BUNDLE=$(mktemp)
+        awk 1 "${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}" $PIP_CERT $REQUESTS_CA_BUNDLE $GIT_SSL_CAINFO "$CI_SERVER_TLS_CA_FILE" >"$BUNDLE"
+        export SSL_CERT_FILE="$BUNDLE" PIP_CERT="$BUNDLE" REQUESTS_CA_BUNDLE="$BUNDLE" GIT_SSL_CAINFO="$BUNDLE"
+      fi
       case "$GITOPS_GEN_SOURCE" in
         */* | *.whl) python3 -m pip install --quiet "$GITOPS_GEN_SOURCE" py-rattler ;;
         *) echo "Set the variable GITOPS_GEN_SOURCE to a Git URL or a wheel of gitops-gen." && exit 2 ;;
@@ -74,6 +79,9 @@ validate:
 diff:
   stage: check
   rules:
+    # Merged results and merge trains test a merge into this commit. In a train, it holds the requests ahead.
+    - if: $CI_MERGE_REQUEST_TARGET_BRANCH_SHA
+      variables: {BASE: $CI_MERGE_REQUEST_TARGET_BRANCH_SHA}
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
       variables: {BASE: $CI_MERGE_REQUEST_DIFF_BASE_SHA}
     # After the merge there is no description to accept a risk in, so it only warns.
@@ -107,7 +115,10 @@ note:
       when: always
       allow_failure: true
   before_script: [*install]
-  script: gitops-gen gitlab note reports/diff.md
+  script:
+    # Else the note of an earlier commit would stay, and look current.
+    - test -s reports/diff.md || { mkdir -p reports; echo "The diff could not be made. See its job." >reports/diff.md; }
+    - gitops-gen gitlab note reports/diff.md
 
 regenerate:
   stage: report

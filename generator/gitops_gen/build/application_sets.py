@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitops_gen.build import chart_store, templates
-from gitops_gen.build.checkout import NotAtHand, refusal
+from gitops_gen.build.checkout import NotAtHand, is_under, join, refusal
 from gitops_gen.build.sources import Planner
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Manifest, dig
@@ -99,10 +99,13 @@ class _Expansion:
         starts = [re.split(r"[^/]*[*?\[]", pattern)[0] for pattern in wanted]
         if not any(self.planner.is_here(settings, start) for start in starts):
             raise NotAtHand(f"its generator reads another repository or revision, {settings.get('repoURL')}")
+        if not all(is_under(posixpath.normpath(start), checkout.folder) for start in starts):
+            raise NotAtHand(f"its generator reads outside {checkout.folder}, the folder of the site")
         matches = _matches_folder if by_folder else _matches_file
         for folder, subfolders, files in checkout.walk("."):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            for path in [folder] if by_folder else files:
+            for own in [folder] if by_folder else files:
+                path = posixpath.normpath(join(checkout.folder, own))
                 if (
                     path == "."
                     or not any(matches(path, each) for each in wanted)
@@ -110,9 +113,11 @@ class _Expansion:
                 ):
                     continue
                 place = self._place(
-                    folder, None if by_folder else posixpath.basename(path), settings.get("pathParamPrefix")
+                    posixpath.normpath(join(checkout.folder, folder)),
+                    None if by_folder else posixpath.basename(path),
+                    settings.get("pathParamPrefix"),
                 )
-                content: Any = {} if by_folder else next((each.data for each in checkout.documents(path)), {})
+                content: Any = {} if by_folder else next((each.data for each in checkout.documents(own)), {})
                 yield from (_map(item) | place for item in (content if isinstance(content, list) else [content]))
 
     def _place(self, folder: str, file: str | None, prefix: Any) -> Manifest:

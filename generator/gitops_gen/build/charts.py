@@ -93,11 +93,13 @@ def _value_files(checkout: Checkout, folder: str | None, release: Release) -> li
         if ref.startswith("$") and not ref.startswith(("$ARGOCD_", "${")) and ref not in release.refs:
             raise refusal(release.origin, f'no source has `ref: {ref[1:]}`, which "{written}" needs. Add it to one.')
         if release.refs.get(ref):
-            file = checkout.resolve(".", below, release.origin)
+            file = checkout.from_top(below, release.origin)
         elif folder is None or "://" in written or "$" in written or "*" in written:
             raise NotAtHand(f'the values file "{written}" is not a file of this repository')
+        elif written.startswith("/"):
+            file = checkout.from_top(written.lstrip("/"), release.origin)
         else:
-            file = checkout.resolve("." if written.startswith("/") else folder, written.lstrip("/"), release.origin)
+            file = checkout.resolve(folder, written, release.origin)
         if checkout.is_file(file) or dig(release.options, "ignoreMissingValueFiles"):
             files.append(file)
         else:

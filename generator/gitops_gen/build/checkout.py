@@ -3,11 +3,14 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import yaml
+from gitops_gen.kube.objects import dig
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 
 MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
@@ -36,6 +39,29 @@ class Checkout:
         self._contents: dict[str, bytes] = {}
         self._documents: dict[str, list[Document]] = {}
         self._repeats: dict[str, list[Problem]] = {}
+
+    @cached_property
+    def folder(self) -> str:
+        """Where the root is in its repository. Only a site can be below the top, and its file says so."""
+        for file in filter(self.is_file, ("site.yaml", "site.yml")):
+            with suppress(InputError):  # whoever loads the site reports it
+                for data, _ in self.documents(file)[:1]:
+                    if str(dig(data, "apiVersion")).startswith("gitops-gen/"):
+                        return posixpath.normpath(str(dig(data, "folder") or "."))
+        return "."
+
+    def from_top(self, path: str, origin: Origin) -> str:
+        """What a path of an Application means: those start at the top of the repository. It need not exist."""
+        if self.folder == ".":
+            return self.resolve(".", path, origin)
+        whole = posixpath.normpath(path)
+        if is_under(whole, self.folder):
+            return self.resolve(".", posixpath.relpath(whole, self.folder), origin)
+        top = self._top.removesuffix(f"{self.folder}/")
+        if top != self._top and not whole.startswith(("/", "..")) and os.path.lexists(top + whole):
+            raise NotAtHand(f'"{path}" is outside {self.folder}, the folder of the site')
+        remedy = f"Start it with {self.folder}/, or run `gitops-gen render` if this file is generated."
+        raise refusal(origin, f'"{path}" does not exist from the top of the repository. {remedy}')
 
     def resolve(self, folder: str, path: str, origin: Origin) -> str:
         """What `path`, written in `folder`, means. It need not exist."""

@@ -5,11 +5,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from gitops_gen.build import charts, directories, kustomizations
 from gitops_gen.build.chart_store import ChartName, ChartStore
-from gitops_gen.build.checkout import Checkout, NotAtHand, refusal
+from gitops_gen.build.checkout import Checkout, NotAtHand, is_under, join, refusal
 from gitops_gen.build.kustomize_inputs import Scanner
 from gitops_gen.build.plans import Plan
 from gitops_gen.errors import Origin
@@ -25,7 +26,7 @@ def of(manifest: Manifest | None) -> list[Manifest]:
     return [source for source in listed if isinstance(source, dict)] if isinstance(listed, list) else []
 
 
-def _normalise(url: Any) -> str:
+def normalise(url: Any) -> str:
     """The same for all the ways to clone one repository."""
     address = re.sub(r"^(\w+://)?([^@/]+@)?", "", str(url).strip().lower())
     return re.sub(r":(\d+/)?", "/", address).rstrip("/").removesuffix(".git")
@@ -48,18 +49,20 @@ class Planner:
     @cached_property
     def _addresses(self) -> set[str]:
         if not self.guess:
-            return set(map(_normalise, self.repositories))
+            return set(map(normalise, self.repositories))
         from gitops_gen.clients import git  # slow to import, and only Applications need it
 
-        return set(map(_normalise, [*self.repositories, *git.remotes(self.checkout.root)]))
+        return set(map(normalise, [*self.repositories, *git.remotes(self.checkout.root)]))
 
     def is_here(self, source: Any, path: str) -> bool:
-        known = _normalise(dig(source, "repoURL")) in self._addresses
+        known = normalise(dig(source, "repoURL")) in self._addresses
         if not self.guess:
             return known
         if known and (dig(source, "targetRevision") or dig(source, "revision") or "") in _DEFAULT_BRANCHES:
             return True
-        here = self.checkout.resolve(".", path.lstrip("/"), Origin("."))
+        if not is_under(posixpath.normpath(path.lstrip("/")), self.checkout.folder):
+            return False
+        here = self.checkout.from_top(path.lstrip("/"), Origin("."))
         return (known or here != ".") and (self.checkout.is_folder(here) or self.checkout.is_file(here))
 
     def plan(self, application: Application, source: Manifest) -> Plan | None:
@@ -76,9 +79,12 @@ class Planner:
             return None
         if posixpath.normpath(str(path)).startswith(("/", "..")):
             raise refusal(origin, f'the path "{path}" leaves the repository. Start it at the top, with no slash.')
-        if not self.is_here(source, str(path)):
+        is_here = self.is_here(source, str(path))
+        if is_here or (not self._addresses and (self.checkout.root / ".git").exists()):
+            self._refuse_late_start(str(path), origin)
+        if not is_here:
             raise NotAtHand(f"its source is in another repository or revision, {url}")
-        folder = self.checkout.resolve(".", str(path), origin)
+        folder = self.checkout.from_top(str(path), origin)
         if not self.checkout.is_folder(folder):
             raise refusal(origin, f'the path "{path}" is not a folder of this repository. Correct it, or add it.')
         stated = next((key for key in ("kustomize", "helm", "directory") if source.get(key) is not None), None)
@@ -90,6 +96,15 @@ class Planner:
             lacking = "Chart.yaml" if stated == "helm" else "kustomization"
             raise refusal(origin, f'the source sets "{stated}", but "{path}" has no {lacking}. Correct one of them.')
         return directories.plan(self.checkout, folder, source.get("directory"))
+
+    def _refuse_late_start(self, path: str, origin: Origin) -> None:
+        """A path that starts at some folder above the Application's file, as if that were the top."""
+        checkout, path = self.checkout, posixpath.normpath(path)
+        if checkout.folder != "." or checkout.is_folder(path):
+            return
+        for parent in PurePosixPath(origin.file).parents:
+            if checkout.is_folder(meant := join(str(parent), path)):
+                raise refusal(origin, f'"{path}" does not exist from the top of the repository. Write {meant}.')
 
     def kustomization(self, folder: str, options: Any, origin: Origin) -> Plan:
         return kustomizations.plan(self.scanner, folder, options, origin, allow_remote=self.allow_remote)

@@ -31,6 +31,12 @@ STALE_OUTPUT = Rule(
     "Argo CD syncs the generated files, so it would not apply what the input says.",
     "Run `gitops-gen render` and commit the result.",
 )
+SITE_FOLDER = Rule(
+    "site-folder",
+    "error",
+    "Argo CD's paths start at the top of the repository, so it misses a site that is not where `folder` says.",
+    "Set `folder` in site.yaml to the site's place in the repository, and render.",
+)
 UNKNOWN_WAIVER = Rule(
     "waiver-unknown-rule",
     "warning",
@@ -39,7 +45,7 @@ UNKNOWN_WAIVER = Rule(
 )
 
 
-@check(BUILD_FAILED, IDLE_PATCH, DUPLICATE_KEY, STALE_OUTPUT, UNKNOWN_WAIVER)
+@check(BUILD_FAILED, IDLE_PATCH, DUPLICATE_KEY, STALE_OUTPUT, SITE_FOLDER, UNKNOWN_WAIVER)
 def faults(scope: Scope) -> Iterator[Finding | Unchecked]:
     yield from scope.build.faults.findings
     yield from scope.build.faults.unchecked

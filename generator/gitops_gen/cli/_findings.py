@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -45,11 +46,14 @@ def finish(verdict: "Verdict", output_format: str, reports: Reports, *, strict: 
     """Prints, writes the reports, and exits 1 if the verdict fails."""
 
     from gitops_gen.reports import findings
+    from gitops_gen.workflows.judging import places
 
+    paths = click.get_current_context().params.get("paths") or ["."]
+    render = partial(findings.render, strict=strict, folder=places.folder_in_git(paths[0]))
     name, colour = click.get_current_context().info_name or "", not os.environ.get("NO_COLOR")
-    click.echo(findings.render(output_format, verdict, name, strict=strict, colour=colour), nl=False)
+    click.echo(render(output_format, verdict, name, colour=colour), nl=False)
     for report_format, file in reports:
-        _options.save(file, findings.render(report_format, verdict, name, strict=strict).encode())
+        _options.save(file, render(report_format, verdict, name).encode())
     if verdict.fails(strict=strict):
         raise SystemExit(1)
 

@@ -40,4 +40,11 @@ def command(folder: str, preset: str, nodes: BinaryIO | None, name: str | None, 
     for pool in found.unlabelled if found else ():
         click.echo(f"No label tells the nodes of pool {pool} from the others. Give them the one in site.yaml.")
     click.echo(f"Started {preset} in {folder}, and rendered {', '.join(started.environments)}.")
+    if started.folder != ".":
+        click.echo(f"It is the folder {started.folder} of a Git repository, and site.yaml says so.")
+        entry = f"`local: {started.folder}/{init.PIPELINE}`"
+        if started.is_included:
+            click.echo(f"Wrote {init.PIPELINE} at the repository's top, which includes the site's pipeline.")
+        else:
+            click.echo(f"To run its pipeline, add {entry} under `include` in {init.PIPELINE} at the repository's top.")
     click.echo("Next, put your own addresses in place of example.org, and run `gitops-gen render`.")

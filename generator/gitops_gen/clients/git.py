@@ -20,9 +20,15 @@ def committed(root: Path, paths: Iterable[str]) -> dict[str, bytes]:
 
 def remotes(root: Path) -> list[str]:
     """The addresses that a checkout was cloned from or pushes to."""
-    with suppress(git.GitError), git.Repo(root) as repo:
+    with suppress(git.GitError), git.Repo(root, search_parent_directories=True) as repo:
         return [str(remote.config_reader.get_value("url", "")) for remote in repo.remotes]
     return []
+
+
+def ignores(top: Path, path: Path) -> bool:
+    with suppress(git.GitError), git.Repo(top) as repo:
+        return bool(repo.ignored(path))
+    return False
 
 
 def tracks(root: Path, path: Path) -> bool:

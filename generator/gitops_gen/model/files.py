@@ -52,3 +52,8 @@ def replace(root: Path, path: str, content: bytes) -> None:
     except OSError:
         Path(temporary).unlink(missing_ok=True)
         raise
+
+
+def git_top(folder: Path) -> Path | None:
+    """The top of the work tree that holds a folder, found with no program."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)

@@ -1,9 +1,12 @@
 """A site after its input has been read, merged and validated."""
 
+import posixpath
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
+
+from pydantic import AfterValidator
 
 from gitops_gen.errors import Origin, Problem, UserError, suggest
 from gitops_gen.kube import images
@@ -35,6 +38,15 @@ Registry = Annotated[
     ),
 ]
 Revision = Annotated[str, matching(r"\w[\w./+-]*", "a Git ref", "Name a branch, a tag or a commit.")]
+Folder = Annotated[
+    str,
+    matching(
+        r"(?!(.*/)?\.\.(/|$))[\w.][\w. /-]*",
+        "a folder of the repository",
+        "Start at its top, as in clusters/taurus, and use letters, digits, spaces and . _ - in names.",
+    ),
+    AfterValidator(posixpath.normpath),
+]
 
 
 class Cluster(Settings):
@@ -125,6 +137,12 @@ class SiteHeader(Settings):
     """Names the site in labels and in Vault's roles and policies."""
     repo: Repository
     """This repository, as Argo CD clones it. GitLab needs the `.git` ending."""
+    folder: Folder = "."
+    """Where this file is in the repository, if not at its top. Argo CD's paths start at the top."""
+
+    def from_top(self, path: str) -> str:
+        """A path of the site, as Argo CD and GitLab name it."""
+        return posixpath.normpath(f"{self.folder}/{path}")
 
     @property
     def web_address(self) -> str:

@@ -3,6 +3,8 @@
 A unit's file holds its AppProject too, so that adding an app touches no file of another.
 """
 
+from urllib.parse import quote
+
 from gitops_gen.components import argocd
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
@@ -129,7 +131,8 @@ def _overlay(env: Environment, unit: Unit) -> str:
 
 
 def _git_source(env: Environment, path: str) -> Manifest:
-    return {"repoURL": env.site.header.repo, "targetRevision": env.header.revision, "path": path}
+    header = env.site.header
+    return {"repoURL": header.repo, "targetRevision": env.header.revision, "path": header.from_top(path)}
 
 
 def _repositories(env: Environment, unit: Unit) -> list[str]:
@@ -147,4 +150,5 @@ def _labels(env: Environment, role: str) -> dict[str, str]:
 
 def _link(env: Environment, path: str) -> dict[str, str]:
     """A button in the Argo CD UI that opens the folder in GitLab."""
+    path = quote(env.site.header.from_top(path))
     return {"link.argocd.argoproj.io/source": f"{env.site.header.web_address}/-/tree/{env.header.revision}/{path}"}

@@ -48,11 +48,12 @@ def plan(root: Path, tree: Tree) -> Plan:
 
 
 def as_patch(root: Path, pending: Plan) -> bytes:
+    """Its paths start at the top of the repository: in a subfolder, `git apply` silently skips any others."""
     from gitops_gen.clients import git_writing
 
-    return git_writing.patch(
-        {path: (root / path).read_bytes() for path in pending.paths if (root / path).is_file()}, pending.write
-    )
+    folder = root.relative_to(files.git_top(root) or root)
+    before = {str(folder / path): (root / path).read_bytes() for path in pending.paths if (root / path).is_file()}
+    return git_writing.patch(before, {str(folder / path): content for path, content in pending.write.items()})
 
 
 def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:

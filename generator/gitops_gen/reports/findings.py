@@ -5,6 +5,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
 from gitops_gen.model.findings import Finding, Unchecked, Verdict
@@ -113,14 +115,26 @@ def as_code_quality(verdict: Verdict) -> str:
     return json.dumps(entries, indent=2) + "\n"
 
 
-def render(name: str, verdict: Verdict, command: str, *, strict: bool = False, colour: bool = False) -> str:
+def render(
+    name: str, verdict: Verdict, command: str, *, strict: bool = False, colour: bool = False, folder: str = "."
+) -> str:
+    """`folder` is where the findings' files start in the repository."""
     formats: dict[str, Callable[[], str]] = {
         "text": lambda: as_text(verdict, colour=colour, strict=strict),
         "json": lambda: as_json(verdict),
-        "junit": lambda: as_junit(verdict, command, strict=strict),
-        "codequality": lambda: as_code_quality(verdict),
+        "junit": lambda: as_junit(_from_top(verdict, folder), command, strict=strict),
+        "codequality": lambda: as_code_quality(_from_top(verdict, folder)),
     }
     return formats[name]()
+
+
+def _from_top(verdict: Verdict, folder: str) -> Verdict:
+    """GitLab links a finding to its file by the path from the top of the repository."""
+    moved = [
+        replace(each, origin=each.origin._replace(file=str(PurePosixPath(folder, each.origin.file))))
+        for each in verdict.findings
+    ]
+    return replace(verdict, findings=moved)
 
 
 def _describe(finding: Finding) -> str:

@@ -11,7 +11,7 @@ from gitops_gen.site import platform, pools, shaping
 from gitops_gen.site.merging import merge
 from gitops_gen.site.validation import Validator
 
-SITE_ONLY = ("apiVersion", "name", "repo", "machines", "environments")
+SITE_ONLY = ("apiVersion", "name", "repo", "folder", "machines", "environments")
 SECTIONS = ("platform", "projects", "pools")
 _ANY_CLUSTER = Cluster.model_construct(version="1.34")
 

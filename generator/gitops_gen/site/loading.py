@@ -15,7 +15,7 @@ from gitops_gen.model.tree import Map
 from gitops_gen.site import environments, pools, reading, shaping
 from gitops_gen.site.validation import Validator
 
-_HEADER_KEYS = ("apiVersion", "name", "repo")
+_HEADER_KEYS = ("apiVersion", "name", "repo", "folder")
 _SHARED_KEYS = ("platform", "projects", *(field.alias or "" for field in Shared.model_fields.values()))
 _ANY_HEADER = SiteHeader.model_construct(api_version="gitops-gen/v1", name="site", repo="")
 

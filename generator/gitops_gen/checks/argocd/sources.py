@@ -137,6 +137,7 @@ def generate_paths(scope: Scope) -> Iterator[Finding]:
             for folder in folders
         ]
         for file in sorted({each.origin.file for each in application.resources} - {application.origin.file}):
+            file = scope.environment.site.header.from_top(file) if scope.environment else file
             if not any(fnmatchcase(f"/{file}/", f"{each.rstrip('/')}/*") for each in watched):
                 resource, path = fleet.declaration(application)
                 message = f"a change to {file} would not be noticed. Add its folder to {_PATHS}, or remove that."

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gitops_gen.errors import UserError
-from gitops_gen.model.files import KUSTOMIZATION_FILES
+from gitops_gen.model.files import KUSTOMIZATION_FILES, git_top
 
 
 def by_repository(paths: Iterable[str]) -> dict[Path, list[str]]:
@@ -32,6 +32,12 @@ def root_of(path: Path) -> Path:
         levels = max((len(run) // 3 for run in re.findall(rb"(?:\.\./)+", file.read_bytes())), default=0)
         return [start, *start.parents][min(levels, len(start.parents))]
     return start
+
+
+def folder_in_git(path: str) -> str:
+    """Where the files that findings name start, seen from the top of the Git repository."""
+    root = root_of(Path(path).resolve())
+    return root.relative_to(git_top(root) or root).as_posix()
 
 
 def has_site(folder: Path) -> bool:

@@ -17,7 +17,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment, Site
-from gitops_gen.workflows.judging import bases, places, waivers
+from gitops_gen.workflows.judging import bases, places, site_folder, waivers
 from gitops_gen.workflows.judging.tracing import Tracer
 
 
@@ -42,9 +42,14 @@ class Subject:
     stale: list[str] = field(default_factory=list)
     """Generated files that differ from what the input gives."""
     paths: list[str] = field(default_factory=list)
+    site: Site | None = None
+    """The site whose Applications these are."""
 
     def judge(self, command: str) -> Verdict:
-        verdict = self.for_people(running.run(self.scope, command))
+        verdict = running.run(self.scope, command)
+        if self.site and command == "validate":
+            verdict.findings += site_folder.findings(self.site)
+        verdict = self.for_people(verdict)
         verdict.findings += waivers.misspelt(self.waivers) if command == "validate" else []
         return verdict
 
@@ -89,7 +94,8 @@ def of_paths(request: Request, *, allow_empty: bool = False) -> Iterator[Subject
             build, version, extra_crds=given + crds.Fetched(root).find(crds.lacking([build], [build])), fragment=True
         )
         written = waivers.of_repository(builder.checkout) + (waivers.of_environment(site.base) if site else [])
-        yield Subject(scope, builder.checkout, written, paths=paths)
+        has_applications = any(each.manifest for each in build.applications)
+        yield Subject(scope, builder.checkout, written, paths=paths, site=site if has_applications else None)
 
 
 def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]:
@@ -116,7 +122,7 @@ def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]
     for env in site.select(request.environments):
         whole = built(env)
         if not request.paths:
-            yield subject(env, whole, own)
+            yield replace(subject(env, whole, own), site=site)
         for root, paths in places.by_repository(request.paths).items():
             builder, version = builders(root), request.version or env.cluster.minor
             builder.scopes = own.scopes
