@@ -122,6 +122,36 @@ def test_an_unprotected_deletion_is_red(site, pipeline):
     assert "destructive" in log.lower() and "uploads" in site.read("reports/diff.html")
 
 
+def test_a_merged_result_is_not_blamed_for_what_the_target_has_gained(site, pipeline):
+    branched = site.git("rev-parse", "HEAD")
+    site.edit(APP, "manifests: [claim.yaml]\n", "").run("render")
+    target = site.commit()
+    site.run("promote", "hello", "--from", "staging", "--to", "prod")
+    log, passed = pipeline("diff", CI_MERGE_REQUEST_DIFF_BASE_SHA=branched, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target)
+    assert passed == {"diff": True} and "uploads" not in site.read("reports/diff.md"), log
+
+
+def test_in_a_subfolder_the_note_follows_a_diff_that_could_not_be_made(repo, gitlab, programs, wheel):
+    repo.git("init", "--initial-branch=main")
+    repo.run("init", "clusters/taurus")
+    repo.edit(f"clusters/taurus/{APP}", "1.27.4", "1.28.0").commit()
+    event = {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_MERGE_REQUEST_DIFF_BASE_SHA": "f" * 40}
+    variables = gitlab.variables() | event | {"GITOPS_GEN_SOURCE": wheel}
+    log, passed = runner.run(repo, programs, variables, "taurus-render", "taurus-diff", "taurus-note")
+    assert passed == {"taurus-render": False, "taurus-diff": False, "taurus-note": True}, log
+    assert "could not be made" in gitlab.notes[0]["body"]
+    repo.git("apply", "clusters/taurus/render.patch")
+    repo.run("-C", repo.root / "clusters/taurus", "render", "--check")
+
+
+def test_a_copy_gets_its_ttl_after_a_failed_job(example, programs):
+    example.run("render")
+    included = "include: [{local: overlays/review/portal/review.gitlab-ci.yml}]"
+    example.write(".gitlab-ci.yml", f'{included}\nbuild: {{stage: build, script: "false"}}\n').commit()
+    log, passed = runner.run(example, programs, {"CI_MERGE_REQUEST_LABELS": "review"})
+    assert passed == {"build": False, "review-portal": True}, log
+
+
 def test_the_tool_is_never_installed_by_its_name(pipeline):
     log, passed = pipeline("render", GITOPS_GEN_SOURCE="gitops-gen")
     assert passed == {"render": False} and re.search(r"> Set the variable GITOPS_GEN_SOURCE", log), log

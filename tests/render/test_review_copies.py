@@ -118,6 +118,15 @@ def test_the_stop_job_takes_the_label_away(shop):
     assert seen == [("/projects/5/merge_requests/7", "glpat-x", {"remove_labels": ["try it"]})]
 
 
+def test_the_address_names_the_branchs_commit_also_with_merged_results(shop):
+    shop.edit("apps/shop/app.yaml", "{mr}.example.org", "r{mr}-{shortSha}.example.org").run("render")
+    job = yaml.load(shop.read("overlays/review/shop/review.gitlab-ci.yml"))["review-shop"]
+    script = [*job["script"], f". ./{job['artifacts']['reports']['dotenv']}", f"echo {job['environment']['url']}"]
+    variables = {"CI_MERGE_REQUEST_IID": "7", "CI_COMMIT_SHA": "a" * 40, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "b" * 40}
+    said = process.run(["sh", "-ec", "\n".join(script)], cwd=shop.root, env=variables)
+    assert said.endswith(b"http://r7-bbbbbbbb.example.org\n")
+
+
 def test_a_pull_secret_reaches_each_copy_from_vault(shop):
     shop.edit("apps/shop/app.yaml", "secrets:", "pullSecrets: [registry]\nsecrets:").run("render")
     found = {str(objects.identity(each.manifest)): each.manifest for each in copy_of(shop, "12").resources}

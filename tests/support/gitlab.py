@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import ssl
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
+
+from gitops_gen.rehearsal import credentials
 
 TOKEN, JOB_TOKEN = "glpat-s3cret-for-tests", "job-token-for-tests"
 BOT, PROJECT_ID, PROJECT_PATH = 7, 42, "hpc/site"
@@ -20,6 +23,8 @@ BOT, PROJECT_ID, PROJECT_PATH = 7, 42, "hpc/site"
 class GitLab:
     folder: Path
     address: str = ""
+    certificate: Path | None = None
+    """With TLS: its own authority."""
     notes: list = field(default_factory=list)
     """Of merge request 1. One with `hidden` is dropped after paging, as GitLab drops what the reader may not see."""
     merge_requests: list = field(default_factory=list)
@@ -73,7 +78,9 @@ class GitLab:
             return 401, {"message": "401 Unauthorized"}, {}
         if method != "GET":
             self.writes.append(method)
-        path, sent = path.removeprefix("/api/v4"), json.loads(body or "{}")
+        is_form = "urlencoded" in headers.get("Content-Type", "")
+        sent = dict(parse_qsl(body.decode())) if is_form else json.loads(body or "{}")
+        path = path.removeprefix("/api/v4")
         route = path.replace(f"/projects/{PROJECT_ID}", "").replace("/projects/hpc%2Fsite", "")
         return self._serve_api(method, route.split("/")[1:], dict(parse_qsl(query)), sent)
 
@@ -140,7 +147,7 @@ class GitLab:
 
 
 @contextmanager
-def serve(folder):
+def serve(folder, *, tls=False):
     gitlab = GitLab(folder)
 
     class Handler(BaseHTTPRequestHandler):
@@ -150,8 +157,10 @@ def serve(folder):
             self.send_response(status)
             for header in headers.items():
                 self.send_header(*header)
+            content = content if isinstance(content, bytes) else json.dumps(content).encode()
+            self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.wfile.write(content if isinstance(content, bytes) else json.dumps(content).encode())
+            self.wfile.write(content)
 
         do_GET = do_POST = do_PUT = respond
 
@@ -160,6 +169,11 @@ def serve(folder):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         gitlab.address = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            made, context = credentials.create(folder), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(made.certificate, made.key)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+            gitlab.address, gitlab.certificate = gitlab.address.replace("http", "https"), made.certificate
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
             yield gitlab

@@ -1,5 +1,6 @@
 """Files from the web."""
 
+import os
 import ssl
 import tempfile
 from collections.abc import Iterator
@@ -11,12 +12,18 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from gitops_gen.errors import UserError
 
+# In a GitLab job, the runner names the authorities of that GitLab's certificate.
+JOB_CA_VARIABLE = "CI_SERVER_TLS_CA_FILE"
+_BUNDLE_VARIABLES = (JOB_CA_VARIABLE, "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO")
+
 
 @contextmanager
 def authorities(private: Path | None) -> Iterator[Path]:
     """A file of the public authorities, this machine's and a private one. Alone, that would replace the others."""
+    named = [Path(os.environ.get(name, "")) for name in _BUNDLE_VARIABLES]
+    own = [file for file in named if file.is_file()]
+    files = filter(None, (DEFAULT_CA_BUNDLE_PATH, ssl.get_default_verify_paths().cafile, *own, private))
     with tempfile.TemporaryDirectory() as folder:
-        files = filter(None, (DEFAULT_CA_BUNDLE_PATH, ssl.get_default_verify_paths().cafile, private))
         (bundle := Path(folder, "authorities.pem")).write_bytes(
             b"\n".join(Path(str(file)).read_bytes() for file in files)
         )

@@ -13,6 +13,7 @@ from gitops_gen.clients import process
 from gitops_gen.errors import UserError
 
 _SETTINGS = {"core.hooksPath": "/dev/null", "core.autocrlf": "false"}
+_AUTHORITIES = "http.sslCAInfo"
 _NOBODY = {"user.name": "gitops-gen", "user.email": "gitops-gen@localhost"}
 
 
@@ -22,6 +23,8 @@ def _git(folder: Path, *arguments: str, settings: Mapping[str, str] = {}, stdin:
     env = {"GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_COUNT": str(len(pairs))}
     for index, (key, value) in enumerate(pairs):
         env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    if _AUTHORITIES in settings:  # else this variable, or the setting for one host, would win over it
+        env["GIT_SSL_CAINFO"] = settings[_AUTHORITIES]
     return process.run(["git", *arguments], cwd=folder, env=env, stdin=stdin.encode())
 
 
@@ -60,15 +63,18 @@ class Remote:
     settings: dict[str, str] = field(repr=False)
 
     @classmethod
-    def origin(cls, root: Path, server: str, token: str) -> "Remote":
+    def origin(cls, root: Path, server: str, token: str, trusted: Path | None = None) -> "Remote":
         """The remote `origin`. If it is on this server, the token takes the place of a job's, which may not push."""
         if not (address := origin_address(root)):
             raise UserError("This checkout has no remote named origin. Run this in a clone of the site's repository.")
+        is_same_host = urlsplit(address).hostname == urlsplit(server).hostname
+        settings = {_AUTHORITIES: str(trusted)} if trusted and is_same_host else {}
         if urlsplit(address)[:2] != urlsplit(server)[:2]:
-            return cls(root, "origin", {})
+            return cls(root, "origin", settings)
         header = "Authorization: Basic " + base64.b64encode(f"oauth2:{token}".encode()).decode()
         address = address.rstrip("/").removesuffix(".git") + ".git"
-        return cls(root, address, {f"http.{address}.extraHeader": header, "http.followRedirects": "false"})
+        settings |= {f"http.{address}.extraHeader": header, "http.followRedirects": "false"}
+        return cls(root, address, settings)
 
     def fetch(self, branch: str) -> str | None:
         """Brings the branch's newest commit and returns it; None if there is no such branch."""

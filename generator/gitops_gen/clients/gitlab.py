@@ -4,13 +4,15 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import requests
 
+from gitops_gen.clients import downloads
 from gitops_gen.errors import UserError
 
 TOKEN_VARIABLE = "GITLAB_TOKEN"
@@ -31,6 +33,16 @@ def token() -> str | None:
     return found or None
 
 
+@contextmanager
+def authorities(private: Path | None = None) -> Iterator[Path | None]:
+    """What to trust, if the site or the job names an authority. Else None: each program keeps its own settings."""
+    if private or os.environ.get(downloads.JOB_CA_VARIABLE):
+        with downloads.authorities(private) as bundle:
+            yield bundle
+    else:
+        yield None
+
+
 @dataclass(frozen=True)
 class Project:
     api: str
@@ -38,6 +50,8 @@ class Project:
     id: str
     """Its number, or `group/name`."""
     token: str = field(repr=False)
+    trusted: Path | None = None
+    """From `authorities`."""
 
     def describe(self) -> Any:
         return self._call("GET", self._path()).json()
@@ -89,12 +103,16 @@ class Project:
 
     def _call(self, method: str, path: str, **options: Any) -> requests.Response:
         url, headers = self.api.rstrip("/") + path, {"PRIVATE-TOKEN": self.token}
+        options["verify"] = str(self.trusted) if self.trusted else True
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 # A redirect would carry the token to wherever it points.
                 answer = requests.request(
                     method, url, headers=headers, timeout=_TIMEOUT, allow_redirects=False, **options
                 )
+            except requests.exceptions.SSLError as error:
+                remedy = f"If its authority is a private one, name that PEM file in {downloads.JOB_CA_VARIABLE}."
+                raise UserError(f"Could not verify GitLab at {self.api}: {error}. {remedy}") from None
             except requests.RequestException as error:
                 raise UserError(f"Could not reach GitLab at {self.api}: {error}") from None
             if answer.status_code != 429 or attempt == _ATTEMPTS:

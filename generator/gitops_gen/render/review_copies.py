@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from gitops_gen.components import ingress
 from gitops_gen.components.app.settings import App
-from gitops_gen.kube.objects import compact, dig
+from gitops_gen.kube.objects import Manifest, compact, dig
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Review, Unit
 from gitops_gen.render import documents
@@ -14,7 +14,12 @@ from gitops_gen.render.documents import Files
 CI_FILE = "review.gitlab-ci.yml"
 _CURL = "docker.io/curlimages/curl:8.16.0"
 _PARAMETERS = dict(zip(TEMPLATE_COPY, ("{{.number}}", "{{.head_sha}}", "{{.head_short_sha}}"), strict=True))
-_VARIABLES = ("${CI_MERGE_REQUEST_IID}", "${CI_COMMIT_SHA}", "${CI_COMMIT_SHORT_SHA}")
+_VARIABLES = ("${CI_MERGE_REQUEST_IID}", "${REVIEW_SHA}", "${REVIEW_SHORT_SHA}")
+# Argo CD deploys the head of the branch. In a merged-results pipeline, CI_COMMIT_SHA is another commit.
+_SAVE_COMMIT = [
+    'SHA="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"',
+    'printf "REVIEW_SHA=%s\\nREVIEW_SHORT_SHA=%.8s\\n" "$SHA" "$SHA" >review.env',
+]
 _MARKERS = "|".join(map(re.escape, TEMPLATE_COPY))
 # A marker; two braces that start none; a brace that would join the next one.
 _SPECIAL = re.compile(rf"{_MARKERS}|\{{(?!{_MARKERS})\{{|\{{(?=\{{)")
@@ -40,20 +45,25 @@ def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
     name, hidden = f"{env.name}/{unit.name}/$CI_MERGE_REQUEST_IID", f".{job}"
     labelled = f"$CI_MERGE_REQUEST_LABELS =~ /(^|,){label}(,|$)/"
     shared = {
-        "stage": ".post",
+        # Not `.post`: GitLab starts no pipeline that has jobs only there.
+        "stage": requests.stage,
         "image": {"name": _CURL, "entrypoint": [""]},
         "inherit": {"default": ["tags"]},
-        "dependencies": [],
+        "needs": [],  # Argo CD deploys the copy whether or not the other jobs pass
         "resource_group": name,
         "variables": {"GIT_STRATEGY": "none", "REVIEW_LABEL": requests.label},
     }
     ttl = requests.ttl and f"{requests.ttl[:-1]} {_UNITS[requests.ttl[-1]]}"
-    start = {
+    url = _url(review)
+    start: Manifest = {
         "extends": hidden,
         "rules": [{"if": labelled}],
         "script": ['echo "Argo CD starts the copy within a few minutes."'],
-        "environment": compact({"name": name, "url": _url(review), "on_stop": f"{job}-stop", "auto_stop_in": ttl}),
+        "environment": compact({"name": name, "url": url, "on_stop": f"{job}-stop", "auto_stop_in": ttl}),
     }
+    if url and "${REVIEW_" in url:
+        start["script"] += _SAVE_COMMIT
+        start["artifacts"] = {"reports": {"dotenv": "review.env"}}
     merge_request = "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID"
     stop = {
         "extends": hidden,
@@ -62,6 +72,7 @@ def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
             'test -n "$REVIEW_TOKEN" || { echo "Set REVIEW_TOKEN to a token that may change labels."; exit 1; }',
             # Through standard input, so that the token is in no process's arguments.
             'echo "PRIVATE-TOKEN: $REVIEW_TOKEN" | curl --fail --silent --show-error --retry 3 --output /dev/null'
+            ' ${CI_SERVER_TLS_CA_FILE:+--cacert "$CI_SERVER_TLS_CA_FILE"}'
             f' --header @- --request PUT --data-urlencode "remove_labels=$REVIEW_LABEL" "{merge_request}"',
         ],
         "environment": {"name": name, "action": "stop"},

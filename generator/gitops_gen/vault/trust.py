@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitops_gen.clients.kubectl import Kubectl
+from gitops_gen.components import argocd
 from gitops_gen.components.vault import reviewer
 from gitops_gen.errors import UserError
 from gitops_gen.model import argo
@@ -64,7 +65,8 @@ def of_gitlab(layout: Layout) -> dict[str, Any] | None:
         return None
     issuer = (gitlab.url or layout.env.site.header.gitlab).rstrip("/")
     keys = _pems(session.file_of(layout, gitlab.keys), "PUBLIC KEY|CERTIFICATE") if gitlab.keys else []
-    authority = _pems(session.file_of(layout, gitlab.ca), "CERTIFICATE") if gitlab.ca and not keys else []
+    ca = gitlab.ca or argocd.repo_ca(layout.env, issuer)
+    authority = _pems(session.file_of(layout, ca), "CERTIFICATE") if ca and not keys else []
     return {
         "bound_issuer": issuer,
         "jwt_validation_pubkeys": [key.strip() for key in keys],

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitops_gen.components import argocd
+from gitops_gen.components.app import review
 from gitops_gen.components.vault import delivery, reviewer
 from gitops_gen.components.vault.settings import Server, Vault
 from gitops_gen.kube import objects, yaml
@@ -27,7 +28,9 @@ class Step(NamedTuple):
 
 
 def text(env: Environment) -> str:
-    opening = f"Day one of {env.name}. Run each step at the top of the repository, with KUBECONFIG naming one file"
+    folder = env.site.header.folder
+    place = "at the top of the repository" if folder == "." else f"in the repository's folder {folder}"
+    opening = f"Day one of {env.name}. Run each step {place}, with KUBECONFIG naming one file"
     opening += f" whose current context is the cluster of {env.host.name}. Any step can be repeated."
     if env.cluster.server:
         opening += " ARGOCD_KUBECONFIG names that of the cluster in which Argo CD runs."
@@ -51,6 +54,7 @@ def steps(env: Environment) -> Iterator[Step]:
         yield from _argo_cd(env)
         yield _repository(env)
     yield from _gitlab_tokens(env)
+    yield from _gitlab_authority(env)
     if vault and vault.server and not is_guest:
         yield _root(env)
         yield _unseal(env, vault.server)
@@ -124,6 +128,24 @@ def _gitlab_tokens(env: Environment) -> Iterator[Step]:
         variable = "ARGOCD_" + name.upper().replace("-", "_").replace(".", "_")
         reason = f"Set {variable} to a GitLab token with the scope read_api in {', '.join(listed)}."
         yield Step("Let Argo CD list merge requests", reason, [_secret(env, name, "token", [variable])])
+
+
+def _gitlab_authority(env: Environment) -> Iterator[Step]:
+    """An Argo CD of ours has it from its chart's values."""
+    generators = [unit.review.generator["pullRequest"]["gitlab"] for unit in env.units.values() if unit.review]
+    gitlab = next((each for each in generators if "caRef" in each), None)
+    if not gitlab or review.installs_argo_cd(env):
+        return
+    name, host = review.TLS_CONFIG_MAP, gitlab["caRef"]["key"]
+    file = shlex.quote(f"--from-file={host}={argocd.repo_ca(env, gitlab['api'])}")
+    key = shlex.quote("--output=jsonpath={.data." + host.replace(".", r"\.") + "}")
+    lines = [
+        f'test -n "$({_at_argo_cd(env)} get configmap {name} --ignore-not-found {key})" ||',
+        f"kubectl create configmap {name} {file} --dry-run=client --output=yaml |",
+        f"{_at_argo_cd(env)} apply --server-side --field-manager=gitops-gen-{host} --filename -",
+    ]
+    reason = "An Argo CD that clones from this GitLab over HTTPS has it already, and is left as it is."
+    yield Step("Let Argo CD trust GitLab's authority", reason, ["\n  ".join(lines)])
 
 
 def _unseal(env: Environment, server: Server) -> Step:

@@ -6,10 +6,12 @@ Each function returns a line for the log. A pipeline's facts come from GitLab's 
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from gitops_gen.clients import git_writing, gitlab
+from gitops_gen.components import argocd
 from gitops_gen.errors import UserError
 from gitops_gen.render import tree, writing
 from gitops_gen.site import loading
@@ -25,8 +27,13 @@ def post_note(markdown: str) -> str:
     """Keeps one note on the pipeline's merge request."""
     if not (token := gitlab.token()):
         return f"No note was posted: {gitlab.TOKEN_VARIABLE} is not set."
+    with gitlab.authorities() as trusted:
+        project = gitlab.Project(_variable("CI_API_V4_URL"), _variable("CI_MERGE_REQUEST_PROJECT_ID"), token, trusted)
+        return _keep_note(project, markdown)
+
+
+def _keep_note(project: gitlab.Project, markdown: str) -> str:
     iid, commit = _variable("CI_MERGE_REQUEST_IID"), _source_commit()
-    project = gitlab.Project(_variable("CI_API_V4_URL"), _variable("CI_MERGE_REQUEST_PROJECT_ID"), token)
     if project.merge_request(iid)["sha"] != commit:  # pipelines end in no set order
         return "No note was posted: the merge request has a newer commit, whose pipeline will post its own."
     if len(markdown.encode()) > NOTE_BYTES:
@@ -46,7 +53,13 @@ def regenerate(root: Path) -> str:
     branch, commit = _variable("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), _source_commit()
     if _variable("CI_MERGE_REQUEST_SOURCE_PROJECT_ID") != _variable("CI_MERGE_REQUEST_PROJECT_ID"):
         return "Nothing was pushed: the branch is in a fork."
-    remote = git_writing.Remote.origin(root, _variable("CI_API_V4_URL"), token)
+    with gitlab.authorities() as trusted:
+        remote = git_writing.Remote.origin(root, _variable("CI_API_V4_URL"), token, trusted)
+        return _push_rendered(remote, branch, commit)
+
+
+def _push_rendered(remote: git_writing.Remote, branch: str, commit: str) -> str:
+    root = remote.root
     if remote.fetch(branch) != commit:
         return f"Nothing was pushed: {branch} has a newer commit, with a pipeline of its own."
     with git_writing.checkout(root, commit) as folder:
@@ -70,11 +83,21 @@ def propose(root: Path, promote: Callable[[Path], Promotion], target: str | None
         raise UserError(
             f"Opening a merge request needs an access token with the scope api. Set {gitlab.TOKEN_VARIABLE}."
         )
-    api, path = _locate(loading.load(root).header.web_address)
-    described = gitlab.Project(api, path, token).describe()
-    # Writes to the old path of a moved project are refused.
-    project, target = gitlab.Project(api, str(described["id"]), token), target or described["default_branch"]
-    remote = git_writing.Remote.origin(root, api, token)
+    site = loading.load(root)
+    api, path = _locate(site.header.web_address)
+    private = argocd.repo_ca(site.select(())[0], api)
+    with gitlab.authorities(root / private if private else None) as trusted:
+        project = gitlab.Project(api, path, token, trusted)
+        described = project.describe()
+        project = replace(project, id=str(described["id"]))  # writes to the old path of a moved project are refused
+        remote = git_writing.Remote.origin(root, api, token, trusted)
+        return _push_promotion(project, remote, promote, target or described["default_branch"])
+
+
+def _push_promotion(
+    project: gitlab.Project, remote: git_writing.Remote, promote: Callable[[Path], Promotion], target: str
+) -> str:
+    root = remote.root
     if not (base := remote.fetch(target)):
         raise UserError(f'origin has no branch "{target}". Name another with --target.')
     with git_writing.checkout(root, base) as folder:

@@ -2,7 +2,7 @@
 # Include this in the pipeline of hpc/portal.
 ---
 ".review-portal":
-  stage: ".post"
+  stage: test
   image:
     name: docker.io/curlimages/curl:8.16.0
     entrypoint:
@@ -10,7 +10,7 @@
   inherit:
     default:
     - tags
-  dependencies: []
+  needs: []
   resource_group: "review/portal/$CI_MERGE_REQUEST_IID"
   variables:
     GIT_STRATEGY: none
@@ -34,7 +34,7 @@ review-portal-stop:
     allow_failure: true
   script:
   - "test -n \"$REVIEW_TOKEN\" || { echo \"Set REVIEW_TOKEN to a token that may change labels.\"; exit 1; }"
-  - "echo \"PRIVATE-TOKEN: $REVIEW_TOKEN\" | curl --fail --silent --show-error --retry 3 --output /dev/null --header @- --request PUT --data-urlencode \"remove_labels=$REVIEW_LABEL\" \"$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID\""
+  - "echo \"PRIVATE-TOKEN: $REVIEW_TOKEN\" | curl --fail --silent --show-error --retry 3 --output /dev/null ${CI_SERVER_TLS_CA_FILE:+--cacert \"$CI_SERVER_TLS_CA_FILE\"} --header @- --request PUT --data-urlencode \"remove_labels=$REVIEW_LABEL\" \"$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID\""
   environment:
     name: "review/portal/$CI_MERGE_REQUEST_IID"
     action: stop

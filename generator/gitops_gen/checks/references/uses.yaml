@@ -71,6 +71,8 @@ apiregistration.k8s.io/APIService:
 argoproj.io/ApplicationSet:
 - {at: "spec.generators[].pullRequest.*.tokenRef", to: Secret, name: secretName, keys: key}
 - {at: "spec.generators[].pullRequest.*.caRef", to: ConfigMap, name: configMapName, keys: key}
+- {at: "spec.generators[].scmProvider.*.caRef", to: ConfigMap, name: configMapName, keys: key}
+- {at: "spec.generators[].*.generators[].*.*.caRef", to: ConfigMap, name: configMapName, keys: key}
 
 cert-manager.io/Certificate:
 - {at: spec.issuerRef, to: cert-manager.io/Issuer, when: {kind: [Issuer, null], group: [cert-manager.io, null]}}

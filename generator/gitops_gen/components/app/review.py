@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 from typing import cast
+from urllib.parse import urlsplit
 
 from gitops_gen.components import argocd
 from gitops_gen.components.app import placeholders
@@ -12,6 +13,7 @@ from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Review, ReviewCopy
 
+TLS_CONFIG_MAP = "argocd-tls-certs-cm"
 NUMBER_ROOM = len(f"-{placeholders.LONGEST_COPY.mr}")
 
 
@@ -62,11 +64,32 @@ def check_namespaces(env: Environment) -> None:
 def _generator(ctx: Context, requests: MergeRequests) -> Manifest:
     secret = f"Secret/{argocd.namespace_of(ctx.env)}/{requests.token_secret}"
     ctx.requires("a GitLab token with the scope read_api, under the key `token`, for review copies", secret)
-    gitlab = {
-        "api": requests.api or ctx.env.site.header.gitlab,
+    api = requests.api or ctx.env.site.header.gitlab
+    gitlab: Manifest = {
+        "api": api,
         "project": requests.project,
         "tokenRef": {"secretName": requests.token_secret, "key": "token"},
         "labels": [requests.label],
         "pullRequestState": "opened",  # by default merged and closed ones count too
     }
+    if authority := _ca_ref(ctx, api):
+        gitlab["caRef"] = authority
     return {"pullRequest": {"gitlab": gitlab, "requeueAfterSeconds": 120}}
+
+
+def _ca_ref(ctx: Context, api: str) -> Manifest | None:
+    """The generator reads Argo CD's own authorities only if it is told to, and in the ApplicationSet's namespace.
+
+    A ConfigMap of the root's would stall the root: its AppProject cannot gain a kind in the sync that needs it.
+    """
+    env, host = ctx.env, urlsplit(api).hostname
+    if not (file := argocd.repo_ca(env, api)):
+        return None
+    if not installs_argo_cd(env):
+        config_map = f"ConfigMap/{argocd.namespace_of(env)}/{TLS_CONFIG_MAP}"
+        ctx.requires(f"the certificates of {file}, under the key `{host}`, for review copies", config_map)
+    return {"configMapName": TLS_CONFIG_MAP, "key": host}
+
+
+def installs_argo_cd(env: Environment) -> bool:
+    return env.is_admin and not env.cluster.server and argocd.settings_of(env).managed

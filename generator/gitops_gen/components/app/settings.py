@@ -166,6 +166,8 @@ class MergeRequests(Settings):
     """GitLab's address; by default the host of the site's repository."""
     token_secret: ObjectName = "gitlab-token"
     """A Secret in Argo CD's namespace whose key `token` can read the project's merge requests."""
+    stage: Annotated[str, matching(r"[\w.][\w .:-]*", "a stage", "Name one of the app's pipeline.")] = "test"
+    """A stage of the app's own pipeline, for the jobs that keep the `ttl`. They wait for no other job."""
     allow_production: bool = False
     """Lets the copies, which run unmerged code, read a production environment's backup."""
 

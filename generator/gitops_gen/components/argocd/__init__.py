@@ -73,6 +73,14 @@ def _installation(env: Environment) -> Unit | None:
     return installed[0] if len(installed) == 1 else None
 
 
+def repo_ca(env: Environment, address: str) -> str | None:
+    """The file with the authority of an address on the repository's host. Any environment may have named it."""
+    if urlsplit(address).hostname != urlsplit(env.site.header.gitlab).hostname:
+        return None
+    named = (settings_of(each).repo_ca for each in (env, *env.site.environments.values()))
+    return next(filter(None, named), None)
+
+
 def health_checks() -> dict[str, str]:
     """The Lua of every component, by `<group>_<Kind>`: a check must be in place before its component is added."""
     checks: dict[str, str] = {}
@@ -89,7 +97,7 @@ def build(settings: ArgoCd, ctx: Context) -> None:
     elif not ctx.env.is_admin:
         rights = f"this repository, the team's namespaces, and Applications and ApplicationSets in {ctx.namespace}"
         ctx.requires(f"the AppProject {settings.project}, permitting {rights}")
-    trusted = _authorities(settings, ctx)
+    trusted = _authorities(ctx)
     if ctx.env.cluster.server:
         ctx.requires(f"the cluster {ctx.env.cluster.server}, registered in the Argo CD that serves it")
     elif not ctx.managed:
@@ -106,13 +114,15 @@ def build(settings: ArgoCd, ctx: Context) -> None:
         ctx.install(unit, {"configs": configs | ({"tls": {"certificates": trusted}} if trusted else {})})
 
 
-def _authorities(settings: ArgoCd, ctx: Context) -> dict[str, str]:
+def _authorities(ctx: Context) -> dict[str, str]:
     """By host name, as Argo CD wants them."""
     mirrors, trusted = ctx.env.header.mirrors, dict[str, str]()
     if mirrors.ca:
         ctx.requires(f"nodes whose container runtime trusts {mirrors.ca}, if the image mirror needs it")
+    gitlab = ctx.env.site.header.gitlab
     sources = [
-        ([ctx.env.site.header.repo], authorities.read(ctx, settings.repo_ca, ("repoCa",))),
+        # Also where Git goes through SSH, since review copies ask that host's API.
+        ([gitlab], authorities.read(ctx, repo_ca(ctx.env, gitlab), ("repoCa",))),
         (list(mirrors.charts.values()), authorities.read(replace(ctx, section="mirrors", name="ca"), mirrors.ca, ())),
     ]
     for addresses, certificates in sources:

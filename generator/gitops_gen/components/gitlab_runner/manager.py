@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from gitops_gen.components import authorities, buckets, containers
+from gitops_gen.components import argocd, authorities, buckets, containers
 from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import Bucket, Minio
@@ -84,7 +84,8 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
     security: dict[str, Any] = dict(containers.DEFAULT_SECCOMP)
     if ctx.env.cluster.is_openshift:
         security |= {"runAsUser": None, "fsGroup": None}
-    certificates, certificate_file = authorities.read(owner, settings.ca), f"{urlsplit(url).hostname}.crt"
+    ca = settings.ca or argocd.repo_ca(owner.env, url)
+    certificates, certificate_file = authorities.read(owner, ca), f"{urlsplit(url).hostname}.crt"
     values = {
         "gitlabUrl": url,
         "certsSecretName": authorities.add_secret(unit, f"{ctx.name}-ca", certificates, (), certificate_file),

@@ -25,7 +25,7 @@ class GitlabRunner(PlatformSettings):
     url: Url | None = None
     """GitLab's address; by default the host of the site's repository."""
     ca: str | None = None
-    """A PEM file with the authority that signed GitLab's certificate, if it is a private one."""
+    """A PEM file with the authority that signed GitLab's certificate; by default `argocd.repoCa`."""
     concurrent: PositiveInt = 10
     """How many jobs run at once."""
     image: PinnedImage = "docker.io/library/alpine:3.22"

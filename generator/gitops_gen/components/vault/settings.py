@@ -30,7 +30,7 @@ class GitLab(Settings):
     keys: str | None = None
     """A PEM file with GitLab's public signing keys, if Vault cannot fetch them from GitLab."""
     ca: str | None = None
-    """A PEM file with the authority that signed GitLab's certificate, if it is a private one."""
+    """A PEM file with the authority that signed GitLab's certificate; by default `argocd.repoCa`."""
 
 
 class Server(Settings):
