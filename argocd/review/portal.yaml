@@ -207,6 +207,7 @@ spec:
         - ServerSideApply=true
         - SkipDryRunOnMissingResource=true
         - PruneLast=true
+        - RespectIgnoreDifferences=true
         retry:
           limit: 10
           refresh: true
@@ -214,3 +215,9 @@ spec:
             duration: 10s
             factor: 2
             maxDuration: 5m
+      ignoreDifferences:
+      - group: kubedb.com
+        kind: MariaDB
+        jsonPointers:
+        - /spec/authSecret/activeFrom
+        - /metadata/generation

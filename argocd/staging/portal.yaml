@@ -51,6 +51,7 @@ spec:
     - ServerSideApply=true
     - SkipDryRunOnMissingResource=true
     - PruneLast=true
+    - RespectIgnoreDifferences=true
     retry:
       limit: 10
       refresh: true
@@ -58,3 +59,9 @@ spec:
         duration: 10s
         factor: 2
         maxDuration: 5m
+  ignoreDifferences:
+  - group: kubedb.com
+    kind: MariaDB
+    jsonPointers:
+    - /spec/authSecret/activeFrom
+    - /metadata/generation

@@ -5,7 +5,7 @@ kind: BackupConfiguration
 metadata:
   name: portal-db
   annotations:
-    argocd.argoproj.io/sync-wave: "2"
+    argocd.argoproj.io/sync-wave: "100"
 spec:
   target:
     apiGroup: kubedb.com

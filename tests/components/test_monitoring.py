@@ -23,6 +23,7 @@ NODE = {'kube_node_labels{node="n",label_node_kubernetes_io_instance_type="BM.GP
 GPU, POD = 'job="gpus",node="n",gpu="0"', 'exported_namespace="vision",exported_pod="p"'
 XID, LINK = f"DCGM_FI_DEV_XID_ERRORS{{{GPU}}}", '{node="n",device="mlx5_0",port="1"}'
 BACKUP = 'kube_backupsession_created{{namespace="a",backup="db",phase="{}"}}'.format
+SCHEDULE = 'kube_backupconfiguration_created{{namespace="a",name="db"{}}}'.format
 SECRET = 'kube_vaultstaticsecret_condition{{namespace="a",name="s",type="{}"}}'.format
 APP = 'argocd_app_info{{name="a",sync_status="{}",health_status="{}",autosync_enabled="{}"}}'.format
 
@@ -49,6 +50,10 @@ CASES = [
     ("BackupFailed", {BACKUP("Failed"): "200+0x70"}),
     ("BackupFailed", {BACKUP("Failed"): "200+0x70", BACKUP("Succeeded"): "100+0x70"}),
     (None, {BACKUP("Failed"): "200+0x70", BACKUP("Succeeded"): "300+0x70"}),
+    ("BackupNotReady", {SCHEDULE(',phase="NotReady"'): "200+0x70"}),
+    ("BackupNotReady", {SCHEDULE(""): "200+0x70"}),
+    (None, {SCHEDULE(',phase="NotReady"'): "200+0x10 stale", SCHEDULE(',phase="Ready"'): "_x10 200+0x60"}),
+    (None, {SCHEDULE(',phase="NotReady",paused="true"'): "200+0x70"}),
     ("SecretNotSynced", {SECRET("Healthy"): "1+0x40 0+0x30"}),
     (None, {SECRET("Healthy"): "1+0x70", SECRET("SecretSynced"): "0+0x70"}),
     ("ApplicationOutOfSync", {APP("OutOfSync", "Healthy", "true"): "1+0x70"}),

@@ -123,6 +123,31 @@ def test_crds_come_for_an_operator_that_the_cluster_has_and_for_one_that_registe
     assert json.loads(repo.run("validate", "--format", "json", exits=None).stdout)["unchecked"] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "group", "kind", "plural", "other_version"),
+    [
+        ("kubedb", "kubedb.com", "Postgres", "postgreses", "v2026.6.19"),
+        ("stash", "stash.appscode.com", "Repository", "repositories", "v2025.7.31"),
+    ],
+)
+def test_crds_that_a_hook_installs_follow_the_charts_version(repo, server, name, group, kind, plural, other_version):
+    def lacks_crd():
+        report = json.loads(repo.run("validate", "--format", "json", exits=None).stdout)
+        return any(each["object"].startswith(f"{kind}/") and "CRD" in each["reason"] for each in report["unchecked"])
+
+    repo.write("own.yaml", f"apiVersion: {group}/v1alpha1\nkind: {kind}\nmetadata: {{name: a}}\nspec: {{}}\n")
+    server.files[f"{group}_{plural}.yaml"] = crd(group, kind, plural).encode()
+    vault = "vault: {address: https://vault.example.org}"
+    site(repo, server, more=f"{vault}\n          {name}: {{manifests: [own.yaml]}}").run("fetch", exits=None)
+    assert not lacks_crd()
+
+    repo.edit("site.yaml", "{manifests:", f"{{version: {other_version}, manifests:").run("render")
+    assert lacks_crd()
+    repo.run("fetch", exits=None)
+    assert not lacks_crd()
+    assert any(f"/{other_version}/" in path and plural in path for path in server.requests)
+
+
 def test_base_brings_the_charts_of_an_older_revision(repo, server):
     base = site(repo, server).commit()
     repo.edit("site.yaml", "1.0.0", "2.0.0").run("render")

@@ -1,7 +1,7 @@
 """CRDs from outside a build: a folder that the user names, and those that `fetch` kept."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -60,24 +60,26 @@ class Fetched:
 
     def __init__(self, root: Path) -> None:
         self._folder = cache.folder(root) / "crds"
-        locked = [self._folder / chart_store.file_name(each) for each in chart_store.locked_digests(root).values()]
-        self._sources = (
-            [each for each in reversed(locked) if each.is_dir()] if locked else sorted(self._folder.glob("*"))
-        )
-        self._read: dict[tuple[str, str], Manifest | None] = {}
+        self.locked = chart_store.locked_digests(root)
+        self._read: dict[Path, Manifest] = {}
 
     def keep(self, digest: str, crd: Manifest) -> None:
         cache.store(self._folder / chart_store.file_name(digest) / _file(defined_kind(crd)), json.dumps(crd).encode())
 
-    def find(self, kinds: Iterable[tuple[str, str]]) -> list[Manifest]:
-        return [crd for kind in sorted(kinds) if (crd := self._one(kind))]
+    def find(self, kinds: Iterable[tuple[str, str]], but: Collection[str] = ()) -> list[Manifest]:
+        """`but` names downloads in the lock to pass over."""
+        digests = [digest for name, digest in reversed(self.locked.items()) if name not in but]
+        locked = [self._folder / chart_store.file_name(digest) for digest in digests]
+        sources = [each for each in locked if each.is_dir()] if self.locked else sorted(self._folder.glob("*"))
+        return [crd for kind in sorted(kinds) if (crd := self._first(source / _file(kind) for source in sources))]
 
-    def _one(self, kind: tuple[str, str]) -> Manifest | None:
-        for source in self._sources:
+    def _first(self, files: Iterable[Path]) -> Manifest | None:
+        for file in files:
             with suppress(OSError, ValueError):
-                if kind not in self._read:
-                    self._read[kind] = json.loads((source / _file(kind)).read_bytes())
-        return self._read.setdefault(kind, None)
+                if file not in self._read:
+                    self._read[file] = json.loads(file.read_bytes())
+                return self._read[file]
+        return None
 
 
 def _file(kind: tuple[str, str]) -> str:

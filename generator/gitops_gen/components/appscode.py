@@ -53,7 +53,7 @@ def for_distribution(ctx: Context) -> dict[str, Any]:
 
 
 def disown(unit: Unit, *crds: str) -> None:
-    """The chart ships copies of another's CRDs. Left alone, the two Applications would overwrite each other."""
+    """The chart ships copies of another's CRDs. Left alone, the two would overwrite each other."""
     unit.ignore_differences += [
         {
             "group": "apiextensions.k8s.io",

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from gitops_gen import components
-from gitops_gen.components import app, custom, customising, images, namespaces, project
+from gitops_gen.components import app, custom, customising, images, namespaces, operator_writes, project
 from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
@@ -71,6 +71,8 @@ def _build(ctx: Context) -> None:
 def _run(ctx: Context) -> None:
     ctx.component.build(ctx.settings, ctx)
     customising.apply(ctx)
+    for unit in ctx.units:
+        operator_writes.allow(unit)
     for unit in ctx.units if ctx.env.header.mirrors.images else ():
         images.redirect(unit, ctx.env.header.mirrors)
 

@@ -14,15 +14,30 @@ charts:
     groups: [mellanox.com, k8s.cni.cncf.io, sriovnetwork.openshift.io]
     values: {sriovNetworkOperator: {enabled: true}}
   operator: {groups: [minio.min.io]}
+  slurm-operator: {groups: [slinky.slurm.net], values: {crds: {enabled: true}}}
   vault-secrets-operator: {groups: [secrets.hashicorp.com]}
 
-# Files named <group>_<plural>.yaml. With `chart`, they are those of that version of it, and right for no other.
+# Files named <group>_<plural>.yaml. With `chart`, `folder` is for that version of it, and `otherVersions` for the rest.
 files:
 - folder: https://raw.githubusercontent.com/kubedb/apimachinery/v0.66.0/crds
   chart: kubedb@v2026.7.10
-  groups: [kubedb.com, gitops.kubedb.com, ops.kubedb.com, catalog.kubedb.com]
+  otherVersions: https://raw.githubusercontent.com/kubedb/installer/{version}/charts/kubedb-crds/crds
+  groups:
+  - kubedb.com
+  - archiver.kubedb.com
+  - autoscaling.kubedb.com
+  - catalog.kubedb.com
+  - gitops.kubedb.com
+  - ops.kubedb.com
+  - postgres.kubedb.com
+  - schema.kubedb.com
+- folder: https://raw.githubusercontent.com/stashed/apimachinery/v0.42.1/crds
+  chart: stash@v2025.10.17
+  otherVersions: https://raw.githubusercontent.com/stashed/installer/{version}/charts/stash-crds/crds
+  groups: [stash.appscode.com]
 - folder: https://raw.githubusercontent.com/Mellanox/nvidia-k8s-ipam/network-operator-v26.4.1/deploy/crds
   chart: network-operator@26.4.1
+  otherVersions: https://raw.githubusercontent.com/Mellanox/nvidia-k8s-ipam/network-operator-v{version}/deploy/crds
   groups: [nv-ipam.nvidia.com]
 - folder: https://raw.githubusercontent.com/GoogleCloudPlatform/gke-networking-api/v0.2.0/config/crds
   groups: [networking.gke.io]

@@ -20,7 +20,7 @@ from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.pools import Pool
 from gitops_gen.model.site import Environment
 from gitops_gen.site import loading, reading
-from gitops_gen.workflows import staleness
+from gitops_gen.workflows import crd_sources, staleness
 
 Changed = Collection[str] | None  # None builds everything
 Make = Callable[[Builder, Changed], Build]
@@ -82,9 +82,8 @@ class _Sides:
                 rest = {_label(each): each.resources for each in make(self.new, None).applications}
                 for each in (*base.applications, *head.applications):
                     each.resources = rest.get(_label(each), []) if each.skipped else each.resources
-            pairing = Pairing(
-                environment, base, head, pools, crds.Fetched(self.new.checkout.root).find(crds.lacking([head], [head]))
-            )
+            fetched = crd_sources.fetched_for(crds.Fetched(self.new.checkout.root), head, [head])
+            pairing = Pairing(environment, base, head, pools, fetched)
         self.result.changes += pairing.changes
         self.result.unchecked += [*_unbuilt(base, head), *pairing.unchecked]
 

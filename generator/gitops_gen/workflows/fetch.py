@@ -15,7 +15,7 @@ from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.clients import downloads, git_revisions, helm, tools
 from gitops_gen.components import argocd
 from gitops_gen.errors import UserError
-from gitops_gen.kube import objects, yaml
+from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import files
 from gitops_gen.model.built import Build
@@ -23,6 +23,7 @@ from gitops_gen.model.lock import LOCK_FILE
 from gitops_gen.model.site import Environment, Mirrors, Site
 from gitops_gen.model.units import Chart
 from gitops_gen.site import loading
+from gitops_gen.workflows import crd_sources
 from gitops_gen.workflows.judging import places
 
 _ARGO_KINDS = {("argoproj.io", kind) for kind in ("Application", "AppProject")}
@@ -56,7 +57,7 @@ def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_h
             if builds[-1].applications:
                 written = set()
             lacking = crds.lacking(builds[-1:], builds) | written
-            fetcher.crds(lacking, env.header.mirrors, _pinned(env), argocd.helm_major(env))
+            fetcher.crds(lacking, env.header.mirrors, _used(builds) | _pinned(env), argocd.helm_major(env))
         fetcher.record(site)
         return fetcher.outcome
 
@@ -80,13 +81,18 @@ def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) 
         for root, below in places.by_repository(paths).items():
             fetcher, build = _Fetcher(root, trusted, plain_http), Builder(root).paths(below)
             fetcher.charts_of(build, Mirrors())
-            fetcher.crds(crds.lacking([build], [build]), Mirrors(), {}, build.helm_major)
+            fetcher.crds(crds.lacking([build], [build]), Mirrors(), _used([build]), build.helm_major)
             outcomes.append(fetcher.outcome)
     return outcomes
 
 
 def _name(chart: Chart) -> ChartName:
     return ChartName.of(chart.repository, chart.name, chart.version)
+
+
+def _used(builds: list[Build]) -> dict[str, ChartName]:
+    uses = (use for build in builds for each in build.applications for use in each.charts if use.repository)
+    return {use.name: ChartName(use.repository, use.name, use.version) for use in uses}
 
 
 def _pinned(env: Environment) -> dict[str, ChartName]:
@@ -137,20 +143,14 @@ class _Fetcher:
     def crds(
         self, kinds: set[tuple[str, str]], mirrors: Mirrors, pinned: dict[str, ChartName], helm_major: int
     ) -> None:
-        sources = yaml.load(Path(__file__).with_name("crd_sources.yaml").read_bytes())
         known = {each.chart.name: _name(each.chart) for each in components.platform().values() if each.chart} | pinned
+        versions = {name: chart.version for name, chart in pinned.items()}
         jobs: dict[str, Callable[[], object]] = {}
         for group, kind in kinds:
-            for name, source in sources["charts"].items():
-                if group in source["groups"] and name in known:
-                    jobs[str(known[name])] = partial(
-                        self._crds_of_chart, known[name], source.get("values", {}), mirrors, helm_major
-                    )
-            for source in sources["files"]:
-                name, _, version = source.get("chart", "").partition("@")
-                if group in source["groups"] and (name not in pinned or pinned[name].version == version):
-                    url = f"{source['folder']}/{group}_{kind.lower()}{'es' if kind.endswith('s') else 's'}.yaml"
-                    jobs[url] = partial(self._crds_of_file, url, mirrors)
+            for name, values in crd_sources.charts(group):
+                jobs[str(known[name])] = partial(self._crds_of_chart, known[name], values, mirrors, helm_major)
+            for url in crd_sources.files(group, kind, versions):
+                jobs[url] = partial(self._crds_of_file, url, mirrors)
         self.each(jobs)
 
     def _crds_of_chart(self, chart: ChartName, values: Manifest, mirrors: Mirrors, helm_major: int) -> None:

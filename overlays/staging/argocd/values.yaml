@@ -44,6 +44,40 @@ configs:
         return { status = "Degraded", message = status.health.message }
       end
       return { status = "Progressing", message = status.health.message }
+    resource.customizations.health.core.kubestash.com_BackupConfiguration: |
+      -- This covers its BackupStorage. A check of that would hold up the workloads, and stay red on a leftover.
+      local os = require("os")
+      local status = obj.status or {}
+      if (obj.spec or {}).paused then
+        -- Suspended would keep a sync waiting.
+        return { status = "Healthy", message = "Paused: no backups are taken" }
+      end
+      if status.phase == "Ready" then
+        return { status = "Healthy" }
+      end
+
+      local message = status.phase or "Waiting for KubeStash"
+      local function explain(reason)
+        if reason ~= nil and reason ~= "" then
+          message = message .. ": " .. reason
+        end
+      end
+      for _, condition in ipairs(status.conditions or {}) do
+        explain(condition.status == "False" and condition.message or nil)
+      end
+      for _, backend in ipairs(status.backends or {}) do
+        if backend.ready == false then
+          explain((backend.storage or {}).reason or "see its BackupStorage")
+        end
+      end
+      for _, repository in ipairs(status.repositories or {}) do
+        explain(repository.reason)
+      end
+
+      -- NotReady is also a step of a first start, which gets ten minutes.
+      local created = (obj.metadata or {}).creationTimestamp
+      local is_late = created ~= nil and created < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 600)
+      return { status = (is_late or status.phase == "Invalid") and "Degraded" or "Progressing", message = message }
     resource.customizations.health.kubedb.com_MariaDB: |
       -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
       local phase = (obj.status or {}).phase
@@ -203,6 +237,29 @@ configs:
         return { status = "Progressing", message = "Some compute nodes are not ready" }
       end
       return { status = "Healthy" }
+    resource.customizations.health.stash.appscode.com_BackupConfiguration: |
+      -- Stash does not try the bucket before the first backup, so a wrong key shows only as a failed BackupSession.
+      local os = require("os")
+      local status = obj.status or {}
+      if (obj.spec or {}).paused then
+        -- Suspended would keep a sync waiting.
+        return { status = "Healthy", message = "Paused: no backups are taken" }
+      end
+      if status.phase == "Ready" then
+        return { status = "Healthy" }
+      end
+
+      local message = status.phase or "Waiting for Stash"
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.status == "False" then
+          message = message .. ": " .. (condition.message or condition.type)
+        end
+      end
+
+      -- NotReady is also a step of a first start, which gets ten minutes.
+      local created = (obj.metadata or {}).creationTimestamp
+      local is_late = created ~= nil and created < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 600)
+      return { status = (is_late or status.phase == "Invalid") and "Degraded" or "Progressing", message = message }
   params:
     controller.diff.server.side: "true"
     controller.sync.timeout.seconds: "5400"

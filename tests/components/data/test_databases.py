@@ -62,6 +62,7 @@ def test_what_the_webhook_would_refuse_is_refused_on_the_input(site, settings, w
         ({"minio": ""}, f"{POSTGRES}, backup: {{}}", "needs an object store"),
         ({"kubedb": "{backups: none}"}, f"{POSTGRES}, backup: {{}}", "backups: none"),
         ({"kubedb": "{backups: stash}"}, "engine: postgres, version: 18.3, backup: {}", "Stash cannot back up"),
+        ({}, "engine: redis, version: 4.0.11", "Redis 4 only without a password"),
     ],
 )
 def test_a_database_names_what_the_platform_lacks(site, platform, settings, words):

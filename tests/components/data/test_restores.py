@@ -164,3 +164,9 @@ def test_backups_are_open_only_to_those_that_restore_them(site, others, wanted):
 )
 def test_a_restore_that_cannot_work_is_refused(site, environments, words):
     assert words in site.shop(DATABASE, f"environments: {{{environments}}}").problems()[0]
+
+
+def test_stash_restores_only_into_a_version_that_it_has_a_task_for(site):
+    newer = "{database: {version: 18.3, backup: {enabled: false}, restoreFrom: staging}}"
+    site.platform(kubedb="{backups: stash}").shop(DATABASE, f"environments: {{staging: {{}}, demo: {newer}}}")
+    assert "Stash cannot restore into Postgres 18.3" in site.problems()[0]

@@ -51,7 +51,8 @@ _MOST_COMPARED = 200
 def references(scope: Scope) -> Iterator[Finding | Unchecked]:
     stock, reported = inventory.of(scope), set()
     for use in uses.of(scope):
-        if use.user.chart and use.target.name not in _words_in_values(stock.fleet.owner[use.user]):
+        may_be_unseen = use.user.chart and not use.in_charts
+        if may_be_unseen and use.target.name not in _words_in_values(stock.fleet.owner[use.user]):
             continue  # the chart's own affair: its hooks and its operator make things that we cannot see
         if stock.find(use.target):
             yield from _keys(use, stock.beside(use.user, use.target))

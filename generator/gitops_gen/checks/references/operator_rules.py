@@ -41,6 +41,8 @@ def _database(kind: str, spec: Manifest) -> Faults:
         yield ("halted",), "a database with DoNotTerminate cannot be halted. Change deletionPolicy."
     if dig(spec, "authSecret", "externallyManaged") and not text(spec, "authSecret", "name"):
         yield ("authSecret",), "a Secret that you manage must be named. Add its name."
+    if kind == "Redis" and spec.get("disableAuth") and spec.get("authSecret"):
+        yield ("authSecret",), "a Redis with disableAuth takes no authSecret. Remove one of the two."
     for at, name in find_texts(spec, "podTemplate.spec.containers[].env[].name"):
         if _CREDENTIALS.fullmatch(name):
             yield at, f"KubeDB sets {name} itself. Put the credentials in authSecret."

@@ -32,6 +32,8 @@ class Use(NamedTuple):
     soft: bool = False
     blocks: bool = True
     """The user cannot get ready without it."""
+    in_charts: bool = False
+    """It counts even where a chart refers to something of its own choosing."""
 
 
 @lru_cache(maxsize=1)
@@ -73,7 +75,8 @@ def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifes
             keys = [(field, key) for key in entry.get("needs", ())]
             keys += find_texts(value, entry["keys"], at) if "keys" in entry else []
             target = catalogue.target(entry["to"], namespace, name)
-            yield Use(user, field, target, tuple(keys), entry.get("soft", False), entry.get("blocks", True))
+            soft, blocks = entry.get("soft", False), entry.get("blocks", True)
+            yield Use(user, field, target, tuple(keys), soft, blocks, entry.get("inCharts", False))
 
 
 def _by_marks(resource: Resource) -> Iterator[Use]:

@@ -9,6 +9,7 @@
 #   when       fields of that map, and the values (null for none) for which the entry applies
 #   qualified  the name may be written as namespace/name
 #   soft       things work without it, so its absence is a warning
+#   inCharts   followed in a chart's output too, as no operator makes what it names
 #   blocks     false if the user gets ready without it, so that it may come in a later wave
 ---
 container:
@@ -59,8 +60,8 @@ gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute:
 route.openshift.io/Route:
 - {at: spec.to, to: Service}
 rbac.authorization.k8s.io/RoleBinding rbac.authorization.k8s.io/ClusterRoleBinding:
-- {at: roleRef, to: rbac.authorization.k8s.io/Role, when: {kind: [Role]}}
-- {at: roleRef, to: rbac.authorization.k8s.io/ClusterRole, when: {kind: [ClusterRole]}}
+- {at: roleRef, to: rbac.authorization.k8s.io/Role, when: {kind: [Role]}, inCharts: true}
+- {at: roleRef, to: rbac.authorization.k8s.io/ClusterRole, when: {kind: [ClusterRole]}, inCharts: true}
 - {at: "subjects[]", to: ServiceAccount, when: {kind: [ServiceAccount]}, soft: true}
 admissionregistration.k8s.io/MutatingWebhookConfiguration admissionregistration.k8s.io/ValidatingWebhookConfiguration:
 - {at: "webhooks[].clientConfig.service", to: Service}

@@ -15,8 +15,9 @@ KUBESTASH, STASH = "core.kubestash.com/v1alpha1", "stash.appscode.com/v1beta1"
 _STORAGE = "storage.kubestash.com/v1alpha1"
 _KEY = SecretKey("RESTIC_PASSWORD", "generated")
 _RESOURCES = containers.exactly("500m", "1Gi")
-# After the restore: a dump of the empty database would become the latest backup.
-_SCHEDULE_WAVE = argo.wave(2)
+# After the restore, as a dump of the empty database would become the latest backup. And after all else, so that a
+# backup that cannot start holds up no rollout.
+_SCHEDULE_WAVE = argo.wave(100)
 
 
 def add(db: Instance, readers: Manifest | None) -> None:

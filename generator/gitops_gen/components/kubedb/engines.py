@@ -85,6 +85,7 @@ ENGINES: dict[EngineName, Engine] = {
         script="mongodb.sh",
         kubestash_dump={"args": "--db={name}"},
         stash_dump={"args": "--db={name}"},
+        load={"args": "--db={name}"},  # without it, a replica set asks for an oplog, which such a dump lacks
         resources={"cpu": "1", "memory": "2Gi"},
     ),
 }

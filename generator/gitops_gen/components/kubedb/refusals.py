@@ -31,8 +31,14 @@ def _check_version(db: Instance) -> None:
         hint = f"Choose from {', '.join(near)}." if near else suggest(version, known)
         other = f'If the cluster has it, list {kind}Version/{version} under "provided".'
         db.refuse("version", f'KubeDB {release} has no {kind} "{version}". {hint} {other}')
-    elif db.settings.backup and db.operator.backups == "stash" and not catalog.has_stash_task(kind, version):
-        db.refuse("backup", f"Stash cannot back up {kind} {version}. Use KubeStash, or another version.")
+    elif db.is_redis and version.startswith("4."):
+        db.refuse("version", "KubeDB runs Redis 4 only without a password, and refuses one. Use a newer version.")
+    elif db.operator.backups == "stash" and not catalog.has_stash_task(kind, version):
+        remedy = "Use KubeStash, or another version."
+        if db.settings.backup:
+            db.refuse("backup", f"Stash cannot back up {kind} {version}. {remedy}")
+        elif db.settings.restore_from:
+            db.refuse("restoreFrom", f"Stash cannot restore into {kind} {version}. {remedy}")
 
 
 def _check_replicas(db: Instance) -> None:

@@ -7,6 +7,7 @@ none. It holds a Job that looks into the database, and creates the RestoreSessio
 from gitops_gen.components import containers, hooks, rbac
 from gitops_gen.components.kubedb import backups, scripting
 from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.kubedb.settings import KubeDb
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.site import Environment
@@ -74,6 +75,8 @@ def _fault(db: Instance, source: Environment) -> str | None:
         return f"the backups of {source.name} are in another cluster. Name an environment on this one."
     if not theirs or not theirs.backup:
         return f'"{owner}" has no backups in {source.name}. Give its database a "backup" there.'
+    if (operator := (source.component(KubeDb) or KubeDb()).backups) != db.operator.backups:
+        return f"the backups of {source.name} are made by {operator}. Give kubedb the same `backups` in both."
     for key in ("engine", "name"):
         if getattr(theirs, key, None) != getattr(getattr(db.ctx.settings, "database", None), key, None):
             return f'the database has another "{key}" in {source.name}. Use the same in both.'

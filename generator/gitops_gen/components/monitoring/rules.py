@@ -18,7 +18,7 @@ def groups(env: Environment, settings: Monitoring) -> list[Manifest]:
     applies = {
         "gpus": sources.has_gpus(env),
         "rdma": "rdma" in env.platform,
-        "backups": sources.backup_sessions(env),
+        "backups": sources.backup_api(env),
         "secrets": "vault" in env.platform,
         "applications": sources.has_argo_cd(env),
     }

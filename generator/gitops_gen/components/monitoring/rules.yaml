@@ -61,6 +61,13 @@ backups:
     labels: {severity: critical}
     annotations:
       summary: The last backup of {{ $labels.namespace }}/{{ $labels.backup }} failed.
+  # It makes no session, so none fails. One that the operator never saw has no phase.
+  - alert: BackupNotReady
+    expr: max by (namespace, name) (kube_backupconfiguration_created{phase!="Ready", paused!="true"})
+    for: 30m
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $labels.namespace }}/{{ $labels.name }} takes no backups. See its status, and its storage's."
 
 secrets:
   - alert: SecretNotSynced

@@ -14,7 +14,7 @@ NODE_LABEL = {"sourceLabels": ["__meta_kubernetes_pod_node_name"], "targetLabel"
 _DCGM = "nvidia-dcgm-exporter"
 # The GPU Operator makes a monitor too, but only if the CRD came first. With both, each GPU would be scraped twice.
 NOT_THE_OPERATORS_OWN = {"matchExpressions": [{"key": "app", "operator": "NotIn", "values": [_DCGM]}]}
-_BACKUP_SESSIONS = {"kubestash": ("core.kubestash.com", "v1alpha1"), "stash": ("stash.appscode.com", "v1beta1")}
+_BACKUP_APIS = {"kubestash": ("core.kubestash.com", "v1alpha1"), "stash": ("stash.appscode.com", "v1beta1")}
 
 
 def has_gpus(env: Environment) -> bool:
@@ -25,9 +25,9 @@ def has_argo_cd(env: Environment) -> bool:
     return not env.cluster.server
 
 
-def backup_sessions(env: Environment) -> tuple[str, str] | None:
-    """The group and version of the backup operator's BackupSession."""
-    return _BACKUP_SESSIONS.get(getattr(env.platform.get("kubedb"), "backups", ""))
+def backup_api(env: Environment) -> tuple[str, str] | None:
+    """The group and version of the backup operator's BackupConfiguration and BackupSession."""
+    return _BACKUP_APIS.get(getattr(env.platform.get("kubedb"), "backups", ""))
 
 
 def monitors(env: Environment) -> Iterator[tuple[str, str, Manifest]]:
@@ -47,9 +47,12 @@ def state_metrics(env: Environment) -> Manifest:
     if "vault" in env.platform:
         gauge = {"path": ["status", "conditions"], "labelsFromPath": {"type": ["type"]}, "valueFrom": ["status"]}
         resources.append(_state("secrets.hashicorp.com", "v1beta1", "VaultStaticSecret", "condition", gauge, {}))
-    if api := backup_sessions(env):
-        labels = {"phase": ["status", "phase"], "backup": ["spec", "invoker", "name"]}
-        resources.append(_state(*api, "BackupSession", "created", {"path": ["metadata", "creationTimestamp"]}, labels))
+    if api := backup_api(env):
+        created, phase = {"path": ["metadata", "creationTimestamp"]}, {"phase": ["status", "phase"]}
+        resources += [
+            _state(*api, "BackupSession", "created", created, phase | {"backup": ["spec", "invoker", "name"]}),
+            _state(*api, "BackupConfiguration", "created", created, phase | {"paused": ["spec", "paused"]}),
+        ]
     rights = [
         {"apiGroups": [kind["group"]], "resources": [f"{kind['kind'].lower()}s"], "verbs": ["list", "watch"]}
         for kind in (resource["groupVersionKind"] for resource in resources)

@@ -18,6 +18,8 @@ def build(settings: Stash, ctx: Context) -> None:
         return
     values = {"features": {"enterprise": True}, "stash-enterprise": {"security": {"seccomp": {"enabled": True}}}}
     unit = appscode.install(ctx, "Stash", values, needs=[])
+    # Its hook and its operator register these too, with descriptions that the chart's copies lack.
+    appscode.disown(unit, "functions.stash.appscode.com", "tasks.stash.appscode.com")
     # The chart makes a new certificate at each render, and cannot take one from cert-manager.
     checksum = "/spec/template/metadata/annotations/checksum~1apiregistration.yaml"
     changing = [

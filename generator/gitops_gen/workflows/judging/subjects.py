@@ -17,6 +17,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment, Site
+from gitops_gen.workflows import crd_sources
 from gitops_gen.workflows.judging import bases, places, site_folder, waivers
 from gitops_gen.workflows.judging.tracing import Tracer
 
@@ -113,7 +114,7 @@ def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]
     def subject(env: Environment, build: Build, builder: Builder) -> Subject:
         neighbours = [env.host, *env.host.guests] if env.host is not env else [env]
         surroundings = [each for each in map(built, neighbours) if each is not build]
-        extra = given + fetched.find(crds.lacking([build], [build, *surroundings]))
+        extra = given + crd_sources.fetched_for(fetched, build, [build, *surroundings])
         scope = Scope(build, request.version or env.cluster.minor, env, surroundings, extra)
         return Subject(
             scope, builder.checkout, waivers.of_environment(env) + waivers.of_repository(own.checkout), stale

@@ -1,0 +1,161 @@
+"""The API server calls a webhook, an APIService or a CRD's converter only if it has the CA of its certificate."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitops_gen.checks import pods
+from gitops_gen.checks.reading import annotation, find, items, leaves, table, text, texts
+from gitops_gen.checks.references import existence, inventory
+from gitops_gen.checks.references.inventory import Inventory, Supply
+from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.rules import Rule, check
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest
+from gitops_gen.model.built import Resource
+from gitops_gen.model.findings import Finding, Unchecked
+
+NO_CA = Rule(
+    "webhook-without-ca",
+    "error",
+    "Without a CA the API server cannot call a webhook, APIService or CRD converter. Requests that need it fail, or "
+    "pass unchecked.",
+    "Name its Certificate in the annotation `cert-manager.io/inject-ca-from`, or give a `caBundle`.",
+)
+FROM_CERTIFICATE = "cert-manager.io/inject-ca-from"
+FROM_SECRET = "cert-manager.io/inject-ca-from-secret"
+_ALLOWS_INJECTION = "cert-manager.io/allow-direct-injection"
+_OTHER_INJECTORS = (
+    "cert-manager.io/inject-apiserver-ca",
+    "service.alpha.openshift.io/inject-cabundle",
+    "service.beta.openshift.io/inject-cabundle",
+)
+_RBAC = "rbac.authorization.k8s.io"
+# Where each kind has its `service` and `caBundle`.
+_CLIENTS = {
+    ("admissionregistration.k8s.io", "MutatingWebhookConfiguration"): "webhooks[].clientConfig",
+    ("admissionregistration.k8s.io", "ValidatingWebhookConfiguration"): "webhooks[].clientConfig",
+    ("apiextensions.k8s.io", "CustomResourceDefinition"): "spec.conversion.webhook.clientConfig",
+    ("apiregistration.k8s.io", "APIService"): "spec",
+}
+
+
+class Client(NamedTuple):
+    resource: Resource
+    field: FieldPath
+    config: Manifest
+
+
+def clients(scope: Scope) -> Iterator[Client]:
+    """Those that call a Service. A URL may have a public certificate."""
+    for kind, pattern in _CLIENTS.items():
+        for resource in scope.judged(*kind):
+            for at, config in find(resource.manifest, pattern):
+                if table(config, "service") and not config.get("insecureSkipTLSVerify"):
+                    yield Client(resource, at, config)
+
+
+def is_injected(resource: Resource) -> bool:
+    named = any(annotation(resource.manifest, key) for key in (FROM_CERTIFICATE, FROM_SECRET))
+    return named or any(annotation(resource.manifest, key) == "true" for key in _OTHER_INJECTORS)
+
+
+@check(NO_CA)
+def authorities(scope: Scope) -> Iterator[Finding | Unchecked]:
+    """The first webhook of a configuration stands for the rest."""
+    stock, seen = inventory.of(scope), set()
+    for client in clients(scope):
+        if client.resource in seen or _has_bundle(client):
+            continue
+        seen.add(client.resource)
+        # In cert-manager's order: it tries only the first that is there.
+        if annotation(client.resource.manifest, FROM_SECRET):
+            yield from _check_source(stock, client.resource, FROM_SECRET, "", "Secret")
+        elif annotation(client.resource.manifest, FROM_CERTIFICATE):
+            yield from _check_source(stock, client.resource, FROM_CERTIFICATE, "cert-manager.io", "Certificate")
+        elif not is_injected(client.resource) and not _may_patch_itself(scope, client):
+            yield _uninjected(stock, client)
+
+
+def _has_bundle(client: Client) -> bool:
+    """Scaffolds write an encoded line break, for an injector to replace."""
+    bundle = text(client.config, "caBundle")
+    with suppress(ValueError):  # otherwise a placeholder that a later step fills in
+        return bool(base64.b64decode(bundle, validate=True).strip())
+    return True
+
+
+def _check_source(
+    stock: Inventory, resource: Resource, key: str, group: str, kind: str
+) -> Iterator[Finding | Unchecked]:
+    field, written = ("metadata", "annotations", key), annotation(resource.manifest, key)
+    if set(written) & set("${<"):
+        return  # a placeholder that a later step fills in
+    namespace, _, name = written.partition("/")
+    if not namespace or not name:
+        yield NO_CA.at(resource, f'cert-manager injects nothing from "{written}". Write namespace/name.', field)
+        return
+    source = Identity(group, kind, namespace, name)
+    if kind == "Secret" and _is_kept_by_its_server(stock.fleet.scope, source):
+        return
+    if not stock.find(source):
+        yield existence.absent(stock, Use(resource, field, source), NO_CA)
+    elif kind == "Secret" and (fault := _secret_fault(stock.beside(resource, source))):
+        yield NO_CA.at(resource, f"it gets no CA, since {source} {fault}", field)
+
+
+def _secret_fault(supplies: list[Supply]) -> str | None:
+    makers = [each.resource for each in supplies if each.resource]
+    if not makers or len(makers) < len(supplies):
+        return None  # the cluster's own, of which we know only the name
+    # Each maker has its own place for the annotations of its Secret.
+    marks = (value for maker in makers for at, value in leaves(maker.manifest) if at[-1] == _ALLOWS_INJECTION)
+    if "true" not in marks:
+        remedy = f"Annotate it so, or name its Certificate in {FROM_CERTIFICATE} instead."
+        return f'lacks the annotation {_ALLOWS_INJECTION}: "true". {remedy}'
+    has_ca = any("ca.crt" in table(maker.manifest, key) for maker in makers for key in ("data", "stringData"))
+    if not has_ca and all(each.is_written for each in supplies):
+        return "has no ca.crt. Add a Certificate with that secretName."
+    return None
+
+
+def _is_kept_by_its_server(scope: Scope, secret: Identity) -> bool:
+    """As cert-manager's own webhook does, which is told the name in an argument."""
+    option = f"ca-secret-name={secret.name}"
+    near = (pod for pod in pods.of(scope) if pod.owner.id.namespace in (secret.namespace, ""))
+    return any(word.endswith(option) for pod in near for _, each in pod.containers for word in texts(each, "args"))
+
+
+def _may_patch_itself(scope: Scope, client: Client) -> bool:
+    """Many operators make a certificate and write its CA themselves, or in a Job. That takes a right which shows."""
+    namespace, target = text(client.config, "service", "namespace"), client.resource.id
+    bound = {
+        text(binding.manifest, "roleRef", "name")
+        for binding in scope.in_cluster(_RBAC, "ClusterRoleBinding")
+        if any(text(subject, "namespace") == namespace for subject in items(binding.manifest, "subjects"))
+    }
+    roles = (role for role in scope.in_cluster(_RBAC, "ClusterRole") if role.id.name in bound)
+    return "cluster-admin" in bound or any(
+        _lets_write(rule, target) for role in roles for rule in items(role.manifest, "rules")
+    )
+
+
+def _lets_write(rule: Manifest, target: Identity) -> bool:
+    wanted = {"apiGroups": [target.group], "resources": [f"{target.kind.lower()}s"], "verbs": ["patch", "update"]}
+    is_named = target.name in (texts(rule, "resourceNames") or [target.name])
+    return is_named and all({"*", *values} & set(texts(rule, key)) for key, values in wanted.items())
+
+
+def _uninjected(stock: Inventory, client: Client) -> Finding | Unchecked:
+    is_fragment = stock.fleet.scope.fragment
+    owner = stock.fleet.owner[client.resource]
+    if not owner.complete:
+        return Unchecked(str(client.resource.id), "its CA may be filled in by a source that was not built")
+    message = (
+        "it has no caBundle, no injector is asked for one, and no account in its Service's namespace may write one. "
+        f"Name its Certificate in the annotation {FROM_CERTIFICATE}."
+    )
+    # A path on its own may be a part, whose operator is elsewhere.
+    severity = "warning" if is_fragment and not owner.manifest else NO_CA.severity
+    return NO_CA.at(client.resource, message, client.field, severity=severity)
