@@ -62,7 +62,11 @@ def test_it_manages_projects_only_and_takes_back_half_started_jobs(repo):
     wanted = config["managedJobsNamespaceSelector"]["matchLabels"].items()
     namespaces = {name: repo.objects(unit)[f"Namespace/{name}"] for name, unit in (("p", "p"), ("argocd", "argocd"))}
     assert [name for name, it in namespaces.items() if wanted <= it["metadata"]["labels"].items()] == ["p"]
-    assert config["waitForPodsReady"] == {"timeout": "15m", "blockAdmission": True}
+    assert config["waitForPodsReady"] == {
+        "timeout": "15m",
+        "blockAdmission": False,
+        "requeuingStrategy": {"backoffLimitCount": 5},
+    }
 
 
 def test_a_topology_ends_with_the_host_and_needs_nodes_that_exist(repo):

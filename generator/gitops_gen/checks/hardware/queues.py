@@ -32,20 +32,20 @@ INVALID = Rule(
     "or lends without a cohort.",
     "Correct the ClusterQueue as the message says.",
 )
-_GROUP = "kueue.x-k8s.io"
+GROUP = "kueue.x-k8s.io"
 
 
 def queue_of(scope: Scope, owner: Resource) -> Resource | None:
     """The ClusterQueue of a workload. A LocalQueue named `default` takes those that name none."""
-    if not scope.in_cluster(_GROUP, "LocalQueue") or owner.id.kind == "DaemonSet":
+    if not scope.in_cluster(GROUP, "LocalQueue") or owner.id.kind == "DaemonSet":
         return None
     stock = inventory.of(scope)
     own = text(labels(owner.manifest), QUEUE_LABEL) or text(
         owner.manifest, "spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL
     )
-    local = stock.written(owner, Identity(_GROUP, "LocalQueue", owner.id.namespace, own or "default"))
+    local = stock.written(owner, Identity(GROUP, "LocalQueue", owner.id.namespace, own or "default"))
     name = text(local and local.manifest, "spec", "clusterQueue")
-    return stock.written(owner, Identity(_GROUP, "ClusterQueue", "", name))
+    return stock.written(owner, Identity(GROUP, "ClusterQueue", "", name))
 
 
 def flavors(scope: Scope, pod: Pod) -> list[Manifest]:
@@ -53,13 +53,13 @@ def flavors(scope: Scope, pod: Pod) -> list[Manifest]:
     if not (queue := queue_of(scope, pod.owner)):
         return []
     names = [name for _, name in find_texts(queue.manifest, "spec.resourceGroups[].flavors[].name")]
-    found = [inventory.of(scope).written(pod.owner, Identity(_GROUP, "ResourceFlavor", "", name)) for name in names]
+    found = [inventory.of(scope).written(pod.owner, Identity(GROUP, "ResourceFlavor", "", name)) for name in names]
     return [table(flavor and flavor.manifest, "spec") for flavor in found]
 
 
 @check(NEVER_ADMITTED)
 def admission(scope: Scope) -> Iterator[Finding]:
-    for queue in scope.judged(_GROUP, "ClusterQueue"):
+    for queue in scope.judged(GROUP, "ClusterQueue"):
         if dig(queue.manifest, "spec", "namespaceSelector") is None:
             message = "without namespaceSelector it admits nobody. Select namespaces, or write {} for all."
             yield NEVER_ADMITTED.at(queue, message, ("spec",))
@@ -90,20 +90,29 @@ def _admission(scope: Scope, owner: Resource, its_pods: list[Pod], queue: Resour
 
 def _most(scope: Scope, queue: Resource, name: str) -> Fraction | None:
     """Over all flavors, with all that it could borrow. None if the queue does not cover the resource."""
-
-    def quotas(holder: Resource) -> list[demands.Amounts]:
-        listed = find(holder.manifest, "spec.resourceGroups[].flavors[].resources[]")
-        return [amounts(each) for _, each in listed if text(each, "name") == name]
-
-    if not (own := quotas(queue)):
+    if not (own := _quotas(queue, name)):
         return None
-    cohort, lent = _cohort(queue.manifest), Fraction()
-    if cohort:
-        peers = [each for each in scope.in_cluster(_GROUP, "ClusterQueue") if _cohort(each.manifest) == cohort]
-        lenders = [each for each in (*peers, *scope.in_cluster(_GROUP, "Cohort")) if each is not queue]
-        lent += sum(each.get("lendingLimit", each.get("nominalQuota", 0)) for one in lenders for each in quotas(one))
-    borrowed = min(lent, sum((each.get("borrowingLimit", lent) for each in own), Fraction()))
+    spare = lent(scope, queue, name)
+    borrowed = min(spare, sum((each.get("borrowingLimit", spare) for each in own), Fraction()))
     return sum((each.get("nominalQuota", Fraction()) for each in own), borrowed)
+
+
+def lent(scope: Scope, queue: Resource, name: str, flavor: str | None = None) -> Fraction:
+    """What the others of its cohort can lend of a resource, in one flavor or in all."""
+    if not (cohort := _cohort(queue.manifest)):
+        return Fraction()
+    peers = [each for each in scope.in_cluster(GROUP, "ClusterQueue") if _cohort(each.manifest) == cohort]
+    lenders = [each for each in (*peers, *scope.in_cluster(GROUP, "Cohort")) if each is not queue]
+    quotas = [quota for lender in lenders for quota in _quotas(lender, name, flavor)]
+    return sum((each.get("lendingLimit", each.get("nominalQuota", Fraction())) for each in quotas), Fraction())
+
+
+def _quotas(holder: Resource, name: str, flavor: str | None = None) -> list[demands.Amounts]:
+    found = []
+    for _, entry in find(holder.manifest, "spec.resourceGroups[].flavors[]"):
+        if flavor in (None, text(entry, "name")):
+            found += [amounts(each) for each in items(entry, "resources") if text(each, "name") == name]
+    return found
 
 
 def _cohort(queue: Any) -> str:
@@ -119,7 +128,7 @@ def _may_be_excluded(scope: Scope, name: str) -> bool:
 
 @check(INVALID)
 def cluster_queues(scope: Scope) -> Iterator[Finding]:
-    for queue in scope.judged(_GROUP, "ClusterQueue"):
+    for queue in scope.judged(GROUP, "ClusterQueue"):
         seen: set[str] = set()
         for at, group in find(queue.manifest, "spec.resourceGroups[]"):
             covered = texts(group, "coveredResources")

@@ -63,7 +63,7 @@ def _job(env: Environment, request: Request, plan: Plan) -> Manifest:
         labels |= pods.MEMBER
         template["spec"]["subdomain"] = pods.SERVICE
         if not plan.fabric:
-            template["spec"]["affinity"] = _one_on_each_node(request)
+            template["spec"]["affinity"] = template["spec"].get("affinity", {}) | _one_on_each_node(request)
     return {
         "completionMode": "Indexed",
         "completions": request.nodes,

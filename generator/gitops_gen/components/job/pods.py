@@ -6,6 +6,8 @@ from gitops_gen.components import containers
 from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.job import sizes
 from gitops_gen.components.job.sizes import Size
+from gitops_gen.components.kueue import flavors
+from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
@@ -81,6 +83,7 @@ def template(
         "restartPolicy": "Never",
         "automountServiceAccountToken": False,
         **pools.placement([pool] if pool else []),
+        "affinity": flavors.affinity(env, pool_name) if pool_name and pool and env.component(Kueue) else None,
         **extras.pod,
         "initContainers": extras.sidecars,
         "containers": [compact(main)],

@@ -19,7 +19,8 @@ def build(settings: Kueue, ctx: Context) -> None:
         values = {"managerConfig": {"controllerManagerConfigYaml": _configuration(settings, ctx)}}
         ctx.install(controller, values, release="kueue")
     else:
-        ctx.requires("Kueue 0.15 or newer, managing the projects' namespaces and with waitForPodsReady on")
+        waiting = "waitForPodsReady on, blockAdmission off and a backoffLimitCount"
+        ctx.requires(f"Kueue 0.15 or newer, managing the projects' namespaces, with {waiting}")
     if not ctx.env.is_admin:
         return
     unit = ctx.unit(needs=["kueue-controller"])
@@ -29,6 +30,9 @@ def build(settings: Kueue, ctx: Context) -> None:
         _add_topology(settings, ctx, unit)
     for name, pool in flavors.pools(ctx.env).items():
         unit.add(flavors.flavor(name, pool, has_topology=bool(settings.topology)))
+    if flavors.has_other_nodes(ctx.env, settings):
+        note = "Every pool is tainted, so this takes the pods that run on the cluster's other nodes."
+        unit.add(objects.make(flavors.API, "ResourceFlavor", flavors.OTHER_NODES), note=note)
     if settings.borrowing and flavors.pools(ctx.env):
         _add_cohort(ctx, unit)
 
@@ -50,8 +54,12 @@ def _configuration(settings: Kueue, ctx: Context) -> str:
             "controller": {"groupKindConcurrency": workers},
             # The chart copies this into the webhooks. They fail closed, and must not stop Argo CD or any app.
             "managedJobsNamespaceSelector": {"matchLabels": {argo.ROLE_LABEL: "project"}},
-            # Admitting one job at a time keeps two from each getting half of the nodes.
-            "waitForPodsReady": {"timeout": f"{settings.start_timeout_minutes}m", "blockAdmission": True},
+            "waitForPodsReady": {
+                "timeout": f"{settings.start_timeout_minutes}m",
+                # It would stop every project's queue while one job, say with a mistyped image, does not start.
+                "blockAdmission": False,
+                "requeuingStrategy": {"backoffLimitCount": settings.max_requeues},
+            },
             "integrations": {"frameworks": frameworks},
             "resources": {"excludeResourcePrefixes": ["hugepages-", nodes.GKE_NETWORKS]},
         }

@@ -1,20 +1,25 @@
 """A flavor for each pool, and the tables of quota that queues and their cohort are made of."""
 
+import itertools
 from collections.abc import Mapping
 from fractions import Fraction
 
 from gitops_gen.components import nodes
-from gitops_gen.kube import objects, quantity
+from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.kube import objects, quantity, selectors
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model.pools import Pool
+from gitops_gen.model.pools import Pool, tolerations
 from gitops_gen.model.site import Environment
 
 API = "kueue.x-k8s.io/v1beta2"
 COHORT = "projects"
 TOPOLOGY = "nodes"
+OTHER_NODES = "other.nodes"
+"""The flavor for nodes that the site does not describe. No pool can have this name."""
 _BYTES = ("memory", "ephemeral-storage")
 _ANY_DISK = 1024**5
 _ANY_COUNT = 1000
+_ANY_CPUS = 100_000
 
 Amounts = Mapping[str, Mapping[str, int | Fraction]]
 """By pool, then by resource."""
@@ -25,6 +30,17 @@ def pools(env: Environment) -> dict[str, Pool]:
     return dict(sorted(nodes.for_jobs(env).items(), key=lambda item: (bool(item[1].gpus), item[0])))
 
 
+def has_other_nodes(env: Environment, kueue: Kueue) -> bool:
+    """Whether a pod that tolerates nothing would find no flavor. One without topology would turn that off for all."""
+    is_tainted = [any(taint.effect != "PreferNoSchedule" for taint in pool.taints) for pool in pools(env).values()]
+    return bool(is_tainted) and all(is_tainted) and not kueue.topology
+
+
+def on_other_nodes() -> dict[str, int | Fraction]:
+    """Their size is not known, so this rations nothing."""
+    return {"cpu": _ANY_CPUS, "memory": _ANY_DISK, "ephemeral-storage": _ANY_DISK}
+
+
 def flavor(name: str, pool: Pool, *, has_topology: bool) -> Manifest:
     spec = {
         "nodeLabels": dict(pool.node_selector),
@@ -32,6 +48,41 @@ def flavor(name: str, pool: Pool, *, has_topology: bool) -> Manifest:
         "topologyName": TOPOLOGY if has_topology else None,
     }
     return objects.make(API, "ResourceFlavor", name, spec=compact(spec))
+
+
+def affinity(env: Environment, pool_name: str) -> Manifest:
+    """Node affinity that keeps Kueue from giving a pod of this pool the flavor of another.
+
+    Kueue compares only a flavor's own label keys, and then adds its labels to the pod's selector. So a flavor with
+    other keys fits, and leaves the pod no node. Pools share no nodes, so ours lack some label of each such flavor.
+    """
+    own, known = env.pools[pool_name], nodes.labels(env, pool_name)
+    choices = []
+    for other in pools(env).values():
+        telling = [(key, value) for key, value in other.node_selector.items() if known.get(key) != value]
+        if telling and _is_open_to(other, own):
+            surely_lacking = [(key, value) for key, value in telling if key in known]
+            choices.append(surely_lacking[:1] or telling)
+    if not choices:
+        return {}
+    terms = []
+    for lacking in dict.fromkeys(frozenset(each) for each in itertools.product(*choices)):
+        values: dict[str, list[str]] = {}
+        for key, value in sorted(lacking):
+            values.setdefault(key, []).append(value)
+        terms.append({"matchExpressions": [{"key": key, "operator": "NotIn", "values": values[key]} for key in values]})
+    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}}
+
+
+def _is_open_to(other: Pool, own: Pool) -> bool:
+    """Whether the flavor of `other` fits a pod that has only the selector and tolerations of `own`."""
+    if any(own.node_selector.get(key, value) != value for key, value in other.node_selector.items()):
+        return False
+    return all(
+        any(selectors.tolerates(each, taint.key, taint.value, taint.effect) for each in tolerations([own]))
+        for taint in other.taints
+        if taint.effect != "PreferNoSchedule"
+    )
 
 
 def uncontested(env: Environment, pool_name: str) -> dict[str, int | Fraction]:

@@ -15,5 +15,7 @@ class Kueue(PlatformSettings):
     """For `job --priority`. A job without one has 0. Within a project, a higher one preempts a lower one."""
     start_timeout_minutes: Annotated[int, Field(ge=1)] = 15
     """A job whose pods are not all running by then gives its GPUs back and queues again. Allow for image pulls."""
+    max_requeues: Annotated[int, Field(ge=0)] = 5
+    """How often a job that did not start in time queues again. After that Kueue deactivates it."""
     topology: list[QualifiedName] = []
     """Node labels, widest first. With any, Kueue finds the nodes for a whole job before it creates a pod."""

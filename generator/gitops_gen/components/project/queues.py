@@ -34,6 +34,9 @@ def _cluster_queue(ctx: Context, unit: Unit, project: Project, kueue: Kueue) -> 
         shares[name] = flavors.uncontested(env, name) | nodes.devices_for(env, name, project.gpus.get(name, 0))
         ceiling = nodes.devices_for(env, name, most.get(name, 0))
         limits[name] = {resource: max(amount - shares[name][resource], 0) for resource, amount in ceiling.items()}
+    if flavors.has_other_nodes(env, kueue):
+        shares[flavors.OTHER_NODES] = flavors.on_other_nodes()
+        limits[flavors.OTHER_NODES] = {resource: 0 for each in limits.values() for resource in each}
     preemption = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any" if kueue.borrowing else None}
     spec = {
         "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": unit.namespace}},
