@@ -33,12 +33,14 @@ spec:
     expression: "variables.pod.containers + variables.pod.?initContainers.orValue([])"
   - name: wrongMemory
     expression: "variables.containers.filter(c, c.resources.?requests.?memory.hasValue() && c.resources.?limits.?memory.hasValue() ? quantity(string(c.resources.limits.memory)).compareTo(quantity(string(c.resources.requests.memory))) != 0 : variables.isPod)"
+  - name: isSolver
+    expression: "object.metadata.?labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' && size(variables.containers) == 1 && variables.containers.all(c, !quantity(string(c.resources.?limits.?cpu.orValue('1'))).isGreaterThan(quantity('100m')))"
   - name: wrongCpu
     expression: "variables.containers.filter(c, c.resources.?requests.?cpu.hasValue() && c.resources.?limits.?cpu.hasValue() ? [quantity(string(c.resources.requests.cpu))].exists(asked, [quantity(string(c.resources.limits.cpu))].exists(limit, limit.isLessThan(asked) || limit.add(limit).isGreaterThan(asked.add(asked).add(asked)))) : variables.isPod)"
   validations:
   - expression: "size(variables.wrongMemory) == 0"
     message: "a container's memory limit must equal its request"
     messageExpression: "\"container \" + variables.wrongMemory[0].name + \": its memory limit must equal its request (limit \" + string(variables.wrongMemory[0].resources.?limits.?memory.orValue(\"none\")) + \", request \" + string(variables.wrongMemory[0].resources.?requests.?memory.orValue(\"none\")) + \")\""
-  - expression: "size(variables.wrongCpu) == 0"
+  - expression: "size(variables.wrongCpu) == 0 || variables.isSolver"
     message: "a container's CPU limit must be 1.0 to 1.5 times its request"
     messageExpression: "\"container \" + variables.wrongCpu[0].name + \": its CPU limit must be 1.0 to 1.5 times its request (limit \" + string(variables.wrongCpu[0].resources.?limits.?cpu.orValue(\"none\")) + \", request \" + string(variables.wrongCpu[0].resources.?requests.?cpu.orValue(\"none\")) + \")\""

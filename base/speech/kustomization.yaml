@@ -9,6 +9,7 @@ resources:
 - resourcequota-quota.yaml
 - limitrange-defaults.yaml
 - networkpolicy-project.yaml
+- networkpolicy-acme-solver.yaml
 - persistentvolumeclaim-scratch.yaml
 - persistentvolumeclaim-home.yaml
 - service-jobs.yaml

@@ -11,4 +11,4 @@ spec:
     requests.storage: 20Gi
     requests.nvidia.com/gpu: "0"
     services.loadbalancers: "0"
-    services.nodeports: "0"
+    services.nodeports: "1"

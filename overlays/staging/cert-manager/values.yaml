@@ -6,3 +6,5 @@ crds:
 global:
   leaderElection:
     namespace: cert-manager
+extraArgs:
+- "--acme-http01-solver-resource-request-cpu=100m"

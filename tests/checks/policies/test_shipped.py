@@ -154,6 +154,14 @@ def test_points_to_the_field(platform, container, pod, field):
     assert finding.field == ("spec", "template", "spec", *field)
 
 
+@pytest.mark.parametrize(("limit", "is_admitted"), [("100m", True), ("101m", False)])
+def test_an_acme_solver_is_admitted_and_its_label_buys_no_more(server, platform, limit, is_admitted):
+    pod, _ = pod_and_job("app", resources("cpu: 10m, memory: 64Mi", f"cpu: {limit}, memory: 64Mi"), "")
+    pod["metadata"]["labels"] = {"acme.cert-manager.io/http01-solver": "true"}
+    assert server.create(pod, "policy-app").ok == is_admitted
+    assert len(list(denials(scope_of([pod], surroundings=[build_of(platform)])))) == (not is_admitted)
+
+
 def test_init_starts_with_the_same_policies():
     starter = Path(workflows.__file__).parent / "starter" / "policies"
     ours, theirs = ({file.name: file.read_text() for file in folder.iterdir()} for folder in (FOLDER, starter))

@@ -38,7 +38,7 @@ def limit_ranges(scope: Scope) -> Iterator[Finding]:
 
     for pod in pods.of(scope):
         for limit_range in ranges(pod.owner):
-            for at, fault in dict(_of_pod(pod, limit_range)).items():
+            for at, fault in dict(of_pod(pod, limit_range)).items():
                 yield OUT_OF_RANGE.at(pod.owner, f"{limit_range.id} refuses its pods: {fault}", at)
     for claim in scope.judged("", "PersistentVolumeClaim"):
         size = amounts(claim.manifest, "spec", "resources", "requests")
@@ -47,7 +47,7 @@ def limit_ranges(scope: Scope) -> Iterator[Finding]:
                 yield OUT_OF_RANGE.at(claim, f"{limit_range.id} refuses it: {fault}", ("spec", "resources"))
 
 
-def _of_pod(pod: Pod, limit_range: Resource) -> Iterator[tuple[FieldPath, str]]:
+def of_pod(pod: Pod, limit_range: Resource) -> Iterator[tuple[FieldPath, str]]:
     for at, container in pod.containers:
         requests, limits = (amounts(container, "resources", side) for side in ("requests", "limits"))
         written = amounts(pod.owner.manifest, *at, "resources", "limits")

@@ -43,7 +43,11 @@ _HANDLERS = ("livenessProbe.*.host", "readinessProbe.*.host", "startupProbe.*.ho
 
 @check(FORBIDDEN)
 def pod_security(scope: Scope) -> Iterator[Finding]:
-    for pod in pods.of(scope):
+    return judge(scope, pods.of(scope))
+
+
+def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
+    for pod in asked:
         marks = _namespace_labels(scope, pod)
         level, pinned = text(marks, _LEVEL), text(marks, f"{_LEVEL}-version")
         minor = min(int(found[1]) for each in (scope.version, pinned) if (found := re.match(r"v?1\.(\d{1,4})", each)))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
@@ -31,7 +32,8 @@ IDLE = Rule(
     "and idle.",
     "Write `requests.nvidia.com/gpu`.",
 )
-_ALIASES = {name: f"requests.{name}" for name in ("cpu", "memory", "ephemeral-storage")} | {"count/pods": "pods"}
+_ALIASES = {name: f"requests.{name}" for name in ("cpu", "memory", "ephemeral-storage")}
+_ALIASES |= {"count/pods": "pods", "count/services": "services"}
 _MUST_BE_STATED = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 _CLASS = ".storageclass.storage.k8s.io/"
 
@@ -49,6 +51,14 @@ def idle_keys(scope: Scope) -> Iterator[Finding]:
 
 @check(EXCEEDED)
 def exceeded(scope: Scope) -> Iterator[Finding]:
+    judged = {each.id for each in scope.resources}
+    for quota, members in members_of_quotas(scope).items():
+        yield from against(quota, members, judged)
+
+
+@lru_cache(maxsize=1)
+def members_of_quotas(scope: Scope) -> dict[Resource, dict[Resource, list[Pod]]]:
+    """For each quota, the objects in its namespace and their pods."""
     fleet, judged = fleets.of(scope), {each.id for each in scope.resources}
     limited = {quota.id.namespace for quota in scope.in_cluster("", "ResourceQuota")}
     # What stands already comes first, so that the finding is about what is added.
@@ -57,12 +67,14 @@ def exceeded(scope: Scope) -> Iterator[Finding]:
     for resource in (each for each in (*around, *scope.resources) if each.id.namespace in limited):
         members[resource.id.namespace].append(resource)
     its_pods = demands.by_owner([*pods.admitted(scope, around if limited else []), *pods.of(scope)])
+    found = {}
     for quota in scope.in_cluster("", "ResourceQuota"):
         beside = [each for each in members[quota.id.namespace] if fleet.together(fleet.owner[quota], fleet.owner[each])]
-        yield from _against(quota, {each: its_pods.get(each, []) for each in beside}, judged)
+        found[quota] = {each: its_pods.get(each, []) for each in beside}
+    return found
 
 
-def _against(quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]) -> Iterator[Finding]:
+def against(quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]) -> Iterator[Finding]:
     spec = table(quota.manifest, "spec")
     hard = {_ALIASES.get(key, key): amount for key, amount in amounts(spec, "hard").items()}
     is_scoped, used = bool(spec.get("scopes") or spec.get("scopeSelector")), Amounts()
@@ -93,7 +105,13 @@ def _storage(owner: Resource) -> Amounts:
     """And the Services, which are only counted."""
     spec = table(owner.manifest, "spec")
     if owner.id[:2] == ("", "Service"):
-        return {"services": Fraction(1), "services.loadbalancers": Fraction(spec.get("type") == "LoadBalancer")}
+        is_balanced = spec.get("type") == "LoadBalancer"
+        on_nodes = spec.get("type") == "NodePort" or (is_balanced and spec.get("allocateLoadBalancerNodePorts", True))
+        return {
+            "services": Fraction(1),
+            "services.loadbalancers": Fraction(is_balanced),
+            "services.nodeports": Fraction(len(items(spec, "ports")) if on_nodes else 0),
+        }
     claims = [table(each, "spec") for each in items(spec, "volumeClaimTemplates")]
     usage = []
     for claim in [spec] if owner.id.kind == "PersistentVolumeClaim" else claims:

@@ -1,6 +1,6 @@
 """Puts every request before the policies that are bound in its cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from gitops_gen.checks import pods
@@ -80,6 +80,10 @@ def unbound(scope: Scope) -> Iterator[Finding]:
 
 @check(DENIED)
 def denials(scope: Scope) -> Iterator[Finding | Unchecked]:
+    return judge(scope, requests.of(scope))
+
+
+def judge(scope: Scope, asked: Iterable[Request]) -> Iterator[Finding | Unchecked]:
     specs: dict[str, dict[str, Manifest]] = {_POLICY: {}, _BINDING: {}}
     for kind, own in specs.items():
         for resource in scope.in_cluster(_GROUP, kind):
@@ -94,7 +98,7 @@ def denials(scope: Scope) -> Iterator[Finding | Unchecked]:
     ]
     # A Job and its pod, or two bindings, can break the same validation.
     said: set[object] = set()
-    for request in requests.of(scope) if bound else ():
+    for request in asked if bound else ():
         for each in bound:
             for key, result in _judge(scope, each, request):
                 if (key := (request.owner, each.policy, key)) not in said:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from gitops_gen.checks import pods
@@ -98,16 +98,23 @@ def labels_of(manifest: Any) -> Manifest:
     return labels if isinstance(labels := dig(manifest, "metadata", "labels"), dict) else {}
 
 
-def of(scope: Scope) -> Iterator[Request]:
-    server = cluster.of(scope)
+@lru_cache(maxsize=1)
+def _namespaces(scope: Scope) -> dict[str, Manifest]:
     written = {name: objects.make("v1", "Namespace", name) for name in _BUILT_IN_NAMESPACES}
     written |= {each.id.name: each.manifest for each in scope.in_cluster("", "Namespace") if each.id.name}
-    namespaces = {
+    return {
         name: own | {"metadata": own["metadata"] | {"labels": labels_of(own) | {_NAME_LABEL: name}}}
         for name, own in written.items()
     }
-    for pod in pods.of(scope):
-        yield Request(pod.owner, pod.path, pod.manifest, namespaces.get(pod.owner.id.namespace), server)
+
+
+def of_pod(scope: Scope, pod: pods.Pod) -> Request:
+    return Request(pod.owner, pod.path, pod.manifest, _namespaces(scope).get(pod.owner.id.namespace), cluster.of(scope))
+
+
+def of(scope: Scope) -> Iterator[Request]:
+    server, namespaces = cluster.of(scope), _namespaces(scope)
+    yield from (of_pod(scope, pod) for pod in pods.of(scope))
     for resource in scope.resources:
         if resource.id[:2] != ("", "Pod") and not resource.id.kind.endswith(_EXEMPT):
             yield Request(resource, (), resource.manifest, namespaces.get(resource.id.namespace), server)

@@ -17,6 +17,7 @@ from gitops_gen.model.units import Unit
 _SPARE = {"cpu": "2", "memory": "4Gi", "storage": "0", GPU: "0"}
 # What the app's own kustomization holds is not known here.
 _SPARE_FOR_FOLDERS = {"cpu": "4", "memory": "8Gi", "storage": "20Gi", GPU: "0"}
+_HOSTS_IN_FOLDERS = 2
 _DEFAULTS = {"cpu": "250m", "memory": "512Mi"}
 
 
@@ -33,7 +34,7 @@ def add(unit: Unit, own: dict[str, str]) -> None:
     for name, spare in (_SPARE_FOR_FOLDERS if unit.folders else _SPARE).items():
         amount = 2 * asked[name] + quantity.parse(spare)
         hard[f"requests.{name}"] = quantity.text(amount, binary=name in ("memory", "storage"))
-    hard |= {"services.loadbalancers": "0", "services.nodeports": "0"}
+    hard |= {"services.loadbalancers": "0", "services.nodeports": str(_solvers(unit))}
     # `cpu` and `memory` are other spellings of their requests.
     hard = {
         name: amount for name, amount in hard.items() if name.removeprefix("requests.") not in own.keys() & _DEFAULTS
@@ -41,6 +42,19 @@ def add(unit: Unit, own: dict[str, str]) -> None:
     unit.add(objects.make("v1", "ResourceQuota", unit.name, unit.namespace, spec={"hard": hard | own}), ("quota",))
     defaults = containers.default_resources(unit.name, unit.namespace, _DEFAULTS)
     unit.add(defaults, ("quota",), note="The quota refuses a container that asks for nothing.")
+
+
+def _solvers(unit: Unit) -> int:
+    """For each host of a certificate, cert-manager's HTTP-01 solver makes a Service of type NodePort."""
+    hosts = _HOSTS_IN_FOLDERS if unit.folders else 0
+    for manifest in unit.objects:
+        if manifest["kind"] == "Certificate":
+            names = [dig(manifest, "spec", "dnsNames")]
+        else:
+            entries = dig(manifest, "spec", "tls") if manifest["kind"] == "Ingress" else None
+            names = [dig(entry, "hosts") for entry in entries] if isinstance(entries, list) else []
+        hosts += sum(len(each) for each in names if isinstance(each, list))
+    return hosts
 
 
 def _requests(data: Any) -> Iterator[tuple[str, Fraction]]:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from gitops_gen.components import fabrics
+from gitops_gen.components import cert_manager, fabrics
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
+from gitops_gen.components.ingress import Ingress
 from gitops_gen.components.job import pods
 from gitops_gen.components.project import access, queues, quota
 from gitops_gen.components.project.settings import NetworkPolicy, Project
@@ -25,6 +26,9 @@ def build(settings: Project, ctx: Context) -> None:
     queues.add(ctx, unit, settings)
     if settings.network_policy:
         unit.add(_network_policy(unit, settings.network_policy), ("networkPolicy",))
+        if (routes := ctx.env.component(Ingress)) and routes.issuer:
+            note = "Lets the ingress controller, wherever it runs, reach cert-manager's HTTP-01 solvers."
+            unit.add(_solver_policy(unit), ("networkPolicy",), note=note)
     _add_volumes(ctx, unit, settings)
     _add_fabric(ctx, unit, settings)
     _add_topology(ctx, unit, settings)
@@ -79,6 +83,15 @@ def _network_policy(unit: Unit, settings: NetworkPolicy) -> Manifest:
     peers = [{"podSelector": {}}, *({"namespaceSelector": {"matchLabels": each}} for each in labels)]
     spec = {"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"from": peers}]}
     return objects.make("networking.k8s.io/v1", "NetworkPolicy", "project", unit.namespace, spec=spec)
+
+
+def _solver_policy(unit: Unit) -> Manifest:
+    spec = {
+        "podSelector": {"matchLabels": cert_manager.SOLVER_LABELS},
+        "policyTypes": ["Ingress"],
+        "ingress": [{"ports": [{"port": cert_manager.SOLVER_PORT, "protocol": "TCP"}]}],
+    }
+    return objects.make("networking.k8s.io/v1", "NetworkPolicy", "acme-solver", unit.namespace, spec=spec)
 
 
 COMPONENT = Component("project", Project, build)

@@ -25,6 +25,12 @@ spec:
         c.resources.?requests.?memory.hasValue() && c.resources.?limits.?memory.hasValue()
         ? quantity(string(c.resources.limits.memory)).compareTo(quantity(string(c.resources.requests.memory))) != 0
         : variables.isPod)
+    # cert-manager's HTTP-01 solver asks for 10m with a limit of 100m. Anybody can set its label, so that is all it gets.
+    - name: isSolver
+      expression: >-
+        object.metadata.?labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+        size(variables.containers) == 1 && variables.containers.all(c,
+        !quantity(string(c.resources.?limits.?cpu.orValue('1'))).isGreaterThan(quantity('100m')))
     - name: wrongCpu
       # Quantities cannot be multiplied, so this compares two limits with three requests.
       expression: >-
@@ -41,7 +47,7 @@ spec:
         "container " + variables.wrongMemory[0].name + ": its memory limit must equal its request (limit " +
         string(variables.wrongMemory[0].resources.?limits.?memory.orValue("none")) + ", request " +
         string(variables.wrongMemory[0].resources.?requests.?memory.orValue("none")) + ")"
-    - expression: size(variables.wrongCpu) == 0
+    - expression: size(variables.wrongCpu) == 0 || variables.isSolver
       message: a container's CPU limit must be 1.0 to 1.5 times its request
       messageExpression: >-
         "container " + variables.wrongCpu[0].name + ": its CPU limit must be 1.0 to 1.5 times its request (limit " +
