@@ -40,12 +40,20 @@ def run(
 
 
 @contextmanager
-def serve(command: Command, *, log: Path, env: Mapping[str, str] | None = None) -> Iterator[Process]:
+def serve(
+    command: Command, *, log: Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> Iterator[Process]:
     """Runs a server for the length of the block, with `env` as its whole environment."""
     with log.open("wb") as output:
         # A session of its own keeps Ctrl-C from it, so that servers stop in the order that we choose.
         server = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env or {}, start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            env=env or {},
+            cwd=cwd,
+            start_new_session=True,
         )
     try:
         yield server

@@ -11,6 +11,8 @@ import platformdirs
 
 from gitops_gen.errors import UserError, suggest
 
+VARIABLE = "GITOPS_GEN_TOOLS"
+
 
 class Package(NamedTuple):
     name: str
@@ -19,7 +21,7 @@ class Package(NamedTuple):
 
     @property
     def prefix(self) -> Path:
-        return _folder() / f"{self.name}-{self.version}"
+        return folder() / f"{self.name}-{self.version}"
 
     @property
     def installed(self) -> bool:
@@ -50,8 +52,8 @@ _GROUPS = {"helm": ("helm", "helm4"), "argocd": ("redis",)}
 _INSTALLED_AS = {"argocd": "argocd", "redis-server": "argocd"}
 
 
-def _folder() -> Path:
-    return Path(os.environ.get("GITOPS_GEN_TOOLS") or platformdirs.user_cache_path("gitops-gen") / "tools").absolute()
+def folder() -> Path:
+    return Path(os.environ.get(VARIABLE) or platformdirs.user_cache_path("gitops-gen") / "tools").absolute()
 
 
 def argocd(version: str) -> Package:
@@ -60,7 +62,7 @@ def argocd(version: str) -> Package:
 
 def _installed_argocds() -> list[Package]:
     """The newest first."""
-    versions = [folder.name.removeprefix("argocd-") for folder in _folder().glob("argocd-*")]
+    versions = [each.name.removeprefix("argocd-") for each in folder().glob("argocd-*")]
     versions.sort(key=lambda version: [int(number) for number in re.findall(r"\d+", version)], reverse=True)
     return [argocd(version) for version in versions]
 

@@ -9,17 +9,22 @@ from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model.units import Unit
 
 KEY = "ca.crt"
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\s\w+/=]+-----END CERTIFICATE-----")
+CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\s\w+/=]+-----END CERTIFICATE-----")
 
 
 def read(ctx: Context, path: str | None, at: FieldPath = ("ca",)) -> str:
     """The certificates in a PEM file, without any text between them; empty if no file is named."""
     if not path or (content := ctx.read(path, at)) is None:
         return ""
-    certificates = _CERTIFICATE.findall(content.decode(errors="replace").replace("\r", ""))
+    certificates = in_text(content)
     if b"PRIVATE KEY" in content or not certificates:
         ctx.refuse(at, "this file must hold certificates and no key. Name the CA's PEM.")
-    return "".join(f"{certificate}\n" for certificate in certificates)
+    return certificates
+
+
+def in_text(content: bytes) -> str:
+    found = CERTIFICATE.findall(content.decode(errors="replace").replace("\r", ""))
+    return "".join(f"{certificate}\n" for certificate in found)
 
 
 def add_secret(unit: Unit, name: str, certificates: str, at: FieldPath, key: str = KEY) -> str | None:

@@ -27,22 +27,35 @@ class ControlPlane:
     def api(self) -> Api:
         return Api(self.url, self.credentials.certificate, self.credentials.token)
 
+    @property
+    def port(self) -> int:
+        return int(self.url.rpartition(":")[2])
+
 
 @contextmanager
-def start(*, controllers: bool = True, admission_plugins: Sequence[str] = ()) -> Iterator[ControlPlane]:
-    """Runs for the length of the block. Without `controllers`, only etcd and the API server do."""
+def start(
+    *,
+    controllers: bool = True,
+    admission_plugins: Sequence[str] = (),
+    service_range: str = "10.96.0.0/16",
+    heap_growth: int = 200,
+) -> Iterator[ControlPlane]:
+    """Runs for the length of the block. Without `controllers`, only etcd and the API server do.
+
+    `heap_growth` is Go's GOGC: more makes the servers quicker and larger.
+    """
     # The stack stops the servers in reverse order: the API server hangs if etcd goes first.
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as temporary, ExitStack() as servers:
         folder = Path(temporary)
         keys = credentials.create(folder)
         etcd_port, peer_port, api_port = loopback.free_ports(3)
         plane = ControlPlane(f"https://{HOST}:{api_port}", keys, Kubectl(folder / "kubeconfig", folder / "cache"))
-        plane.kubectl.kubeconfig.write_text(_kubeconfig(plane))
+        plane.kubectl.kubeconfig.write_text(kubeconfig(plane.url, keys))
 
         def launch(program: str, options: list[str], ready: Callable[[], object] = lambda: True) -> None:
             log = folder / f"{program}.log"
             command: process.Command = [tools.require(program), *options]
-            server = servers.enter_context(process.serve(command, log=log, env={"GOGC": "200"}))  # quicker, if larger
+            server = servers.enter_context(process.serve(command, log=log, env={"GOGC": str(heap_growth)}))
             loopback.wait_until(ready, server, log)
 
         def answers(path: str) -> bool:
@@ -53,6 +66,7 @@ def start(*, controllers: bool = True, admission_plugins: Sequence[str] = ()) ->
 
         launch("etcd", _etcd_options(folder, keys, etcd_port, peer_port), lambda: loopback.listens(etcd_port))
         api_options = _api_server_options(plane, etcd_port, api_port, admission_plugins)
+        api_options.append(f"--service-cluster-ip-range={service_range}")
         launch("kube-apiserver", api_options, lambda: answers("/readyz") and answers("/api/v1/namespaces/default"))
         if controllers:
             launch("kube-scheduler", _client_options(plane))
@@ -93,7 +107,6 @@ def _api_server_options(plane: ControlPlane, etcd_port: int, port: int, plugins:
         f"--service-account-issuer={plane.url}",
         f"--service-account-key-file={keys.signing_key}",
         f"--service-account-signing-key-file={keys.signing_key}",
-        "--service-cluster-ip-range=10.96.0.0/16",
         "--allow-privileged=true",
         "--feature-gates=WatchList=false",  # streaming lists need a newer etcd
         "--disable-admission-plugins=TaintNodesByCondition",  # no kubelet would ever lift the taint
@@ -119,15 +132,15 @@ def _controller_options(plane: ControlPlane, folder: Path) -> list[str]:
     ]
 
 
-def _kubeconfig(plane: ControlPlane) -> str:
-    name, cluster = "rehearsal", {"server": plane.url, "certificate-authority": str(plane.credentials.certificate)}
+def kubeconfig(url: str, keys: Credentials) -> str:
+    name, cluster = "rehearsal", {"server": url, "certificate-authority": str(keys.certificate)}
     return yaml.dump(
         {
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": name,
             "clusters": [{"name": name, "cluster": cluster}],
-            "users": [{"name": name, "user": {"token": plane.credentials.token}}],
+            "users": [{"name": name, "user": {"token": keys.token}}],
             "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
         }
     )

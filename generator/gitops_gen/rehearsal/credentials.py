@@ -30,7 +30,7 @@ def create(folder: Path) -> Credentials:
     name = x509.Name.from_rfc4514_string("CN=gitops-gen rehearsal")
     now, day = datetime.now(UTC), timedelta(days=1)
     certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), now - day, now + day)
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), now - day, now + 2 * day)
         .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(HOST))]), critical=False)
         .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
         .sign(key, hashes.SHA256())

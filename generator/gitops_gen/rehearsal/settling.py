@@ -9,7 +9,8 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Unchecked, Verdict
-from gitops_gen.rehearsal import stand_ins, verdicts
+from gitops_gen.rehearsal import verdicts
+from gitops_gen.rehearsal.stand_ins import infrastructure
 
 _WATCHED = {
     "v1": ("Pod", "PersistentVolumeClaim", "ReplicationController"),
@@ -35,7 +36,7 @@ def settle(api: Api, stored: list[tuple[Resource, Manifest]]) -> Outcome:
     started = moved = time.monotonic()
     while True:
         state, now = _State(api), time.monotonic()
-        if stand_ins.provision(api, state.claims) | stand_ins.run_pods(api, state.pods):
+        if infrastructure.provision(api, state.claims) | infrastructure.run_pods(api, state.pods):
             moved = now
         obstacles = {resource: state.obstacles(resource, each) for resource, each in watched if not state.is_done(each)}
         is_decided = all(obstacles.values()) and (not obstacles or now - moved > _QUIET_SECONDS)

@@ -10,9 +10,10 @@ from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Environment
-from gitops_gen.rehearsal import control_plane, settling, stand_ins
+from gitops_gen.rehearsal import control_plane, settling
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.settling import Outcome
+from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.rehearsal.syncing import Sync
 
 _MADE_BY_OPERATORS = ("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "RayJob")
@@ -50,10 +51,10 @@ def start(env: Environment, builds: Iterable[Build], crds: list[Manifest]) -> It
     wanted = [crd for crd in crds if objects.defined_kind(crd) in used]
     plugins = ["ExtendedResourceToleration"] if env.cluster.extended_resource_toleration else []
     with control_plane.start(admission_plugins=plugins) as plane:
-        api, nodes = plane.api(), stand_ins.simulated_nodes(env)
+        api, nodes = plane.api(), infrastructure.simulated_nodes(env)
         for node in nodes:
             api.create(node)
         sync = Sync(api, used)
         sync.install({objects.identity(crd): crd for crd in wanted}.values())
-        sync.install(stand_ins.prerequisites(dict.fromkeys((env.host, env))))
+        sync.install(infrastructure.prerequisites(dict.fromkeys((env.host, env))))
         yield Stage(plane, api, sync, len(nodes))

@@ -38,7 +38,7 @@ class Sync:
     def install(self, manifests: Iterable[Manifest]) -> None:
         """Stores what is not under test: stand-ins and CRDs."""
         for manifest in manifests:
-            with suppress(Refused):  # what needed it will say so
+            with suppress(Refused, UnknownKind):  # what needed it will say so
                 self._store(manifest)
         self._wait()
 

@@ -2,8 +2,8 @@
 
 import shlex
 import textwrap
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from gitops_gen.components import argocd
 from gitops_gen.components.app import review
@@ -13,7 +13,6 @@ from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
-from gitops_gen.model.units import Unit
 from gitops_gen.vault import values
 from gitops_gen.vault.layout import Layout
 
@@ -21,10 +20,17 @@ from gitops_gen.vault.layout import Layout
 _APPLY = "apply --server-side --force-conflicts --field-manager=argocd-controller"
 
 
+Task = Literal["check", "ask", "install", "credentials", "unseal", "vault", "secrets", "root", "watch"]
+
+
 class Step(NamedTuple):
+    task: Task
+    """What a rehearsal knows it by."""
     title: str
     reason: str
     commands: list[str]
+    variables: Sequence[str] = ()
+    """Those that the person sets for it."""
 
 
 def text(env: Environment) -> str:
@@ -49,7 +55,7 @@ def steps(env: Environment) -> Iterator[Step]:
     if is_guest:
         reason += f" {env.name} runs on {env.host.name}, so finish `gitops-gen bootstrap {env.host.name}` first."
     commands = [f"gitops-gen render {env.name} --check", f"gitops-gen show {env.name} --prerequisites"]
-    yield Step("Check the ground", reason, commands)
+    yield Step("check", "Check the ground", reason, commands)
     if not is_guest:
         yield from _argo_cd(env)
         yield _repository(env)
@@ -64,7 +70,7 @@ def steps(env: Environment) -> Iterator[Step]:
         yield _root(env)
     selector = f"--selector {argo.ENVIRONMENT_LABEL}={env.name}"
     reason = "From here on, a merge is the only way to change the cluster. Each wave waits for the one before."
-    yield Step("Watch it come up", reason, [f"{_at_argo_cd(env)} get applications.argoproj.io {selector}"])
+    yield Step("watch", "Watch it come up", reason, [f"{_at_argo_cd(env)} get applications.argoproj.io {selector}"])
 
 
 def _argo_cd(env: Environment) -> Iterator[Step]:
@@ -74,13 +80,15 @@ def _argo_cd(env: Environment) -> Iterator[Step]:
             f"Bootstrap its own cluster first, and `argocd login`. The context's server must be {env.cluster.server}."
         )
         register = f'argocd cluster add "$(kubectl config current-context)" --name {env.name} --upsert'
-        yield Step("Register the cluster with Argo CD", reason, [register])
+        yield Step("ask", "Register the cluster with Argo CD", reason, [register])
     elif not env.is_admin:
-        namespaces = sorted({unit.review.namespaces if unit.review else unit.namespace for unit in _all_units(env)})
+        namespaces = team_namespaces(env)
         project, home = argocd.settings_of(env).project, argocd.namespace_of(env)
         reason = f"It must allow {env.site.header.repo} as a source, {', '.join(namespaces)} as destinations, and "
         reason += f"Applications in {home}. If you may not write in {home}, its owner runs the steps that do."
-        yield Step("Ask for the AppProject", reason, [f"{_at_argo_cd(env)} get appprojects.argoproj.io {project}"])
+        yield Step(
+            "ask", "Ask for the AppProject", reason, [f"{_at_argo_cd(env)} get appprojects.argoproj.io {project}"]
+        )
     elif unit and unit.chart:
         repository = env.header.mirrors.chart_repository(unit.chart.repository).rstrip("/")
         is_oci = not repository.startswith(("https://", "http://"))
@@ -96,7 +104,7 @@ def _argo_cd(env: Environment) -> Iterator[Step]:
         ]
         reason = "These are the chart and values that it will sync itself from, so no Helm release is left behind."
         reason += " The helm is of the major that this Argo CD has."
-        yield Step(f"Install Argo CD (chart {unit.chart.version})", reason, commands)
+        yield Step("install", f"Install Argo CD (chart {unit.chart.version})", reason, commands)
 
 
 def _repository(env: Environment) -> Step:
@@ -115,7 +123,7 @@ def _repository(env: Environment) -> Step:
         reason += " A chart mirror that wants a login needs such a Secret too, with type=helm."
     name, label = f"{header.name}-repository", "argocd.argoproj.io/secret-type=repository"
     commands = [_secret(env, name, key, needs, fields), f"{_at_argo_cd(env)} label secret {name} {label} --overwrite"]
-    return Step("Let Argo CD read this repository", reason, commands)
+    return Step("credentials", "Let Argo CD read this repository", reason, commands, needs)
 
 
 def _gitlab_tokens(env: Environment) -> Iterator[Step]:
@@ -127,7 +135,13 @@ def _gitlab_tokens(env: Environment) -> Iterator[Step]:
     for name, listed in projects.items():
         variable = "ARGOCD_" + name.upper().replace("-", "_").replace(".", "_")
         reason = f"Set {variable} to a GitLab token with the scope read_api in {', '.join(listed)}."
-        yield Step("Let Argo CD list merge requests", reason, [_secret(env, name, "token", [variable])])
+        yield Step(
+            "credentials",
+            "Let Argo CD list merge requests",
+            reason,
+            [_secret(env, name, "token", [variable])],
+            [variable],
+        )
 
 
 def _gitlab_authority(env: Environment) -> Iterator[Step]:
@@ -162,7 +176,7 @@ def _unseal(env: Environment, server: Server) -> Step:
         pods = " ".join(f"vault-{index}" for index in range(server.replicas))
         commands.append(f"for pod in {pods}; do\n  {sealed}; do")
         commands.append(f"    {kubectl} exec -it $pod -- vault operator unseal || sleep 5\n  done\ndone")
-    return Step("Initialise and unseal Vault", reason, commands)
+    return Step("unseal", "Initialise and unseal Vault", reason, commands)
 
 
 def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
@@ -190,7 +204,7 @@ def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
     elif env.host is env:
         reason += f" Unless auth/{layout.auth_mount} knows the cluster already, add --kubernetes-host, --kubernetes-ca"
         reason += " and --reviewer-token-file, with a token that has the ClusterRole system:auth-delegator."
-    yield Step("Set up Vault", reason, commands)
+    yield Step("vault", "Set up Vault", reason, commands)
 
     commands = []
     for path, keys in layout.secrets.items():
@@ -199,13 +213,16 @@ def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
                 commands += [_comment(f"{key.name}: {key.purpose}")] if key.purpose else []
                 commands.append(values.put_command(env, path, key))
     reason = "Each `put` asks for its value. Give one of several lines as `< FILE`. Skip those that Vault has."
-    yield Step("Store the provided secrets", reason, [*commands, f"gitops-gen vault audit {env.name}"])
+    yield Step("secrets", "Store the provided secrets", reason, [*commands, f"gitops-gen vault audit {env.name}"])
 
 
 def _root(env: Environment) -> Step:
     reason = f"It syncs argocd/{env.name}, which holds itself and every other Application."
     return Step(
-        "Apply the root Application", reason, [f"{_at_argo_cd(env)} {_APPLY} --filename argocd/{env.name}/root.yaml"]
+        "root",
+        "Apply the root Application",
+        reason,
+        [f"{_at_argo_cd(env)} {_APPLY} --filename argocd/{env.name}/root.yaml"],
     )
 
 
@@ -232,8 +249,10 @@ def _at_argo_cd(env: Environment) -> str:
     return f"kubectl{elsewhere} --namespace {argocd.namespace_of(env)}"
 
 
-def _all_units(env: Environment) -> list[Unit]:
-    return [unit for each in (env, *env.guests) for unit in each.units.values()]
+def team_namespaces(env: Environment) -> list[str]:
+    """Those that a team's AppProject must allow. For review copies it is a pattern."""
+    units = [unit for each in (env, *env.guests) for unit in each.units.values()]
+    return sorted({unit.review.namespaces if unit.review else unit.namespace for unit in units})
 
 
 def _comment(words: str) -> str:

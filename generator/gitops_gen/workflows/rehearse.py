@@ -11,7 +11,8 @@ from gitops_gen.clients import git_revisions, tools
 from gitops_gen.model.built import Build
 from gitops_gen.model.findings import Verdict
 from gitops_gen.model.site import Environment
-from gitops_gen.rehearsal import stage, stand_ins
+from gitops_gen.rehearsal import stage
+from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.site import loading
 from gitops_gen.workflows import staleness, validate
 from gitops_gen.workflows.judging import merging, subjects
@@ -58,7 +59,7 @@ def _built_at(ref: str, env: Environment) -> Build:
 
 def _simulated(env: Environment, nodes: int) -> str:
     version = tools.PACKAGES["kubernetes"].version
-    autoscaled = f" ({stand_ins.AUTOSCALED_NODES} for a pool with no count)" * any(
+    autoscaled = f" ({infrastructure.AUTOSCALED_NODES} for a pool with no count)" * any(
         pool.count is None for pool in env.pools.values()
     )
     return (

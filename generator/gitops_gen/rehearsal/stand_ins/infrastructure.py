@@ -19,6 +19,7 @@ _BODIES: dict[str, Manifest] = {
     "RuntimeClass": {"apiVersion": "node.k8s.io/v1", "handler": "rehearsal"},
     "StorageClass": {"apiVersion": "storage.k8s.io/v1", "provisioner": _DRIVER},
     "ServiceAccount": {"apiVersion": "v1"},
+    "ClusterIssuer": {"apiVersion": "cert-manager.io/v1", "spec": {"selfSigned": {}}},
     "PersistentVolumeClaim": {
         "apiVersion": "v1",
         "spec": {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}},

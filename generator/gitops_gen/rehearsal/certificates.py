@@ -1,0 +1,56 @@
+"""Throwaway certificate authorities, for the servers and webhooks that a rehearsal stands in for."""
+
+import ipaddress
+import ssl
+import tempfile
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+
+class KeyPair(NamedTuple):
+    """Both in PEM."""
+
+    certificate: bytes
+    key: bytes
+
+    def server_context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        with tempfile.NamedTemporaryFile() as file:  # ssl reads only files
+            file.write(self.certificate + b"\n" + self.key)
+            file.flush()
+            context.load_cert_chain(file.name)
+        return context
+
+
+class Authority:
+    def __init__(self, name: str) -> None:
+        self._name = x509.Name.from_rfc4514_string(f"CN={name}")
+        self._key = ec.generate_private_key(ec.SECP256R1())
+        self.certificate = self._sign(self._name, self._key, x509.BasicConstraints(ca=True, path_length=None))
+
+    def issue(self, hosts: Sequence[str]) -> KeyPair:
+        key = ec.generate_private_key(ec.SECP256R1())
+        names = x509.SubjectAlternativeName([_alternative_name(host) for host in hosts])
+        certificate = self._sign(x509.Name.from_rfc4514_string("CN=stand-in"), key, names)
+        layout, plain = serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+        return KeyPair(certificate, key.private_bytes(serialization.Encoding.PEM, layout, plain))
+
+    def _sign(self, subject: x509.Name, key: ec.EllipticCurvePrivateKey, extension: x509.ExtensionType) -> bytes:
+        now, day = datetime.now(UTC), timedelta(days=1)
+        draft = x509.CertificateBuilder(
+            self._name, subject, key.public_key(), x509.random_serial_number(), now - day, now + 2 * day
+        )
+        signed = draft.add_extension(extension, critical=False).sign(self._key, hashes.SHA256())
+        return signed.public_bytes(serialization.Encoding.PEM)
+
+
+def _alternative_name(host: str) -> x509.GeneralName:
+    try:
+        return x509.IPAddress(ipaddress.ip_address(host))
+    except ValueError:
+        return x509.DNSName(host)

@@ -1,0 +1,114 @@
+"""Everything that a real Argo CD needs around it: a control plane, stand-ins, and the servers that a site names.
+
+Argo CD itself is not started here. Bootstrap installs its chart, and the kubelet's stand-in runs the real program for
+each of its pods. So it gets the arguments, variables and rights that it would have in a cluster.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from gitops_gen.clients import sandbox
+from gitops_gen.clients.argocd_api import ArgoCdApi
+from gitops_gen.clients.loopback import HOST
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.model import argo
+from gitops_gen.rehearsal import control_plane
+from gitops_gen.rehearsal.control_plane import ControlPlane
+from gitops_gen.rehearsal.informers import Informers
+from gitops_gen.rehearsal.servers import vault
+from gitops_gen.rehearsal.servers.charts import Charts
+from gitops_gen.rehearsal.servers.gitlab import GitLab
+from gitops_gen.rehearsal.servers.network import Network
+from gitops_gen.rehearsal.stand_ins.context import Context, contents
+from gitops_gen.rehearsal.stand_ins.programs import Machine
+from gitops_gen.rehearsal.stand_ins.running import StandIns
+
+_SERVICE_RANGE = "127.96.0.0/16"  # all of it is loopback, so a webhook can listen at its Service's address
+_HEAP_GROWTH = 60
+
+
+@dataclass
+class Cluster:
+    folder: Path
+    plane: ControlPlane
+    network: Network
+    gitlab: GitLab
+    charts: Charts
+    stand_ins: StandIns
+    env: Mapping[str, str]
+    """For programs that are run by hand."""
+    _servers: ExitStack
+    _vault_tokens: dict[str, str] = field(default_factory=dict)
+    _lock: Lock = field(default_factory=Lock)
+
+    @property
+    def ctx(self) -> Context:
+        return self.stand_ins.ctx
+
+    def vault(self, address: str) -> str:
+        """The root token of the Vault at this address, which is started if need be."""
+        with self._lock:
+            if address not in self._vault_tokens:
+                server = vault.start(self.network, address, self.folder / f"vault-{len(self._vault_tokens)}")
+                self._vault_tokens[address] = self._servers.enter_context(server)
+                self.ctx.real.add("Vault")
+            return self._vault_tokens[address]
+
+    def argo_cd(self, namespace: str) -> ArgoCdApi:
+        secret = self.ctx.cluster.get("", "Secret", namespace, "argocd-initial-admin-secret")
+        return ArgoCdApi(contents(secret).get("password", b"").decode())
+
+    def _name_service(self, service: Manifest) -> None:
+        """Argo CD's programs call each other by the short names of their Services."""
+        if service["metadata"].get("labels", {}).get("app.kubernetes.io/part-of") == "argocd":
+            self.network.resolve(service["metadata"]["name"], HOST)
+
+
+@contextmanager
+def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[Cluster]:
+    """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitops-gen-")))
+        network = Network(folder)
+        _resolve_only_from(network.hosts_file, folder)
+        plane = stack.enter_context(
+            control_plane.start(
+                admission_plugins=admission_plugins, service_range=_SERVICE_RANGE, heap_growth=_HEAP_GROWTH
+            )
+        )
+        servers = stack.enter_context(ExitStack())
+        (linked := folder / "bin").mkdir()
+        for name, program in programs.items():
+            (linked / name).symlink_to(program)
+        path = {"PATH": f"{linked}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+        in_pods = path | _trusting(network.public_bundle) | {"GOGC": str(_HEAP_GROWTH), "GIT_CONFIG_NOSYSTEM": "1"}
+        in_pods |= {"KUBERNETES_SERVICE_HOST": HOST, "KUBERNETES_SERVICE_PORT": str(plane.port)}
+        by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubectl.kubeconfig)}
+
+        api = plane.api()
+        ctx = Context(api, Informers(api))
+        ctx.cluster.watch(argo.API_VERSION, "Application")
+        ctx.cluster.watch(argo.API_VERSION, "ApplicationSet")
+        stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.full_bundle)
+        gitlab, charts = GitLab(network, folder / "git"), Charts(network)
+        cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
+        stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
+        stack.enter_context(stand_ins.running())
+        yield cluster
+
+
+def _resolve_only_from(hosts: Path, folder: Path) -> None:
+    """A resolver behind a Unix socket could still ask the world."""
+    sandbox.cover("/etc/hosts", hosts)
+    (order := folder / "nsswitch.conf").write_text("hosts: files\n")
+    if Path("/etc/nsswitch.conf").exists():
+        sandbox.cover("/etc/nsswitch.conf", order)
+
+
+def _trusting(bundle: Path) -> dict[str, str]:
+    return dict.fromkeys(("SSL_CERT_FILE", "GIT_SSL_CAINFO"), str(bundle))

@@ -1,0 +1,1 @@
+"""The servers around a cluster, on loopback and under their real names: Git, chart repositories, GitLab and Vault."""

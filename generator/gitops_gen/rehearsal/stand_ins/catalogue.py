@@ -1,0 +1,81 @@
+"""What the stand-ins know of particular images and kinds. `images.yaml` and `operators.yaml` hold it."""
+
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel, ConfigDict
+
+from gitops_gen.kube import yaml
+from gitops_gen.kube.images import Image, qualified
+from gitops_gen.kube.objects import Manifest
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class KnownImage(_Entry):
+    title: str
+    image: str
+    """The end of its name, with no tag; a mirror changes the start."""
+    executable: str = ""
+    """The first word of the container's command or arguments, where the image has several programs."""
+    program: str = ""
+    """The real program. If it is on PATH, it runs in place of a stand-in."""
+    env: dict[str, str] = {}
+    arguments: list[str] = []
+    """Added to the pod's own, since all programs share one network and one file system."""
+    port: int | None = None
+    """It is ready when it listens here."""
+    needs_crds: list[str] = []
+    """The stand-in fails without these."""
+    installs_crds: list[str] = []
+    """API groups. The stand-in installs those of their CRDs that are at hand."""
+
+
+class Need(_Entry):
+    kind: str
+    name: str
+    """The path of a field, with [] for each item of a list."""
+
+
+class Operator(_Entry):
+    title: str
+    kinds: list[str]
+    """As `apiVersion/Kind`."""
+    image: str = ""
+    """If the site installs it, nothing happens until a pod of it is ready."""
+    needs: list[Need] = []
+    status: Manifest = {}
+    unmet: Manifest = {}
+    """The status while a need is missing."""
+    defaults: Manifest = {}
+    """What its mutating webhook fills in, where the object has no value."""
+    writes: Manifest = {}
+    """What the operator itself adds to the object, and adds again whenever it is taken away."""
+    makes: list[Manifest] = []
+    installs_crds: list[str] = []
+
+
+@cache
+def images() -> list[KnownImage]:
+    return [KnownImage(**each) for each in yaml.load(Path(__file__).with_name("images.yaml").read_bytes())]
+
+
+@cache
+def operators() -> list[Operator]:
+    return [Operator(**each) for each in yaml.load(Path(__file__).with_name("operators.yaml").read_bytes())]
+
+
+def is_image(container: Manifest, ending: str) -> bool:
+    return fnmatchcase(qualified(Image.parse(str(container.get("image"))).name), f"*/{ending}")
+
+
+def words(container: Manifest) -> list[str]:
+    return [*(container.get("command") or ()), *(container.get("args") or ())]
+
+
+def look_up(container: Manifest) -> KnownImage | None:
+    first = PurePosixPath(str(next(iter(words(container)), ""))).name
+    return next((each for each in images() if is_image(container, each.image) and each.executable in ("", first)), None)

@@ -1,0 +1,87 @@
+# Containers that do more in a rehearsal than become ready. `catalogue.py` explains the keys.
+# {root} is the folder that holds the pod's volumes, each at its mount path.
+---
+- title: Argo CD's application controller
+  image: argocd
+  executable: argocd-application-controller
+  program: argocd
+  port: 8082
+  env: &argocd
+    ARGOCD_APP_CONF_PATH: "{root}/app/config"
+    ARGOCD_TLS_DATA_PATH: "{root}/app/config/tls"
+    ARGOCD_SSH_DATA_PATH: "{root}/app/config/ssh"
+    ARGOCD_PLUGINSOCKFILEPATH: "{root}/home/argocd/cmp-server/plugins"
+    ARGOCD_ASK_PASS_SOCK: /var/run/ask-pass.sock
+    ARGOCD_GPG_ENABLED: "false"
+- title: Argo CD's repo server
+  image: argocd
+  executable: argocd-repo-server
+  program: argocd
+  port: 8081
+  env: *argocd
+  arguments: [--parallelismlimit=2]  # helm takes hundreds of megabytes for a large chart
+- title: Argo CD's API server
+  image: argocd
+  executable: argocd-server
+  program: argocd
+  port: 8080
+  env: *argocd
+- title: Argo CD's ApplicationSet controller
+  image: argocd
+  executable: argocd-applicationset-controller
+  program: argocd
+  port: 8091
+  env: *argocd
+  arguments: ["--metrics-addr=0", "--probe-addr=:8091"]
+- title: Argo CD's hook that makes the password of Redis
+  image: argocd
+  executable: argocd
+  program: argocd
+- title: Redis
+  image: redis
+  executable: --save  # the one that Argo CD's chart starts
+  program: redis-server
+  port: 6379
+
+- title: cert-manager's controller
+  image: cert-manager-controller
+  program: cert-manager-controller
+  port: 9403
+- title: cert-manager's webhook
+  image: cert-manager-webhook
+  program: cert-manager-webhook
+  port: 10250
+  arguments: ["--metrics-listen-address=127.0.0.1:9404"]
+- title: cert-manager's CA injector
+  image: cert-manager-cainjector
+  program: cert-manager-cainjector
+  port: 9405
+  arguments: ["--metrics-listen-address=127.0.0.1:9405"]
+- title: cert-manager's start-up check
+  image: cert-manager-startupapicheck
+  program: cert-manager-startupapicheck
+  needs_crds: [certificates.cert-manager.io]
+
+- title: the Vault Secrets Operator
+  image: vault-secrets-operator
+  executable: vault-secrets-operator
+  program: vault-secrets-operator
+  port: 8093
+  arguments: ["--metrics-bind-address=0", "--health-probe-bind-address=:8093"]
+
+- title: the Network Operator's hook keep-ncp
+  image: network-operator
+  executable: keep-ncp
+  program: keep-ncp
+  needs_crds: [nicclusterpolicies.mellanox.com]
+- title: the Network Operator's hook that installs CRDs
+  image: network-operator
+  executable: apply-crds
+  installs_crds: [mellanox.com, sriovnetwork.openshift.io]
+
+- title: KubeDB's hook that installs CRDs
+  image: kubedb-crd-manager
+  installs_crds: ["*kubedb.com", appcatalog.appscode.com]
+- title: Stash's hook that installs CRDs
+  image: stash-crd-installer
+  installs_crds: [stash.appscode.com, appcatalog.appscode.com]

@@ -1,0 +1,148 @@
+"""Stands in for every node's kubelet. A pod starts once its images, Secrets and ConfigMaps are there.
+
+No container runs. A pod becomes ready, or ends well if it is a Job's, unless `images.yaml` knows more of it or a real
+program is at hand for it.
+"""
+
+import ipaddress
+import itertools
+import time
+from contextlib import suppress
+from fnmatch import fnmatchcase
+
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.rehearsal.stand_ins import catalogue, pod_inputs
+from gitops_gen.rehearsal.stand_ins.context import Context, containers, is_deleted, is_ready, now, uid
+from gitops_gen.rehearsal.stand_ins.programs import Machine, Program
+
+# An EndpointSlice takes no loopback address. Nothing is ever sent to these, which are set aside for tests.
+_FIRST_ADDRESS = ipaddress.ip_address("198.18.0.1")
+_RESTART_SECONDS = 3
+
+
+class Kubelet:
+    def __init__(self, ctx: Context, machine: Machine) -> None:
+        self._ctx, self._machine, self._count = ctx, machine, itertools.count()
+        self._programs: dict[str, Program] = {}
+        self._not_before: dict[str, float] = {}
+        self._restarts: dict[str, int] = {}
+
+    def pods(self) -> list[Manifest]:
+        """Those that it has work with."""
+        pods = self._ctx.cluster.all("", "Pod")
+        for gone in self._programs.keys() - {uid(pod) for pod in pods}:
+            self._programs.pop(gone).stop()
+        return [pod for pod in pods if "nodeName" in pod["spec"]]
+
+    def reconcile(self, pod: Manifest) -> None:
+        if is_deleted(pod):
+            self._end(pod)
+        elif program := self._programs.get(uid(pod)):
+            self._follow(pod, program)
+        elif pod["status"]["phase"] in ("Pending", "Running") and not is_ready(pod):
+            self._start(pod)
+
+    def stop(self) -> None:
+        for program in reversed(self._programs.values()):
+            program.stop()
+
+    def _end(self, pod: Manifest) -> None:
+        if program := self._programs.pop(uid(pod), None):
+            program.stop()
+        if pod["metadata"].get("deletionGracePeriodSeconds"):
+            self._ctx.api.delete(pod)
+
+    def _start(self, pod: Manifest) -> None:
+        if time.monotonic() < self._not_before.get(uid(pod), 0):
+            return None
+        for container in containers(pod):
+            if _matches(container, self._ctx.missing_images):
+                return self._wait(pod, "ImagePullBackOff", f'the image "{container["image"]}" cannot be pulled')
+            try:
+                pod_inputs.files(self._ctx, pod, container)
+                pod_inputs.variables(self._ctx, pod, container)
+            except pod_inputs.Missing as missing:
+                return self._wait(pod, "CreateContainerConfigError", str(missing))
+        for container in containers(pod):
+            known = catalogue.look_up(container)
+            if _matches(container, self._ctx.failing_images):
+                return self._fail(pod, f'the container of "{container["image"]}" exits with an error')
+            if known and known.program in self._machine.programs and self._may_run(pod, known):
+                return self._run(pod, container, known)
+            if known and (failure := self._stand_in(known)):
+                return self._fail(pod, failure)
+        return self._succeed(pod)
+
+    def _may_run(self, pod: Manifest, known: catalogue.KnownImage) -> bool:
+        """A server's program runs once, as it needs its port. A Job that is given a server's image is no server."""
+        return known.port is None or pod["spec"]["restartPolicy"] == "Always"
+
+    def _run(self, pod: Manifest, container: Manifest, known: catalogue.KnownImage) -> None:
+        """One process serves all replicas. The newest pod has it, so a rollout brings the new arguments."""
+        for other, program in list(self._programs.items()):
+            if known.port and program.known is known:
+                self._programs.pop(other).stop()
+        self._ctx.real_pods.add(uid(pod))
+        self._ctx.real.add(known.title)
+        self._programs[uid(pod)] = Program(self._ctx, self._machine, pod, container, known)
+
+    def _follow(self, pod: Manifest, program: Program) -> None:
+        if program.exit_code is None:
+            with suppress(pod_inputs.Missing):  # a running container keeps the files that it has
+                program.refresh_files()
+            if not is_ready(pod) and pod["spec"]["restartPolicy"] == "Always" and program.is_ready:
+                self._succeed(pod)
+            return
+        self._programs.pop(uid(pod)).stop()
+        if program.exit_code == 0 and pod["spec"]["restartPolicy"] != "Always":
+            self._succeed(pod)
+        else:
+            self._fail(pod, f"{program.known.program} exited with {program.exit_code}: {program.last_words}")
+
+    def _stand_in(self, known: catalogue.KnownImage) -> str | None:
+        """Why it fails, if it does."""
+        self._ctx.stood_in.add(known.title)
+        for name in known.needs_crds:
+            if not self._ctx.cluster.has_crd(name):
+                return f"{known.title} needs the CRD {name}, which is not installed yet"
+        self._ctx.install_crds(known.installs_crds)
+        return None
+
+    def _wait(self, pod: Manifest, reason: str, message: str) -> None:
+        state = {"waiting": {"reason": reason, "message": message}}
+        if dig(pod, "status", "containerStatuses", 0, "state") != state:
+            self._report(pod, pod["status"]["phase"], state)
+
+    def _succeed(self, pod: Manifest) -> None:
+        if owner := next(self._ctx.cluster.owners(pod), None):
+            self._ctx.waits.pop(owner, None)
+        if pod["spec"]["restartPolicy"] == "Always":
+            self._report(pod, "Running", {"running": {"startedAt": now()}})
+        else:
+            self._report(pod, "Succeeded", {"terminated": {"exitCode": 0, "reason": "Completed"}})
+
+    def _fail(self, pod: Manifest, message: str) -> None:
+        if owner := next(self._ctx.cluster.owners(pod), None):
+            self._ctx.waits[owner] = message  # a Job that gives up deletes its pods
+        if pod["spec"]["restartPolicy"] == "Never":
+            self._report(pod, "Failed", {"terminated": {"exitCode": 1, "reason": "Error", "message": message}})
+            return
+        self._restarts[uid(pod)] = self._restarts.get(uid(pod), 0) + 1
+        self._not_before[uid(pod)] = time.monotonic() + _RESTART_SECONDS
+        self._report(pod, "Running", {"waiting": {"reason": "CrashLoopBackOff", "message": message}})
+
+    def _report(self, pod: Manifest, phase: str, state: Manifest) -> None:
+        ready = "running" in state
+        common = {"imageID": "", "ready": ready, "restartCount": self._restarts.get(uid(pod), 0), "state": state}
+        statuses = [{"name": each["name"], "image": each["image"], **common} for each in pod["spec"]["containers"]]
+        conditions = [
+            {"type": "PodScheduled", "status": "True"},
+            {"type": "Ready", "status": str(ready), "lastTransitionTime": now()},
+        ]
+        address = pod["status"].get("podIP") or str(_FIRST_ADDRESS + next(self._count))
+        status = {"phase": phase, "conditions": conditions, "containerStatuses": statuses}
+        self._ctx.set_status(pod, status | {"podIP": address, "podIPs": [{"ip": address}]})
+
+
+def _matches(container: Manifest, patterns: list[str]) -> bool:
+    return any(fnmatchcase(container["image"], pattern) for pattern in patterns)

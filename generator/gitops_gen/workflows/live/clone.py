@@ -1,0 +1,78 @@
+"""The copy of a repository that Argo CD is given. It is the same but for what a laptop cannot answer for.
+
+Host names stay, as they are made to lead to loopback. What changes: an address that is no host name, a repository
+behind SSH, a commit that the copy does not have, another cluster, and the certificates of private authorities.
+"""
+
+import base64
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gitops_gen.clients import git_serving
+from gitops_gen.components import argocd, authorities
+from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault.settings import Vault
+from gitops_gen.model import argo
+from gitops_gen.model.site import Environment
+
+_CERTIFICATE = re.compile(rf"(?m)^([ \t]*){authorities.CERTIFICATE.pattern}")
+_ADDRESS = re.compile(r"(?!127\.0\.0\.1$)\d+(\.\d+){3}")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+
+
+def copy(env: Environment, target: Path, authority: bytes) -> Path:
+    """Copies the work tree around the site into `target`, and returns where the site is then."""
+    root = env.site.root.resolve()
+    top, names = git_serving.work_tree(root) or (root, [str(each.relative_to(root)) for each in root.rglob("*")])
+    into = target if top != root else target / getattr(env.site.header, "folder", ".")
+    replacements, has_authority = dict(_replacements(env, authority)), bool(private_hosts(env))
+    shutil.rmtree(target, ignore_errors=True)
+    for name in names:
+        source, copied = top / name, into / name
+        if source.is_symlink() or source.is_file():
+            copied.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source, copied, follow_symlinks=False)
+        if source.is_file() and not source.is_symlink() and (replacements or has_authority):
+            text = source.read_bytes().decode(errors="surrogateescape")
+            for old, new in replacements.items():
+                text = re.sub(rf"{re.escape(old)}(?![\w.-])", new, text)
+            if has_authority:
+                text = _CERTIFICATE.sub(lambda found: _indented(authority, found[1]), text)
+            copied.write_bytes(text.encode(errors="surrogateescape"))
+    return into / root.relative_to(top)
+
+
+def private_hosts(env: Environment) -> set[str]:
+    """Those for which the site names an authority of its own."""
+    vault, mirrors, addresses = env.component(Vault), env.header.mirrors, []
+    if argocd.settings_of(env).repo_ca:
+        addresses.append(env.site.header.gitlab)
+    if mirrors.ca:
+        addresses += mirrors.charts.values()
+    if vault and vault.ca:
+        addresses.append(delivery.address_of(env, vault))
+    return {urlsplit(address).hostname or "" for address in addresses}
+
+
+def _replacements(env: Environment, authority: bytes) -> Iterator[tuple[str, str]]:
+    header, vault = env.site.header, env.component(Vault)
+    if not header.repo.startswith("http"):
+        yield header.repo, f"{header.web_address}.git"
+    if env.cluster.server:
+        yield env.cluster.server, argo.IN_CLUSTER
+    for each in dict.fromkeys((env.host, env)):
+        if _COMMIT.fullmatch(each.header.revision):
+            yield each.header.revision, "HEAD"
+    for address in (header.gitlab, vault.address if vault else None, *env.header.mirrors.charts.values()):
+        if _ADDRESS.fullmatch(host := urlsplit(address or "").hostname or ""):
+            yield host, f"{host.replace('.', '-')}.rehearsal.invalid"
+    if vault and vault.ca:  # it is rendered into Secrets
+        certificates = authorities.in_text((env.site.root / vault.ca).read_bytes())
+        yield base64.b64encode(certificates.encode()).decode(), base64.b64encode(authority).decode()
+
+
+def _indented(certificate: bytes, indentation: str) -> str:
+    return "\n".join(indentation + line for line in certificate.decode().splitlines())
