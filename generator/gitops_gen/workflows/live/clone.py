@@ -27,7 +27,7 @@ def copy(env: Environment, target: Path, authority: bytes) -> Path:
     """Copies the work tree around the site into `target`, and returns where the site is then."""
     root = env.site.root.resolve()
     top, names = git_serving.work_tree(root) or (root, [str(each.relative_to(root)) for each in root.rglob("*")])
-    into = target if top != root else target / getattr(env.site.header, "folder", ".")
+    into = target if top != root else target / env.site.header.folder
     replacements, has_authority = dict(_replacements(env, authority)), bool(private_hosts(env))
     shutil.rmtree(target, ignore_errors=True)
     for name in names:
