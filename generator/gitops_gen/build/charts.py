@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _APIS = """apps/v1/Deployment autoscaling/v2/HorizontalPodAutoscaler batch/v1/Cr
 _OPERATOR_APIS = """monitoring.coreos.com/v1 monitoring.coreos.com/v1/ServiceMonitor monitoring.coreos.com/v1/PodMonitor
     monitoring.coreos.com/v1/PrometheusRule cert-manager.io/v1 cert-manager.io/v1/Certificate"""
 _OUTSIDE_SCHEMA = re.compile(rb'"\$(ref|dynamicRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)')
+_RANDOM = re.compile(rb"\b(rand[A-Z]\w+|gen[A-Z]\w*(CA|Cert|Key)|genCA|uuidv4|htpasswd|bcrypt)\b")
 
 
 @dataclass
@@ -168,12 +170,13 @@ def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Rel
     defaults, arguments = chart_store.defaults(contents), _arguments(release)
     if _has_outside_schema(contents):  # helm would follow it to the network, or to any file
         arguments.append("--skip-schema-validation")
+    render = partial(helm.template, chart, release.name, use.values, major=release.helm_major)
     try:
-        text = helm.template(chart, release.name, use.values, arguments, release.helm_major)
+        text = render(arguments)
     except ProgramFailed as error:
         try:  # many charts refuse to render a ServiceMonitor unless the cluster has its CRD
-            more = [f"--api-versions={api}" for api in _OPERATOR_APIS.split()]
-            text = helm.template(chart, release.name, use.values, arguments + more, release.helm_major)
+            arguments += [f"--api-versions={api}" for api in _OPERATOR_APIS.split()]
+            text = render(arguments)
         except ProgramFailed:
             cause = " ".join(error.stderr.split("\n\nUse --debug")[0].removeprefix("Error: ").split())
             raise refusal(use.origin, f"helm cannot render {use.name} {use.version}: {cause[:600]}") from None
@@ -181,7 +184,24 @@ def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Rel
     for data, line in yaml.load_with_lines(text, use.origin.file):
         origin = _template(rendered, line, folder, contents) or use.origin
         documents += [each for each in unpack([Document(data, origin)]) if dig(each.data, "kind")]
-    return Output(documents, chart_defaults=defaults, chart_mentions=sorted(chart_store.mentions(contents)))
+    unstable = _changed_objects(text, render(arguments)) if _may_be_random(contents) else []
+    mentions = sorted(chart_store.mentions(contents))
+    return Output(documents, chart_defaults=defaults, chart_mentions=mentions, chart_unstable=unstable)
+
+
+def _may_be_random(contents: dict[str, bytes]) -> bool:
+    own = any(_RANDOM.search(text) for path, text in contents.items() if path.startswith("templates/"))
+    return own or any(map(_may_be_random, chart_store.subcharts(contents).values()))
+
+
+def _changed_objects(first: bytes, second: bytes) -> list[list[Manifest]]:
+    """Between two renders. Only what differs as text is parsed, since a chart's CRDs can be large."""
+    changed = []
+    for texts in zip(first.split(b"\n---\n"), second.split(b"\n---\n"), strict=False):
+        if texts[0] != texts[1]:
+            pairs = zip(*map(yaml.load_all, texts), strict=False)
+            changed += [[one, other] for one, other in pairs if isinstance(one, dict) and isinstance(other, dict)]
+    return changed
 
 
 def _has_outside_schema(contents: dict[str, bytes]) -> bool:

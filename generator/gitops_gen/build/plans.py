@@ -23,10 +23,11 @@ class Output:
     repeated_keys: list[Problem] = field(default_factory=list)
     chart_defaults: dict[str, Any] | None = None
     chart_mentions: list[str] = field(default_factory=list)
+    chart_unstable: list[list[dict[str, Any]]] = field(default_factory=list)
 
     def to_json(self) -> Any:
         problems = [self.failures, self.idle_patches, self.repeated_keys]
-        return [self.documents, problems, self.chart_defaults, self.chart_mentions]
+        return [self.documents, problems, self.chart_defaults, self.chart_mentions, self.chart_unstable]
 
     @classmethod
     def from_json(cls, stored: Any) -> "Output":

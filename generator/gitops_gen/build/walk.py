@@ -128,6 +128,7 @@ class Walk:
         task.repeated_keys += output.repeated_keys
         if plan.chart:
             plan.chart.defaults, plan.chart.mentions = output.chart_defaults, output.chart_mentions
+            plan.chart.unstable = output.chart_unstable
         for data, origin in output.documents:
             if manifest := applying.with_hooks_mapped(data):
                 task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))

@@ -42,6 +42,8 @@ class ChartUse:
     """The chart's own values. None if the chart is not at hand; its objects are then missing from the Application."""
     mentions: list[str] = field(default_factory=list)
     """Keys that its files speak of: `a.b` in a template, `a.` for a value taken whole, `#b` in a comment."""
+    unstable: list[list[Manifest]] = field(default_factory=list)
+    """Each object that a second render changed, as the two renders have it."""
 
 
 @dataclass(eq=False)

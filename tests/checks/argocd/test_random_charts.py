@@ -1,0 +1,43 @@
+import pytest
+
+from gitops_gen.build.builder import Builder
+from gitops_gen.checks.scope import Scope
+from tests.support.in_memory import assert_says, said
+
+APPLICATION = """
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web, namespace: argocd}
+spec:
+  source: {repoURL: "https://git.example.org/site.git", path: web}
+  destination: {name: in-cluster, namespace: web}
+  ignoreDifferences: [%s]
+"""
+SECRET = """
+apiVersion: v1
+kind: Secret
+metadata: {name: login, annotations: {%s}}
+stringData:
+  password: {{ randAlphaNum 16 }}
+  certificate: {{ (genCA "web" 1).Cert | quote }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("annotations", "ignored", "expected"),
+    [
+        ("", "", "warning: the chart web renders data. … differently each time"),
+        ("", "{kind: Secret, jsonPointers: [/data/certificate]}", "renders data.password differently"),
+        ("", "{kind: Secret, jsonPointers: [/data]}", None),
+        ("helm.sh/hook: pre-install", "", None),
+    ],
+)
+def test_only_what_argo_cd_compares_counts(repo, annotations, ignored, expected):
+    repo.write("argocd.yaml", APPLICATION % ignored).write(
+        "web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}"
+    )
+    repo.write("web/charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
+    repo.write("web/charts/db/templates/login.yaml", SECRET % annotations)
+    for _ in ("rendered", "cached"):
+        scope = Scope(Builder(repo.root).paths(["argocd.yaml"]), "1.34")
+        assert_says(said(scope, "argocd-random-chart"), expected)
