@@ -31,7 +31,7 @@ metadata:
     gitops-gen/environment: prod
     gitops-gen/role: project
   annotations:
-    argocd.argoproj.io/sync-wave: "2"
+    argocd.argoproj.io/sync-wave: "10"
     argocd.argoproj.io/compare-options: ServerSideDiff=true
     link.argocd.argoproj.io/source: https://gitlab.example.org/hpc/gitops/-/tree/HEAD/overlays/prod/vision
   finalizers:

@@ -29,7 +29,7 @@ metadata:
     gitops-gen/environment: review
     gitops-gen/role: app
   annotations:
-    argocd.argoproj.io/sync-wave: "1"
+    argocd.argoproj.io/sync-wave: "10"
 spec:
   goTemplate: true
   goTemplateOptions:
@@ -206,10 +206,9 @@ spec:
         syncOptions:
         - ServerSideApply=true
         - SkipDryRunOnMissingResource=true
-        - PruneLast=true
         - RespectIgnoreDifferences=true
         retry:
-          limit: 10
+          limit: 2
           refresh: true
           backoff:
             duration: 10s

@@ -29,7 +29,7 @@ metadata:
     gitops-gen/environment: staging
     gitops-gen/role: app
   annotations:
-    argocd.argoproj.io/sync-wave: "3"
+    argocd.argoproj.io/sync-wave: "10"
     argocd.argoproj.io/compare-options: "ServerSideDiff=true,IncludeMutationWebhook=true"
     link.argocd.argoproj.io/source: https://gitlab.example.org/hpc/gitops/-/tree/HEAD/overlays/staging/portal
   finalizers:

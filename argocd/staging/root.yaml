@@ -51,6 +51,7 @@ spec:
     - ServerSideApply=true
     - SkipDryRunOnMissingResource=true
     - PruneLast=true
+    - ApplyOutOfSyncOnly=true
     retry:
       limit: 10
       refresh: true

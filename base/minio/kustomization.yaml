@@ -12,6 +12,7 @@ resources:
 - tenant-minio.yaml
 - vaultstaticsecret-bucket-sbom.yaml
 - job-bucket-sbom.yaml
+- configmap-minio.hooks.yaml
 configMapGenerator:
 - name: bucket-sbom
   files:

@@ -9,6 +9,7 @@ resources:
 - vaultauth-portal-backups.yaml
 - vaultstaticsecret-bucket-portal-base-backups.yaml
 - job-portal-backups.yaml
+- configmap-portal-backups.hooks.yaml
 configMapGenerator:
 - name: portal-backups
   files:

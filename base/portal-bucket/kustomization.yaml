@@ -9,6 +9,7 @@ resources:
 - vaultauth-portal-bucket.yaml
 - vaultstaticsecret-bucket-portal-base.yaml
 - job-portal-bucket.yaml
+- configmap-portal-bucket.hooks.yaml
 configMapGenerator:
 - name: portal-bucket
   files:

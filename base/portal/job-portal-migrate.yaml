@@ -11,8 +11,10 @@ metadata:
     argocd.argoproj.io/hook: Sync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
     argocd.argoproj.io/sync-wave: "2"
+    gitops-gen/start-minutes: "5"
 spec:
   backoffLimit: 2
+  activeDeadlineSeconds: 5400
   template:
     metadata:
       labels:

@@ -33,6 +33,7 @@ resources:
 - vaultstaticsecret-portal-db-user-restarts-portal-worker.yaml
 - vaultstaticsecret-portal-bucket-restarts-portal-worker.yaml
 - vaultstaticsecret-portal-usage-report-secrets-7140bc63.yaml
+- configmap-portal.hooks.yaml
 configMapGenerator:
 - name: portal-files
   files:

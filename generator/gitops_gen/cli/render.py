@@ -8,7 +8,7 @@ _LISTED = 20
 @click.command("render")
 @_options.environments
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the generated files are stale.")
-@click.option("--force", is_flag=True, help="Discard hand edits to generated files.")
+@click.option("--force", is_flag=True, help="Discard hand edits, and what AppProjects permit only for pruning.")
 @click.option(
     "--patch", type=click.Path(dir_okay=False), help="With --check: if they are stale, save the update for `git apply`."
 )
@@ -19,7 +19,7 @@ def command(environments: tuple[str, ...], check: bool, force: bool, patch: str 
     if patch and not check:
         raise click.UsageError("--patch goes with --check.")
     site = _options.load_site()
-    rendered = tree.render(site, environments)
+    rendered = tree.render(site, environments, afresh=force)
     names = ", ".join(rendered.environments)
     if not check:
         done = writing.write(site.root, rendered, force=force)

@@ -6,7 +6,17 @@ from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from gitops_gen import components
-from gitops_gen.components import app, custom, customising, images, namespaces, operator_writes, project
+from gitops_gen.components import (
+    app,
+    custom,
+    customising,
+    hooks,
+    images,
+    namespaces,
+    operator_writes,
+    project,
+    sequencing,
+)
 from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
@@ -19,6 +29,8 @@ from gitops_gen.model.site import Environment, Site
 from gitops_gen.model.units import SAMPLE_COPY, TEMPLATE_COPY, Prerequisite, Unit
 
 MAX_APPLICATION_NAME = 53
+# Later than any platform. The root does not await its last wave, so no new app or project holds up another.
+TENANT_WAVE = 10
 
 
 def assemble(site: Site) -> None:
@@ -59,6 +71,8 @@ def _build(ctx: Context) -> None:
         template = replace(ctx, env=quiet, units=[], copy=TEMPLATE_COPY)
         _run(template)
         review.attach(ctx, template)
+        for sample_unit, template_unit in zip(ctx.units, template.units, strict=False):
+            hooks.share_digest(sample_unit, template_unit)
     for name in ctx.settings.needs:
         ctx.knows(name, {*env.platform, *env.projects, *env.apps} - {ctx.name}, ("needs",), "component", ("platform",))
     for unit in ctx.units:
@@ -75,6 +89,10 @@ def _run(ctx: Context) -> None:
         operator_writes.allow(unit)
     for unit in ctx.units if ctx.env.header.mirrors.images else ():
         images.redirect(unit, ctx.env.header.mirrors)
+    for unit in ctx.units:
+        sequencing.place(unit)
+        sequencing.leave_replicas_to_autoscalers(unit)
+        hooks.add_receipt(unit)
 
 
 def _has_content(unit: Unit) -> bool:
@@ -88,7 +106,9 @@ def _set_waves(env: Environment) -> None:
     }
     try:
         for name in TopologicalSorter(graph).static_order():
-            env.units[name].wave = max((env.units[need].wave + 1 for need in graph[name]), default=0)
+            unit = env.units[name]
+            earliest = TENANT_WAVE if unit.role != "platform" and name == unit.at[-1] else 0
+            unit.wave = max([earliest, *(env.units[need].wave + 1 for need in graph[name])])
     except CycleError as error:
         circle = error.args[1][::-1]
         written = (env.units[name].at for name in circle if objects.dig(env.input, *env.units[name].at, "needs"))

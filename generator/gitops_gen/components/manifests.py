@@ -16,7 +16,7 @@ from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.units import Entry, Unit
 
 _ENDINGS = (".yaml", ".yml", ".json")
-_NAMESPACE = re.compile(rb"""kind["']?:\s*["']?Namespace\b""")
+_NAMING_FIELDS = (("apiVersion",), ("kind",), ("metadata", "name"))
 
 
 def add(ctx: Context, unit: Unit, path: str, at: FieldPath) -> None:
@@ -25,7 +25,8 @@ def add(ctx: Context, unit: Unit, path: str, at: FieldPath) -> None:
         return
     if any((found / name).is_file() for name in KUSTOMIZATION_FILES):
         unit.folders.append(found.relative_to(ctx.env.site.root).as_posix())
-        unit.own_namespace = unit.own_namespace or _namespace_in(ctx, unit, found)
+        unit.folder_objects += _listed_objects(ctx.env.site.root, found)
+        unit.own_namespace = _own_namespace(unit)
         return
     if (found / "Chart.yaml").is_file():
         ctx.refuse(at, f'"{path}" is a Helm chart. Publish it in a chart repository, and name it under "chart".')
@@ -58,8 +59,7 @@ def documents(ctx: Context, source: bytes | str | None, file: str) -> list[tuple
 
 
 def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: Origin) -> None:
-    keys = (("apiVersion",), ("kind",), ("metadata", "name"))
-    if not all(isinstance(value := dig(manifest, *key), str) and value for key in keys):
+    if not _is_object(manifest):
         message = "this is not a Kubernetes object. Give it apiVersion, kind and metadata.name."
         ctx.env.problems.append(Problem(origin, message))
         return
@@ -81,15 +81,22 @@ def _protect(metadata: Manifest) -> None:
         }
 
 
-def _namespace_in(ctx: Context, unit: Unit, kustomization: Path) -> Manifest | None:
+def _is_object(manifest: Any) -> bool:
+    return all(isinstance(value := dig(manifest, *field), str) and value for field in _NAMING_FIELDS)
+
+
+def _own_namespace(unit: Unit) -> Manifest | None:
     """The unit's Namespace, if a kustomization lists it. An app's overlay renames whichever it finds."""
-    for source in _listed_files(ctx.env.site.root, kustomization):
-        with suppress(InputError):
-            for manifest in yaml.load_all(source) if _NAMESPACE.search(source) else ():
-                name = dig(manifest, "metadata", "name")
-                if dig(manifest, "kind") == "Namespace" and name and (unit.role == "app" or name == unit.namespace):
-                    return dict(manifest)
+    for manifest in unit.folder_objects:
+        if manifest["kind"] == "Namespace" and (unit.role == "app" or manifest["metadata"]["name"] == unit.namespace):
+            return manifest
     return None
+
+
+def _listed_objects(root: Path, kustomization: Path) -> Iterator[Manifest]:
+    for source in _listed_files(root, kustomization):
+        with suppress(InputError):
+            yield from filter(_is_object, yaml.load_all(source))
 
 
 def _listed_files(root: Path, kustomization: Path) -> Iterator[bytes]:

@@ -52,7 +52,7 @@ def _write(owner: Unit, units: list[Unit]) -> None:
     if owner.own_namespace:
         patch = yaml.dump(namespace | {"metadata": _completed(owner.own_namespace, namespace)})
         target = {"kind": "Namespace", "name": objects.identity(owner.own_namespace).name}
-        owner.kustomize["patches"] = [{"target": target, "patch": patch}]
+        owner.kustomize.setdefault("patches", []).append({"target": target, "patch": patch})
         owner.cluster_kinds.add("Namespace")
     elif theirs := next(
         (each for each, *_, source in owner.entries if source and objects.identity(each) == identity), None

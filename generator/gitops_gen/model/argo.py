@@ -1,5 +1,8 @@
 """The marks on objects that Argo CD acts on, and our own labels."""
 
+import re
+
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.settings import OnRemove
 
 API_VERSION = "argoproj.io/v1alpha1"
@@ -15,6 +18,11 @@ SITE_LABEL = "gitops-gen/site"
 ENVIRONMENT_LABEL = "gitops-gen/environment"
 ROLE_LABEL = "gitops-gen/role"
 APP_LABEL = "gitops-gen/app"
+START_MINUTES = "gitops-gen/start-minutes"
+"""On a Job or a StatefulSet: after so long without progress, our health check calls it Degraded."""
+
+# Within an app, wave 0 holds secrets and the database, and wave 1 its restore.
+BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
 
 DATA_KINDS = (
     {"kind": "Namespace"},
@@ -31,6 +39,23 @@ def holds_data(group: str, kind: str) -> bool:
 
 def wave(number: int) -> dict[str, str]:
     return {WAVE: str(number)} if number else {}
+
+
+def named_wave(manifest: Manifest) -> int | None:
+    """None if the object names none. Argo CD takes one that is no number for 0."""
+    if (written := dig(manifest, "metadata", "annotations", WAVE)) is None:
+        return None
+    return int(written) if re.fullmatch(r"[-+]?[0-9]{1,18}", str(written)) else 0
+
+
+def is_hook(manifest: Manifest) -> bool:
+    return any(dig(manifest, "metadata", "annotations", key) for key in (HOOK, "helm.sh/hook"))
+
+
+def is_sync_hook(manifest: Manifest) -> bool:
+    """Whether it runs among the ordinary objects, in its wave."""
+    phases = str(dig(manifest, "metadata", "annotations", HOOK)).split(",")
+    return "Sync" in map(str.strip, phases)
 
 
 def protection(on_remove: OnRemove = "keep") -> dict[str, str]:

@@ -98,6 +98,8 @@ class Unit:
     """ConfigMaps whose names get a hash, so that a changed file rolls the pods: name, key, content."""
     folders: list[str] = field(default_factory=list)
     """Kustomizations of the user's, relative to the repository."""
+    folder_objects: list[Manifest] = field(default_factory=list)
+    """What those list, as it is written: before their own patches, and without what they generate."""
     kustomize: Manifest = field(default_factory=dict)
     """What the overlay sets for those: `namespace`, `images` and `patches`."""
     own_namespace: Manifest | None = None

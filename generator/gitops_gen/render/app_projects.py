@@ -8,6 +8,7 @@ from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Unit
+from gitops_gen.render.former_rights import Rights
 
 _BEFORE_APPLICATIONS = argo.wave(-1)
 
@@ -27,7 +28,7 @@ def of_root(env: Environment, application: str) -> list[Manifest]:
     return _project(env, application, spec, {})
 
 
-def of_unit(env: Environment, unit: Unit, repositories: list[str]) -> list[Manifest]:
+def of_unit(env: Environment, unit: Unit, repositories: list[str], former: Rights) -> list[Manifest]:
     identities = [objects.identity(manifest) for manifest in unit.objects]
     namespaces = {unit.namespace, *unit.other_namespaces, *(each.namespace for each in identities)} - {""}
     kinds = unit.cluster_kinds | {f"{each.group}/{each.kind}" for each in identities if not each.namespace}
@@ -36,6 +37,7 @@ def of_unit(env: Environment, unit: Unit, repositories: list[str]) -> list[Manif
         kinds |= set(unit.chart.cluster_kinds)
     if unit.review:
         namespaces = namespaces - {unit.namespace} | {unit.review.namespaces}
+    namespaces, kinds = namespaces | former.namespaces, kinds | former.kinds
     server = env.cluster.server or argo.IN_CLUSTER
     spec = {
         "sourceRepos": repositories,

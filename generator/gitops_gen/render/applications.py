@@ -12,22 +12,36 @@ from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo, argo_versions
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Chart, Review, Unit
-from gitops_gen.render import app_projects, difference, documents, review_copies
+from gitops_gen.render import app_projects, difference, documents, former_rights, review_copies
 from gitops_gen.render.documents import Files
+from gitops_gen.render.former_rights import Rights
 
 # Waves order only the first install. After it, each Application must get there alone, through retries.
 _RETRY = {"limit": 10, "refresh": True, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "5m"}}
+# A retry keeps the copy's image, and until the last has failed Argo CD takes no new one.
+_REVIEW_RETRY = _RETRY | {"limit": 2}
 _SYNC_OPTIONS = ("ServerSideApply=true", "SkipDryRunOnMissingResource=true", "PruneLast=true")
 # Server-side apply alone selects a diff that mishandles defaults.
 _DIFF = {argo.COMPARE_OPTIONS: "ServerSideDiff=true"}
 
 
-def files(env: Environment) -> Files:
+def files(env: Environment, rendered: Files) -> Files:
+    """`rendered` holds the folder's present files, whose AppProjects tell what may still have to be pruned."""
     written = {"root.yaml": documents.text(*root(env), note="Apply this once; from then on it syncs this folder.")}
     for name, unit in env.units.items():
-        made = _application_set(env, unit, unit.review) if unit.review else _application(env, unit)
-        written[f"{name}.yaml"] = documents.text(*app_projects.of_unit(env, unit, _repositories(env, unit)), made)
+        written[f"{name}.yaml"] = _unit_file(env, unit, rendered.get(f"argocd/{env.name}/{name}.yaml"))
     return written
+
+
+def _unit_file(env: Environment, unit: Unit, rendered: bytes | None) -> bytes:
+    made = _application_set(env, unit, unit.review) if unit.review else _application(env, unit)
+    repositories = _repositories(env, unit)
+    projects = app_projects.of_unit(env, unit, repositories, Rights())
+    text = documents.text(*projects, made)
+    if not projects or not rendered or rendered == text:
+        return text
+    former = former_rights.dropped(rendered, projects[0], unit)
+    return documents.text(*app_projects.of_unit(env, unit, repositories, former), made, note=former.note())
 
 
 def root(env: Environment) -> list[Manifest]:
@@ -39,7 +53,8 @@ def root(env: Environment) -> list[Manifest]:
         "destination": {"server": argo.IN_CLUSTER, "namespace": namespace},
         "syncPolicy": {
             "automated": {"prune": True, "selfHeal": True},
-            "syncOptions": [*_SYNC_OPTIONS],
+            # Otherwise each sync would apply every Application again, and wait for each that is sick.
+            "syncOptions": [*_SYNC_OPTIONS, "ApplyOutOfSyncOnly=true"],
             "retry": _RETRY,
         },
     }
@@ -76,6 +91,9 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     spec = _spec(env, unit)
     spec["source"]["kustomize"] = compact(options)
     spec["destination"]["namespace"] = review.template.namespace
+    spec["syncPolicy"]["retry"] = _REVIEW_RETRY
+    # Pruning last makes a sync wait for the rollout, which never ends if the image is missing.
+    spec["syncPolicy"]["syncOptions"].remove("PruneLast=true")
     if not env.is_admin:
         # Nobody can be given the namespace of a merge request that does not exist yet.
         spec["syncPolicy"]["syncOptions"].append("CreateNamespace=true")

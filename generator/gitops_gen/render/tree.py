@@ -19,8 +19,11 @@ class Tree:
     lock: Lock = field(default_factory=Lock)
 
 
-def render(site: Site, names: tuple[str, ...] = ()) -> Tree:
-    """The named environments, or all. Any other that builds on a changed base comes too: no tree is half new."""
+def render(site: Site, names: tuple[str, ...] = (), *, afresh: bool = False) -> Tree:
+    """The named environments, or all. Any other that builds on a changed base comes too: no tree is half new.
+
+    `afresh` drops from the AppProjects what only earlier renders needed.
+    """
     tree, bases = Tree(), dict[str, Files]()
     on_disk = disk.rendered_environments(site.root)
     waiting = [env.name for env in site.select(names)]
@@ -29,7 +32,9 @@ def render(site: Site, names: tuple[str, ...] = ()) -> Tree:
     for name in waiting:
         tree.environments.append(name)
         tree.folders |= {f"overlays/{name}", f"argocd/{name}"}
-        new_bases = _add_environment(tree, site.environments[name], bases) if name in site.environments else []
+        rendered = {} if afresh else disk.read(site.root, f"argocd/{name}")
+        env = site.environments.get(name)
+        new_bases = _add_environment(tree, env, bases, rendered) if env else []
         others = sorted(on_disk - set(waiting))
         for base in new_bases if others else ():
             if disk.differs(site.root, f"base/{base}", bases[base]):
@@ -45,10 +50,10 @@ def render(site: Site, names: tuple[str, ...] = ()) -> Tree:
     return tree
 
 
-def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files]) -> list[str]:
+def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files], rendered: Files) -> list[str]:
     """Returns the bases that no earlier environment used."""
     new_bases = []
-    tree.files |= _under(f"argocd/{env.name}", applications.files(env)) | guides.files(env)
+    tree.files |= _under(f"argocd/{env.name}", applications.files(env, rendered)) | guides.files(env)
     for name, unit in env.units.items():
         shared = env.site.base.units.get(name)
         files, uses_base = kustomizations.overlay(unit, shared)

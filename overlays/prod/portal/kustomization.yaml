@@ -227,3 +227,10 @@ patches:
     - op: replace
       path: /spec/path
       value: prod/portal
+- target:
+    kind: ConfigMap
+    name: portal\.hooks
+  patch: |
+    - op: replace
+      path: /data/digest
+      value: sha256:02f799b8f61d025b

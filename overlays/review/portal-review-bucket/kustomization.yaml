@@ -9,6 +9,7 @@ resources:
 - vaultauth-portal-review-bucket.yaml
 - vaultstaticsecret-bucket-portal-review.yaml
 - job-portal-review-bucket.yaml
+- configmap-portal-review-bucket.hooks.yaml
 configMapGenerator:
 - name: portal-review-bucket
   files:

@@ -73,6 +73,9 @@ patches:
     kind: Job
     name: portal-migrate
   patch: |
+    - op: replace
+      path: /spec/activeDeadlineSeconds
+      value: 600
     - op: test
       path: /spec/template/spec/containers/0/name
       value: migrate
@@ -194,6 +197,16 @@ patches:
     - op: replace
       path: /spec/path
       value: review/portal/bucket
+- target:
+    kind: ConfigMap
+    name: portal\.hooks
+  patch: |
+    - op: replace
+      path: /data/digest
+      value: sha256:7c82557edd06d8e6
+    - op: replace
+      path: /data/images
+      value: "ghcr.io/appscode-images/mariadb:11.8.5-noble ghcr.io/appscode/kubectl-nonroot:1.34"
 - target:
     group: policy
     kind: PodDisruptionBudget

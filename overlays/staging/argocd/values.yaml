@@ -3,8 +3,59 @@
 ---
 configs:
   cm:
+    resource.customizations.health.apiextensions.k8s.io_CustomResourceDefinition: |
+      -- Argo CD tracks no CRD, so it keeps its first verdict until the next resync. Its own check calls a new one Degraded.
+      -- A sync itself waits for a CRD to be established.
+      for _, condition in ipairs((obj.status or {}).conditions or {}) do
+        local isRefused = condition.type == "NamesAccepted" and condition.status == "False"
+        if isRefused or (condition.type == "NonStructuralSchema" and condition.status == "True") then
+          return { status = "Degraded", message = condition.message }
+        end
+      end
+      return { status = "Healthy" }
+    resource.customizations.health.apps_StatefulSet: |
+      -- A StatefulSet has no progress deadline, so a sync would wait for a missing image until it times out.
+      local function isStalled()
+        local minutes = tonumber((obj.metadata.annotations or {})["gitops-gen/start-minutes"] or "")
+        for _, entry in ipairs(minutes and obj.metadata.managedFields or {}) do
+          if entry.subresource == "status" and entry.time ~= nil then
+            local os = require("os")
+            local utc = os.date("!*t")
+            utc.min, utc.isdst = utc.min - minutes, nil
+            return entry.time < os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc))
+          end
+        end
+        return false
+      end
+
+      local status, strategy = obj.status or {}, obj.spec.updateStrategy or {}
+      if status.observedGeneration == nil or status.observedGeneration < obj.metadata.generation then
+        return { status = "Progressing", message = "Waiting for the controller" }
+      end
+      local wanted = obj.spec.replicas or 1
+      local isReady = (status.readyReplicas or 0) >= wanted
+      local isUpdated = status.updateRevision == status.currentRevision
+      if strategy.type == "OnDelete" then
+        isUpdated = true
+      elseif strategy.rollingUpdate ~= nil then
+        isUpdated = (status.updatedReplicas or 0) >= wanted - (strategy.rollingUpdate.partition or 0)
+      end
+      if isReady and isUpdated then
+        return { status = "Healthy" }
+      end
+      if isStalled() then
+        return { status = "Degraded", message = "A pod has not become ready in time. Is its image missing?" }
+      end
+      return { status = "Progressing", message = isReady and "Updating its pods" or "Waiting for its pods" }
     resource.customizations.health.argoproj.io_Application: |
       -- Makes a wave wait for its Applications. Their own health is not enough: a half-applied one can be Healthy.
+      local function minutesAgo(minutes)
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - minutes, nil
+        return os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc))
+      end
+
       local policy = obj.spec.syncPolicy or {}
       if policy.automated == nil or policy.automated.enabled == false then
         return { status = "Healthy", message = "Synced by hand, so it holds up no wave" }
@@ -14,15 +65,24 @@ configs:
         return { status = "Healthy" }
       end
 
-      local status = obj.status or {}
-      local operation = status.operationState or {}
-      if status.sync == nil or status.health == nil or obj.operation ~= nil or operation.phase == "Running" then
-        return { status = "Progressing", message = "Syncing" }
+      -- The root waits for what it applies, and should do so only for what it installs.
+      local appliedAt = nil
+      for _, entry in ipairs(obj.metadata.managedFields or {}) do
+        if entry.manager == "argocd-controller" and entry.operation == "Apply" then
+          appliedAt = entry.time
+        end
+      end
+      if appliedAt ~= nil and appliedAt > obj.metadata.creationTimestamp and appliedAt > minutesAgo(5) then
+        return { status = "Healthy", message = "Just changed, and installed before, so it holds up no wave" }
       end
 
+      local status = obj.status or {}
+      local operation, sync, health = status.operationState or {}, status.sync or {}, status.health or {}
+      local syncs = #(status.history or {})
+
       -- Leftovers that are never pruned keep an Application OutOfSync for good.
-      local applied = status.sync.status == "Synced"
-      if status.sync.status == "OutOfSync" then
+      local applied = sync.status == "Synced"
+      if sync.status == "OutOfSync" then
         applied = true
         for _, resource in ipairs(status.resources or {}) do
           if resource.status == "OutOfSync" and not resource.requiresPruning then
@@ -30,20 +90,138 @@ configs:
           end
         end
       end
-      if not applied then
-        if operation.phase == "Failed" or operation.phase == "Error" then
+
+      -- A failed hook shows only here. A revert can mend a failure without a sync, so an older revision's is over.
+      if obj.operation == nil and (operation.phase == "Failed" or operation.phase == "Error") then
+        local tried = operation.syncResult or sync
+        local isCurrent = tried.revision == sync.revision
+        for index, revision in ipairs(sync.revisions or {}) do
+          isCurrent = isCurrent and (tried.revisions or {})[index] == revision
+        end
+        if isCurrent or not applied or syncs == 0 then
           return { status = "Degraded", message = operation.message }
         end
+      end
+      -- A parent that applies client-side leaves no time to go by.
+      if appliedAt == nil and syncs > 1 then
+        return { status = "Healthy", message = "Installed before, so it holds up no wave" }
+      end
+      if obj.operation ~= nil or operation.phase == "Running" or operation.phase == "Terminating" then
+        return { status = "Progressing", message = operation.message or "Syncing" }
+      end
+      if not applied then
         return { status = "Progressing", message = "Not synced yet" }
       end
 
-      if status.health.status == "Healthy" or status.health.status == "Suspended" then
+      if health.status == "Healthy" or health.status == "Suspended" then
         return { status = "Healthy" }
       end
-      if status.health.status == "Degraded" then
-        return { status = "Degraded", message = status.health.message }
+      -- Degraded fails the root's sync, so it must have lasted.
+      if health.status == "Degraded" and (health.lastTransitionTime == nil or health.lastTransitionTime < minutesAgo(3)) then
+        return { status = "Degraded", message = health.message }
       end
-      return { status = "Progressing", message = status.health.message }
+      return { status = "Progressing", message = health.message or health.status }
+    resource.customizations.health.batch_Job: |
+      -- A pod whose image is missing never fails. A deadline would also end a long migration, so this asks whether it runs.
+      local function isStalled()
+        local minutes = tonumber((obj.metadata.annotations or {})["gitops-gen/start-minutes"] or "")
+        for _, entry in ipairs(minutes and obj.metadata.managedFields or {}) do
+          if entry.subresource == "status" and entry.time ~= nil then
+            local os = require("os")
+            local utc = os.date("!*t")
+            utc.min, utc.isdst = utc.min - minutes, nil
+            return entry.time < os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc))
+          end
+        end
+        return false
+      end
+
+      local status = obj.status or {}
+      local verdicts = { Complete = "Healthy", Failed = "Degraded", Suspended = "Suspended" }
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.status == "True" and verdicts[condition.type] then
+          return { status = verdicts[condition.type], message = condition.message }
+        end
+      end
+      if status.ready == 0 and isStalled() then
+        return { status = "Degraded", message = "Its pod has not started in time. Is its image missing?" }
+      end
+      return { status = "Progressing" }
+    resource.customizations.health.cert-manager.io_Certificate: |
+      local function check()
+        -- Argo CD's own check fails a sync on the Ready=False that these have for a moment, before their Secret is written.
+        local conditions = {}
+        for _, condition in ipairs((obj.status or {}).conditions or {}) do
+          conditions[condition.type] = condition
+        end
+        local issuing, ready = conditions.Issuing or {}, conditions.Ready or {}
+        if issuing.status == "True" then
+          return { status = "Progressing", message = issuing.message }
+        end
+        local verdicts = { True = "Healthy", False = "Degraded" }
+        return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
+    resource.customizations.health.cert-manager.io_ClusterIssuer: |
+      local function check()
+        -- Argo CD's own check fails a sync on the Ready=False that these have for a moment, before their Secret is written.
+        local conditions = {}
+        for _, condition in ipairs((obj.status or {}).conditions or {}) do
+          conditions[condition.type] = condition
+        end
+        local issuing, ready = conditions.Issuing or {}, conditions.Ready or {}
+        if issuing.status == "True" then
+          return { status = "Progressing", message = issuing.message }
+        end
+        local verdicts = { True = "Healthy", False = "Degraded" }
+        return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
+    resource.customizations.health.cert-manager.io_Issuer: |
+      local function check()
+        -- Argo CD's own check fails a sync on the Ready=False that these have for a moment, before their Secret is written.
+        local conditions = {}
+        for _, condition in ipairs((obj.status or {}).conditions or {}) do
+          conditions[condition.type] = condition
+        end
+        local issuing, ready = conditions.Issuing or {}, conditions.Ready or {}
+        if issuing.status == "True" then
+          return { status = "Progressing", message = issuing.message }
+        end
+        local verdicts = { True = "Healthy", False = "Degraded" }
+        return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.core.kubestash.com_BackupConfiguration: |
       -- This covers its BackupStorage. A check of that would hold up the workloads, and stay red on a leftover.
       local os = require("os")
@@ -79,30 +257,95 @@ configs:
       local is_late = created ~= nil and created < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 600)
       return { status = (is_late or status.phase == "Invalid") and "Degraded" or "Progressing", message = message }
     resource.customizations.health.kubedb.com_MariaDB: |
-      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
-      local phase = (obj.status or {}).phase
-      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
-      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      local function check()
+        -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+        local phase = (obj.status or {}).phase
+        local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+        return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.kubedb.com_MongoDB: |
-      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
-      local phase = (obj.status or {}).phase
-      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
-      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      local function check()
+        -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+        local phase = (obj.status or {}).phase
+        local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+        return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.kubedb.com_MySQL: |
-      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
-      local phase = (obj.status or {}).phase
-      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
-      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      local function check()
+        -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+        local phase = (obj.status or {}).phase
+        local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+        return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.kubedb.com_Postgres: |
-      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
-      local phase = (obj.status or {}).phase
-      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
-      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      local function check()
+        -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+        local phase = (obj.status or {}).phase
+        local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+        return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.kubedb.com_Redis: |
-      -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
-      local phase = (obj.status or {}).phase
-      local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
-      return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      local function check()
+        -- Critical means that it serves, with a replica down. NotReady is also a step of a first start, so it is no failure.
+        local phase = (obj.status or {}).phase
+        local health = { Ready = "Healthy", Critical = "Degraded", Halted = "Suspended" }
+        return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.kueue.x-k8s.io_ClusterQueue: |
       -- A queue that is not active admits nothing, and says so nowhere else.
       for _, condition in ipairs((obj.status or {}).conditions or {}) do
@@ -124,69 +367,157 @@ configs:
       end
       return { status = "Progressing", message = "Waiting for Kueue" }
     resource.customizations.health.mellanox.com_IPoIBNetwork: |
-      -- Holds later waves until the Network Operator has acted on it.
-      local status = obj.status or {}
-      if status.state == "ready" then
-        return { status = "Healthy" }
+      local function check()
+        -- Holds later waves until the Network Operator has acted on it.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "error" or status.state == "ignore" then
+          return { status = "Degraded", message = status.reason or status.state }
+        end
+        return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
-      if status.state == "error" or status.state == "ignore" then
-        return { status = "Degraded", message = status.reason or status.state }
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
       end
-      return { status = "Progressing", message = "Waiting for the Network Operator" }
+      return verdict
     resource.customizations.health.mellanox.com_MacvlanNetwork: |
-      -- Holds later waves until the Network Operator has acted on it.
-      local status = obj.status or {}
-      if status.state == "ready" then
-        return { status = "Healthy" }
+      local function check()
+        -- Holds later waves until the Network Operator has acted on it.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "error" or status.state == "ignore" then
+          return { status = "Degraded", message = status.reason or status.state }
+        end
+        return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
-      if status.state == "error" or status.state == "ignore" then
-        return { status = "Degraded", message = status.reason or status.state }
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
       end
-      return { status = "Progressing", message = "Waiting for the Network Operator" }
+      return verdict
     resource.customizations.health.mellanox.com_NicClusterPolicy: |
-      -- Holds later waves until the Network Operator has acted on it.
-      local status = obj.status or {}
-      if status.state == "ready" then
-        return { status = "Healthy" }
+      local function check()
+        -- Holds later waves until the Network Operator has acted on it.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "error" or status.state == "ignore" then
+          return { status = "Degraded", message = status.reason or status.state }
+        end
+        return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
-      if status.state == "error" or status.state == "ignore" then
-        return { status = "Degraded", message = status.reason or status.state }
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
       end
-      return { status = "Progressing", message = "Waiting for the Network Operator" }
+      return verdict
+    resource.customizations.health.monitoring.coreos.com_Prometheus: |
+      local function check()
+        -- Argo CD's own check fails a sync while no pod is ready, which is how every first start begins.
+        for _, condition in ipairs((obj.status or {}).conditions or {}) do
+          if condition.type == "Available" and condition.status == "True" then
+            return { status = "Healthy" }
+          elseif condition.type == "Available" and condition.reason ~= "SomePodsNotReady" then
+            return { status = "Degraded", message = condition.message or condition.reason }
+          end
+        end
+        return { status = "Progressing", message = "Waiting for its pods" }
+      end
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
+        end
+      end
+      return verdict
     resource.customizations.health.nvidia.com_ClusterPolicy: |
-      -- Holds later waves until the GPU nodes are ready.
-      local status = obj.status or {}
-      if status.state == "ready" then
-        return { status = "Healthy" }
+      local function check()
+        -- Holds later waves until the GPU nodes are ready.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "ignored" then
+          return { status = "Degraded", message = "The operator ignores this object in favour of another" }
+        end
+        for _, condition in ipairs(status.conditions or {}) do
+          if condition.type == "Error" and condition.status == "True" then
+            -- The operator also reports its ordinary waiting as an error.
+            local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
+            return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+          end
+        end
+        return { status = "Progressing", message = "Waiting for the GPU nodes" }
       end
-      if status.state == "ignored" then
-        return { status = "Degraded", message = "The operator ignores this object in favour of another" }
-      end
-      for _, condition in ipairs(status.conditions or {}) do
-        if condition.type == "Error" and condition.status == "True" then
-          -- The operator also reports its ordinary waiting as an error.
-          local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
-          return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
         end
       end
-      return { status = "Progressing", message = "Waiting for the GPU nodes" }
+      return verdict
     resource.customizations.health.nvidia.com_NVIDIADriver: |
-      -- Holds later waves until the GPU nodes are ready.
-      local status = obj.status or {}
-      if status.state == "ready" then
-        return { status = "Healthy" }
+      local function check()
+        -- Holds later waves until the GPU nodes are ready.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "ignored" then
+          return { status = "Degraded", message = "The operator ignores this object in favour of another" }
+        end
+        for _, condition in ipairs(status.conditions or {}) do
+          if condition.type == "Error" and condition.status == "True" then
+            -- The operator also reports its ordinary waiting as an error.
+            local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
+            return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+          end
+        end
+        return { status = "Progressing", message = "Waiting for the GPU nodes" }
       end
-      if status.state == "ignored" then
-        return { status = "Degraded", message = "The operator ignores this object in favour of another" }
-      end
-      for _, condition in ipairs(status.conditions or {}) do
-        if condition.type == "Error" and condition.status == "True" then
-          -- The operator also reports its ordinary waiting as an error.
-          local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
-          return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
+      local verdict = check()
+      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+        local os = require("os")
+        local utc = os.date("!*t")
+        utc.min, utc.isdst = utc.min - 5, nil
+        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+          verdict.status = "Progressing"
         end
       end
-      return { status = "Progressing", message = "Waiting for the GPU nodes" }
+      return verdict
     resource.customizations.health.secrets.hashicorp.com_VaultStaticSecret: |
       -- Holds later waves until the Secret has been written as the current spec asks.
       local metadata, status = obj.metadata or {}, obj.status or {}

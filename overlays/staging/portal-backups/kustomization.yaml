@@ -45,6 +45,13 @@ patches:
       path: /spec/template/spec/containers/0/env/2/value
       value: portal-staging-backups
 - target:
+    kind: ConfigMap
+    name: portal-backups\.hooks
+  patch: |
+    - op: replace
+      path: /data/digest
+      value: sha256:1afd1b0998f07151
+- target:
     group: secrets\.hashicorp\.com
     kind: VaultStaticSecret
     name: bucket-portal-base-backups

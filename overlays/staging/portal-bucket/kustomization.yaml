@@ -45,6 +45,13 @@ patches:
       path: /spec/template/spec/containers/0/env/2/value
       value: portal-staging
 - target:
+    kind: ConfigMap
+    name: portal-bucket\.hooks
+  patch: |
+    - op: replace
+      path: /data/digest
+      value: sha256:eecb38cc5bba4d84
+- target:
     group: secrets\.hashicorp\.com
     kind: VaultStaticSecret
     name: bucket-portal-base

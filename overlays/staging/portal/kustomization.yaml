@@ -248,3 +248,10 @@ patches:
     - op: replace
       path: /spec/path
       value: staging/portal
+- target:
+    kind: ConfigMap
+    name: portal\.hooks
+  patch: |
+    - op: replace
+      path: /data/digest
+      value: sha256:83d16a370247cf1f

@@ -115,6 +115,10 @@ class Workload(Container):
 
     run: Literal["always", "beforeRollout"] = "always"
     """`beforeRollout` runs it to its end at each sync, after the database is up and before the other workloads."""
+    timeout_minutes: PositiveInt | None = None
+    """When a job is stopped. For `beforeRollout`, by default `syncTimeoutMinutes`, or 10 in a review copy."""
+    start_minutes: PositiveInt | None = None
+    """How long a pod may take to get ready, its image's pull included. By default 10, or 5 for `beforeRollout`."""
     inherit: bool = True
     """False keeps the app's variables, files and secrets from it, as suits a server that is not the app's own code."""
     schedule: Schedule | None = None

@@ -1,6 +1,8 @@
 """A workload's controller, Service, Ingress and disruption budget."""
 
-from gitops_gen.components import ingress
+import math
+
+from gitops_gen.components import argocd, ingress
 from gitops_gen.components.app import placeholders, pods
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App, Workload
@@ -9,10 +11,12 @@ from gitops_gen.components.context import Context
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
 from gitops_gen.model import argo
+from gitops_gen.model.argo import BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE
 from gitops_gen.model.units import Unit
 
-# Within an app, wave 0 holds secrets and the database, and wave 1 its restore.
-BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
+_HOOK_START_MINUTES, _START_MINUTES = 5, 10
+# Until its sync ends, a review copy neither takes the next push nor goes.
+_REVIEW_HOOK_MINUTES = 10
 # The controllers of StatefulSets and CronJobs add 11 characters, and the result must fit in a label.
 _MAX_NAME = 52
 
@@ -34,11 +38,20 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
 
     selector = {"matchLabels": labels}
     if workload.schedule:
+        job = {"activeDeadlineSeconds": _seconds(workload.timeout_minutes), "template": template}
         timing = {"schedule": workload.schedule, "timeZone": workload.time_zone, "concurrencyPolicy": "Forbid"}
-        controller = make("batch/v1", "CronJob", timing | {"jobTemplate": {"spec": {"template": template}}})
+        controller = make("batch/v1", "CronJob", timing | {"jobTemplate": {"spec": compact(job)}})
     elif workload.is_job:
-        job = {"backoffLimit": 2, "template": template}
-        controller = make("batch/v1", "Job", job, argo.every_sync(BEFORE_ROLLOUT_WAVE))
+        usual = _REVIEW_HOOK_MINUTES if ctx.copy else argocd.settings_of(ctx.env.host).sync_timeout_minutes
+        job = {
+            "backoffLimit": 2,
+            "activeDeadlineSeconds": _seconds(workload.timeout_minutes or usual),
+            "template": template,
+        }
+        # With a probe, a pod can run without being ready, and must not be taken for one that never started.
+        is_probed = any("readinessProbe" in container for container in objects.containers(template))
+        start = {} if is_probed and not workload.start_minutes else _start_limit(workload, _HOOK_START_MINUTES)
+        controller = make("batch/v1", "Job", job, argo.every_sync(BEFORE_ROLLOUT_WAVE) | start)
     elif volumes.claim_templates:
         spec = {
             "serviceName": full_name,
@@ -48,9 +61,17 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
             "volumeClaimTemplates": volumes.claim_templates,
             "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"} if unit.on_remove == "delete" else None,
         }
-        controller = make("apps/v1", "StatefulSet", spec)
+        start = _start_limit(workload, _usual_start(workload))
+        controller = make("apps/v1", "StatefulSet", spec, argo.wave(ROLLOUT_WAVE) | start)
     else:
-        spec = {"replicas": workload.replicas, "selector": selector, "template": template}
+        minutes = workload.start_minutes or _usual_start(workload)
+        deadline = None if minutes == _START_MINUTES else _seconds(minutes)  # Kubernetes has the same default
+        spec = {
+            "replicas": workload.replicas,
+            "progressDeadlineSeconds": deadline,
+            "selector": selector,
+            "template": template,
+        }
         controller = make("apps/v1", "Deployment", spec)
     unit.add(controller, at, fields=_traces(controller, workload, at))
     if workload.is_job:
@@ -69,6 +90,20 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
     return controller
 
 
+def _seconds(minutes: int | None) -> int | None:
+    return minutes and minutes * 60
+
+
+def _usual_start(workload: Workload) -> int:
+    """In minutes. It leaves a slow starter the time of its startup probe, and five more for the pull."""
+    probes = [each.health.startup_seconds for each in (workload, *workload.sidecars.values()) if each.health]
+    return max(_START_MINUTES, math.ceil(max(probes, default=0) / 60) + 5)
+
+
+def _start_limit(workload: Workload, usual: int) -> dict[str, str]:
+    return {argo.START_MINUTES: str(workload.start_minutes or usual)}
+
+
 def _check(ctx: Context, name: str, workload: Workload) -> None:
     at = ("workloads", name)
     if len(full_name := f"{ctx.name}-{name}") > _MAX_NAME:
@@ -77,6 +112,10 @@ def _check(ctx: Context, name: str, workload: Workload) -> None:
         ctx.refuse((*at, "schedule"), 'a workload runs on a schedule or before a rollout. Remove "schedule" or "run".')
     for key in sorted(workload.model_fields_set & {"host", "replicas"}) if workload.is_job else ():
         ctx.refuse((*at, key), f'a workload that runs to its end has no "{key}". Remove it.')
+    if workload.timeout_minutes and not workload.is_job:
+        ctx.refuse((*at, "timeoutMinutes"), 'only a job has a time limit. Remove it, or use "startMinutes".')
+    if workload.start_minutes and workload.schedule:
+        ctx.refuse((*at, "startMinutes"), 'no sync waits for a scheduled job. Remove it, or use "timeoutMinutes".')
     for sidecar in workload.sidecars:
         if sidecar == name or len(sidecar) > _MAX_NAME:
             ctx.refuse((*at, "sidecars", sidecar), f'"{sidecar}" is too long, or the workload\'s own name. Rename it.')

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -84,9 +85,15 @@ def repo_ca(env: Environment, address: str) -> str | None:
 def health_checks() -> dict[str, str]:
     """The Lua of every component, by `<group>_<Kind>`: a check must be in place before its component is added."""
     checks: dict[str, str] = {}
-    for script in Path(__file__).parent.parent.glob("*/health/*.lua"):
-        group, _, kinds = script.stem.partition("_")
-        checks |= {f"{group}_{kind}": script.read_text() for kind in kinds.split("+")}
+    here = Path(__file__).parent
+    first_start = (here / "first_start.lua").read_text()
+    for file in here.parent.glob("*/health/*.lua"):
+        group, _, kinds = file.stem.partition("_")
+        script = file.read_text()
+        # The kinds in this folder have no operator, and a check that reads the object's age has made its own choice.
+        if '"Degraded"' in script and "creationTimestamp" not in script and here not in file.parents:
+            script = f"local function check()\n{indent(script, '  ')}end\n{first_start}"
+        checks |= {f"{group}_{kind}": script for kind in kinds.split("+")}
     return dict(sorted(checks.items()))
 
 

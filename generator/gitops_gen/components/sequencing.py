@@ -1,0 +1,135 @@
+"""Gives the user's own objects a wave, so that a first sync finishes.
+
+Without one they would be in wave 0, and Argo CD would wait there for an autoscaler or a route whose Deployment comes
+later. Whatever may wait goes in the unit's last wave, which a sync does not await. A wave that the user names stays.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+
+from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.images import Image
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import argo
+from gitops_gen.model.units import Unit
+
+# Kinds that point at a workload or its Service.
+_FOLLOWERS = {"HorizontalPodAutoscaler", "PodDisruptionBudget", "ScaledObject", "VerticalPodAutoscaler"}
+_FOLLOWERS |= {"GRPCRoute", "HTTPRoute", "TCPRoute", "TLSRoute", "UDPRoute", "HTTPProxy", "IngressRoute", "Route"}
+_FOLLOWERS |= {"APIService", "Ingress", "ManagedCertificate", "VirtualService", "PodMonitor", "ServiceMonitor"}
+_FOLLOWERS |= {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}
+_TARGET_FIELDS = ("scaleTargetRef", "targetRef", "targetRefs", "workloadRef")
+_AUTOSCALERS = (("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject"))
+
+
+def place(unit: Unit) -> None:
+    """Objects of a kustomization are not ours to edit, so the overlay patches them."""
+    written = [entry.manifest for entry in unit.entries if entry.source]
+    waves = _Waves(unit, [*written, *unit.folder_objects])
+    for manifest in written:
+        marks = manifest["metadata"].get("annotations") or {}
+        if (wave := waves.of(manifest)) and isinstance(marks, dict) and argo.named_wave(manifest) is None:
+            manifest["metadata"]["annotations"] = marks | argo.wave(wave)
+    for manifest in unit.folder_objects:
+        if (wave := waves.of(manifest)) and argo.named_wave(manifest) is None:
+            unit.kustomize.setdefault("patches", []).append(_wave_patch(manifest, wave))
+
+
+def leave_replicas_to_autoscalers(unit: Unit) -> None:
+    """`replicas` stays as the first count: taking it out of Git would scale a running workload down to one."""
+    everything = [*unit.objects, *unit.folder_objects]
+    for autoscaler in everything:
+        if objects.group_kind(autoscaler) not in _AUTOSCALERS:
+            continue
+        kind = dig(autoscaler, "spec", "scaleTargetRef", "kind", default="Deployment")
+        name = dig(autoscaler, "spec", "scaleTargetRef", "name")
+        for target in everything:
+            identity = objects.identity(target)
+            if (identity.kind, identity.name) == (kind, name) and dig(target, "spec", "replicas") is not None:
+                entry = {"group": identity.group, "kind": kind, "name": name, "jsonPointers": ["/spec/replicas"]}
+                if entry not in unit.ignore_differences:
+                    unit.ignore_differences.append(entry)
+
+
+class _Waves:
+    def __init__(self, unit: Unit, own: list[Manifest]) -> None:
+        self._unit, self._own = unit, own
+        self._generated = [entry.manifest for entry in unit.entries if not entry.source]
+        hooks = [argo.named_wave(each) or 0 for each in self._generated if argo.is_sync_hook(each)]
+        self._after_hooks = max(hooks, default=-1) + 1
+        self._rollout = max([self._after_hooks, *(argo.named_wave(each) or 0 for each in self._generated)])
+        self._pods = [each for each in own if _has_pods(each)]
+        self._migrates = argo.BEFORE_ROLLOUT_WAVE in hooks or any(map(argo.is_sync_hook, self._pods))
+
+    def of(self, manifest: Manifest) -> int:
+        group, kind = objects.group_kind(manifest)
+        if (named := argo.named_wave(manifest)) is not None:
+            return named
+        if argo.is_hook(manifest) and not argo.is_sync_hook(manifest):
+            return 0
+        if self._unit.chart and group.partition(".")[0] == self._unit.chart.name:
+            return self._rollout + 1  # the chart's webhook must be up to admit it
+        if _has_pods(manifest):
+            return self._of_pods(manifest)
+        if kind == "PersistentVolumeClaim":
+            return self._of_claim(objects.identity(manifest).name)
+        if kind in _FOLLOWERS or any(dig(manifest, "spec", field) for field in _TARGET_FIELDS):
+            return max([self._rollout, *(self.of(each) for each in self._pods)])
+        return 0
+
+    def _of_pods(self, manifest: Manifest) -> int:
+        if self._unit.chart:
+            return 0  # with the chart's pods, which may need them
+        if argo.is_sync_hook(manifest):
+            services = [each for each in self._generated if each["kind"] == "Service"]
+            if self._mentions(manifest, services):
+                return self._rollout
+            return min(self._rollout, argo.BEFORE_ROLLOUT_WAVE)
+        supplies = [each for each in self._generated if _is_supply(each)]
+        if self._migrates and not self._mentions(manifest, supplies) and not self._runs_the_app(manifest):
+            return 0  # a cache or a queue, which the migration may need
+        return self._rollout
+
+    def _of_claim(self, name: str) -> int:
+        """Its class may bind only for a pod, so it comes with the first that mounts it."""
+        waves = [self.of(each) for each in self._pods if each["kind"] != "CronJob" and name in _words(each)]
+        for patch in self._unit.patches:
+            if patch.target.get("kind") == "Job" and name in _words(patch.text):
+                waves.append(min(self._rollout, argo.BEFORE_ROLLOUT_WAVE))
+        return 0 if self._unit.chart else min(waves, default=self._rollout)
+
+    def _mentions(self, manifest: Manifest, others: Iterable[Manifest]) -> bool:
+        """By name, in its own spec or in a ConfigMap that it uses."""
+        words = _words(manifest.get("spec"))
+        for config in self._own:
+            if config["kind"] == "ConfigMap" and objects.identity(config).name in words:
+                words |= _words(config.get("data"))
+        return any(objects.identity(each).name in words for each in others)
+
+    def _runs_the_app(self, manifest: Manifest) -> bool:
+        images = {each["name"] for each in self._unit.kustomize.get("images", [])}
+        return any(Image.parse(str(each.get("image"))).name in images for each in objects.containers(manifest))
+
+
+def _is_supply(manifest: Manifest) -> bool:
+    """A Service of the app, its database, or one of its Secrets."""
+    group, kind = objects.group_kind(manifest)
+    return kind in ("Service", "VaultStaticSecret") or group == "kubedb.com"
+
+
+def _has_pods(manifest: Manifest) -> bool:
+    return any(objects.containers(manifest.get("spec")))
+
+
+def _words(data: object) -> set[str]:
+    text = json.dumps(data, default=str).replace("\\n", " ")
+    return set(re.findall(r"[a-z0-9-]+", text)) | set(re.findall(r"[a-z0-9.-]+", text))
+
+
+def _wave_patch(manifest: Manifest, wave: int) -> Manifest:
+    """The selector spares an object to which the kustomization itself gives a wave."""
+    identity = objects.identity(manifest)
+    target = {"kind": identity.kind, "name": identity.name.replace(".", r"\."), "annotationSelector": f"!{argo.WAVE}"}
+    patch = objects.make(manifest["apiVersion"], identity.kind, identity.name, annotations=argo.wave(wave))
+    return {"target": target, "patch": yaml.dump(patch)}

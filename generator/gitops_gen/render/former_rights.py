@@ -1,0 +1,56 @@
+"""What an AppProject permitted before this render, and must go on permitting.
+
+Argo CD cannot see an object that its project does not permit. If one commit dropped both, the object would never be
+pruned. So the rendered AppProject is read back, and keeps its namespaces and kinds until `render --force`.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitops_gen.errors import InputError
+from gitops_gen.kube import names, yaml
+from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model.units import Unit
+from gitops_gen.render import documents
+
+
+class Rights(NamedTuple):
+    namespaces: frozenset[str] = frozenset()
+    kinds: frozenset[str] = frozenset()
+    """Cluster-scoped, as `group/Kind`."""
+
+    def note(self) -> str:
+        listed = ", ".join([*sorted(self.namespaces), *sorted(kind.lstrip("/") for kind in self.kinds)])
+        return listed and (
+            f"Permitted only so that Argo CD can prune what was there: {listed}.\n"
+            "Once that has synced, `gitops-gen render --force` drops it."
+        )
+
+
+def dropped(rendered: bytes, project: Manifest, unit: Unit) -> Rights:
+    """What the file's AppProject permits and the new one does not. A wildcard that goes is meant to go."""
+    before, after = _spec_in(rendered), project["spec"]
+    namespaces, kinds = set[str](), set[str]()
+    for entry in _entries(before, "destinations"):
+        namespace = str(entry.get("namespace"))
+        is_exact = names.is_dns_label(namespace.replace("*", "0", 1) if unit.review and namespace != "*" else namespace)
+        if is_exact and entry.get("server") == after["destinations"][0]["server"]:
+            namespaces.add(namespace)
+    for entry in _entries(before, "clusterResourceWhitelist"):
+        kind = f"{entry.get('group', '')}/{entry.get('kind')}"
+        if "*" not in kind and entry not in after.get("clusterResourceWhitelist", []):
+            kinds.add(kind)
+    return Rights(frozenset(namespaces - {entry["namespace"] for entry in after["destinations"]}), frozenset(kinds))
+
+
+def _spec_in(rendered: bytes) -> object:
+    with suppress(InputError):  # a conflict, say; `diff` then tells what is left behind
+        for document in yaml.load_all(rendered) if documents.is_marked(rendered) else ():
+            if dig(document, "kind") == "AppProject":
+                return document.get("spec")
+    return None
+
+
+def _entries(spec: object, key: str) -> list[Manifest]:
+    listed = dig(spec, key)
+    return [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
