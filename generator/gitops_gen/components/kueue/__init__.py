@@ -32,7 +32,7 @@ def build(settings: Kueue, ctx: Context) -> None:
         unit.add(flavors.flavor(name, pool, has_topology=bool(settings.topology)))
     if flavors.has_other_nodes(ctx.env, settings):
         note = "Every pool is tainted, so this takes the pods that run on the cluster's other nodes."
-        unit.add(objects.make(flavors.API, "ResourceFlavor", flavors.OTHER_NODES), note=note)
+        unit.add(objects.make(flavors.API, "ResourceFlavor", flavors.OTHER_NODES, spec={}), note=note)
     if settings.borrowing and flavors.pools(ctx.env):
         _add_cohort(ctx, unit)
 
