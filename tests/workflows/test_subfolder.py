@@ -117,3 +117,9 @@ def test_init_for_another_repository_stands_alone(repo):
     repo.git("remote", "add", "origin", "https://git.example.org/me/notes.git")
     repo.run("init", "taurus", f"--repo={ADDRESS}")
     assert "folder:" not in repo.read("taurus/site.yaml") and not (repo.root / ".gitlab-ci.yml").exists()
+
+
+def test_init_inside_a_site_stands_alone(repo):
+    repo.site().commit()
+    repo.run("init", "scratch")
+    assert "folder:" not in repo.read("scratch/site.yaml") and not (repo.root / ".gitlab-ci.yml").exists()

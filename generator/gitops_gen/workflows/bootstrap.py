@@ -159,7 +159,7 @@ def _gitlab_authority(env: Environment) -> Iterator[Step]:
         f"{_at_argo_cd(env)} apply --server-side --field-manager=gitops-gen-{host} --filename -",
     ]
     reason = "An Argo CD that clones from this GitLab over HTTPS has it already, and is left as it is."
-    yield Step("Let Argo CD trust GitLab's authority", reason, ["\n  ".join(lines)])
+    yield Step("credentials", "Let Argo CD trust GitLab's authority", reason, ["\n  ".join(lines)])
 
 
 def _unseal(env: Environment, server: Server) -> Step:

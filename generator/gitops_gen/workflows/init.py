@@ -20,7 +20,7 @@ from gitops_gen.model.lock import LOCK_FILE
 from gitops_gen.model.site import SiteHeader
 from gitops_gen.render import tree, writing
 from gitops_gen.site import loading, reading, schema
-from gitops_gen.workflows.judging import site_folder
+from gitops_gen.workflows.judging import places, site_folder
 from gitops_gen.workflows.nodes import Nodes
 
 STARTER = Path(__file__).with_name("starter")
@@ -76,7 +76,8 @@ def _repository_of(folder: Path, repo: str | None) -> Path | None:
     top = git_top(folder)
     if top and top != folder:
         is_another = repo and not site_folder.may_be_clone_of(top, repo)
-        if is_another or git.ignores(top, folder / "site.yaml"):
+        is_in_a_site = places.has_site(places.root_of(folder))  # a scratch copy, to compare with
+        if is_another or is_in_a_site or git.ignores(top, folder / "site.yaml"):
             return None
     return top
 
