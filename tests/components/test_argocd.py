@@ -60,6 +60,13 @@ def test_the_root_waits_for_a_sick_application_only_when_it_has_just_made_it(sic
     assert child(sick, applied=10) != "Healthy"
 
 
+@pytest.mark.parametrize(("is_kept", "wanted"), [(True, "Healthy"), (False, "Progressing")])
+def test_a_kept_application_whose_folder_is_gone_leaves_the_root_healthy(is_kept, wanted):
+    metadata = {"annotations": {"argocd.argoproj.io/sync-options": "Prune=false,Delete=false"} if is_kept else {}}
+    state = {"sync": {"status": "Unknown"}, "history": [{}]}
+    assert health("argoproj.io_Application", {"metadata": metadata, "spec": AUTOMATED, "status": state}) == wanted
+
+
 def test_an_application_that_is_briefly_degraded_does_not_fail_the_root():
     verdicts = [child(status() | {"health": {"status": "Degraded", "lastTransitionTime": ago(n)}}) for n in (1, 4)]
     assert verdicts == ["Progressing", "Degraded"]

@@ -96,3 +96,11 @@ def test_only_kept_secrets_are_left_out_of_the_applications_health(repo):
     made = repo.site(SITE).app("shop", APP).objects("shop")
     ignored = [name for name, each in made.items() if argo.IGNORE_HEALTH in each["metadata"].get("annotations", {})]
     assert ignored == ["VaultStaticSecret/shop-db-auth"]
+
+
+def test_a_review_copy_prunes_the_secrets_of_a_stateful_set_last(repo):
+    environments = 'environments: {prod: {cluster: {version: "1.34"}}, review: {runsOn: prod}}'
+    repo.site(SITE + environments).app("shop", APP + "environments: {review: {mergeRequests: {project: a/b}}}")
+    made = repo.objects("shop", "review")
+    last = {each["metadata"]["name"] for each in made.values() if "PruneLast=true" in str(each["metadata"])}
+    assert last == {"shop-bucket", restarted_by(made, "KEY")["shop-search"]}

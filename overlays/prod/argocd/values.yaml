@@ -80,6 +80,12 @@ configs:
       local operation, sync, health = status.operationState or {}, status.sync or {}, status.health or {}
       local syncs = #(status.history or {})
 
+      -- One that is kept after it has left Git has no folder to compare with.
+      local options = (obj.metadata.annotations or {})["argocd.argoproj.io/sync-options"]
+      if options == "Prune=false,Delete=false" and sync.status == "Unknown" and syncs > 0 then
+        return { status = "Healthy", message = "Kept, and installed before, so it holds up no wave" }
+      end
+
       -- Leftovers that are never pruned keep an Application OutOfSync for good.
       local applied = sync.status == "Synced"
       if sync.status == "OutOfSync" then

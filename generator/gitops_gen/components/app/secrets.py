@@ -60,6 +60,10 @@ def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
                 _rename(pod, own, restarts.add_copy(unit, own, keys, controller))
             elif controller["kind"] != "CronJob":
                 restarts.add_trigger(unit, secret, controller)
+        # A review copy does not prune last, and a StatefulSet never replaces a pod that cannot start.
+        if ctx.copy and controller["kind"] == "StatefulSet":
+            for secret in _keys_read(pod):
+                restarts.prune_last(unit, secret)
 
 
 def _keys_read(pod: Manifest) -> dict[str, set[str]]:

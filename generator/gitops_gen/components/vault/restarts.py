@@ -13,6 +13,7 @@ from collections.abc import Collection
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
+from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Unit
 
 
@@ -41,6 +42,12 @@ def add_copy(unit: Unit, secret: str, keys: Collection[str], workload: Manifest)
     note = "The name follows the keys, so that old pods keep their Secret until the rollout is over."
     _add(unit, shared, name, destination | {"name": name, "transformation": transformation}, targets, note)
     return name
+
+
+def prune_last(unit: Unit, secret: str) -> None:
+    """Keeps a Secret that leaves Git until the rollout is over, where the Application does not see to that."""
+    if found := _find(unit, secret):
+        found.manifest["metadata"].setdefault("annotations", {})[argo.SYNC_OPTIONS] = "PruneLast=true"
 
 
 def _find(unit: Unit, secret: str) -> Entry | None:
