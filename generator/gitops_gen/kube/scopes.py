@@ -28,6 +28,7 @@ _CLUSTER_SCOPED = {
     "networking.gke.io": "GKENetworkParamSet Network",
     "nfd.k8s-sigs.io": "NodeFeatureRule",
     "nvidia.com": "ClusterPolicy GPUCluster NVIDIADriver",
+    "security.openshift.io": "SecurityContextConstraints",
     "snapshot.storage.k8s.io": "VolumeSnapshotClass VolumeSnapshotContent",
     "stash.appscode.com": "Function Task",
     "trainer.kubeflow.org": "ClusterTrainingRuntime",

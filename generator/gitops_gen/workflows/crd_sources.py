@@ -34,7 +34,8 @@ def charts(group: str) -> Iterator[tuple[str, Manifest]]:
 def files(group: str, kind: str, versions: Versions) -> Iterator[str]:
     for source in _table()["files"]:
         if group in source["groups"]:
-            yield f"{_folder(source, versions)}/{group}_{_plural(kind.lower())}.yaml"
+            file = source.get("file") or f"{group}_{_plural(kind.lower())}.yaml"
+            yield f"{_folder(source, versions)}/{file}"
 
 
 def fetched_for(fetched: crds.Fetched, judged: Build, cluster: list[Build]) -> list[Manifest]:

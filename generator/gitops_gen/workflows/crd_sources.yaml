@@ -17,7 +17,8 @@ charts:
   slurm-operator: {groups: [slinky.slurm.net], values: {crds: {enabled: true}}}
   vault-secrets-operator: {groups: [secrets.hashicorp.com]}
 
-# Files named <group>_<plural>.yaml. With `chart`, `folder` is for that version of it, and `otherVersions` for the rest.
+# Files named <group>_<plural>.yaml, or as `file` says.
+# With `chart`, `folder` is for that version of it, and `otherVersions` for the rest.
 files:
 - folder: https://raw.githubusercontent.com/kubedb/apimachinery/v0.66.0/crds
   chart: kubedb@v2026.7.10
@@ -41,3 +42,6 @@ files:
   groups: [nv-ipam.nvidia.com]
 - folder: https://raw.githubusercontent.com/GoogleCloudPlatform/gke-networking-api/v0.2.0/config/crds
   groups: [networking.gke.io]
+- folder: https://raw.githubusercontent.com/openshift/api/3d57b9d93da3052257decca5a58ab09dbb3fc311/security/v1
+  groups: [security.openshift.io]
+  file: zz_generated.crd-manifests/0000_03_config-operator_01_securitycontextconstraints.crd.yaml

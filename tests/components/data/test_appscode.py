@@ -105,3 +105,9 @@ def test_a_backup_that_does_not_start_turns_red(group, phase, minutes, paused, e
 def test_the_health_of_a_backup_names_the_fault_of_its_storage():
     status = {"phase": "NotReady", "backends": [{"ready": False, "storage": {"reason": "no such bucket"}}]}
     assert health("core.kubestash.com", 11, {"status": status}).message == "NotReady: no such bucket"
+
+
+def test_on_openshift_kubestash_may_apply_its_constraints(site):
+    site.platform('{cluster: {version: "1.34", distribution: openshift}}').run("render", "prod")
+    permitted = site.argo("kubestash")["AppProject"]["spec"]["clusterResourceWhitelist"]
+    assert {"group": "security.openshift.io", "kind": "SecurityContextConstraints"} in permitted

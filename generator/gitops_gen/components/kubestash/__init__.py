@@ -20,6 +20,8 @@ def build(settings: KubeStash, ctx: Context) -> None:
         "kubestash-metrics": {"enabled": False},  # only AppsCode's own exporter reads them
     }
     unit = appscode.install(ctx, "KubeStash", values, needs=["cert-manager"])
+    if ctx.env.cluster.is_openshift:
+        unit.cluster_kinds.add("security.openshift.io/SecurityContextConstraints")
     appscode.allow_ca_injection(ctx, unit, "kubestash-operator")
     appscode.disown(unit, *appscode.CERT_MANAGER_CRDS)
 
