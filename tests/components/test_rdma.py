@@ -36,6 +36,11 @@ def test_shared_devices_are_picked_by_name_and_need_no_sriov(repo):
     assert "sriovNetworkOperator" not in repo.unit("network-operator").values
 
 
+def test_the_hook_that_installs_the_crds_is_on(repo):
+    """The chart's other hook fails without them, and runs before Argo CD applies any."""
+    assert site(repo, H100, "rdma: {}").unit("network-operator").values["upgradeCRDs"] is True
+
+
 def test_the_hosts_network_needs_no_operator(repo):
     assert set(prod(site(repo, H100, "rdma: {networks: {host: {mode: hostNetwork}}}")).units) == {"argocd"}
 

@@ -1,5 +1,8 @@
 import pytest
 
+from gitops_gen.build.builder import Builder
+from gitops_gen.checks.scope import Scope
+from gitops_gen.kube import yaml
 from gitops_gen.model import argo
 from tests.support.in_memory import application, assert_says, make, said, whole, workload
 
@@ -95,3 +98,22 @@ def test_a_crd_of_a_later_application(settings, wave, expected):
     root = application("root", *settings)
     web = application("web", job(POST), *rights(WIDGETS), parent=root)
     assert_says(said(whole(root, web, application("crds", crd(), parent=root, wave=wave)), RULE), expected)
+
+
+def test_a_charts_install_hook_runs_before_all_else_of_the_chart(repo):
+    hook = {"helm.sh/hook": "pre-install"}
+    templates = [
+        job(hook, container="envFrom: [{secretRef: {name: login}}]"),
+        *rights(WIDGETS, role=hook, binding=hook),
+        make("ServiceAccount", "prepare"),
+        make("Secret", "login"),
+    ]
+    repo.write("web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}").write(
+        "web/crds/a.yaml", yaml.dump(crd())
+    )
+    repo.write("web/templates/all.yaml", "---\n".join(map(yaml.dump, templates)))
+    repo.write("argocd.yaml", yaml.dump(application("web", spec="source: {repoURL: here, path: web}").manifest))
+
+    lines = "\n".join(said(Scope(Builder(repo.root).paths(["argocd.yaml"]), "1.34"), RULE, "argocd-order"))
+    for needed in ("CustomResourceDefinition/widgets.x.org", "ServiceAccount/vision/prepare", "Secret/vision/login"):
+        assert f"needs {needed}, which comes in wave 0" in lines
