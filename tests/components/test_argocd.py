@@ -13,7 +13,7 @@ def health(kind, manifest):
     """Argo CD runs Lua 5.1, without the standard libraries. A script can ask for a clock with `require`."""
     lua = lupa.lua51.LuaRuntime()
     lua.execute("string, table, math, os, io = nil")
-    lua.globals().obj = lua.table_from(manifest, recursive=True)
+    lua.globals().obj = lua.table_from({"metadata": {}} | manifest, recursive=True)
     return lua.execute(argocd.health_checks()[kind]).status
 
 
