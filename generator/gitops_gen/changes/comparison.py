@@ -11,6 +11,7 @@ from gitops_gen.changes.redaction import Redactor
 from gitops_gen.changes.removal import Removals
 from gitops_gen.changes.shortages import Shortages
 from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
 from gitops_gen.model.findings import Unchecked
@@ -63,6 +64,7 @@ class Pairing:
             action = found[key].action if key in found else "remove"
             found[key] = self._change(self.old[key], action, verdict, [])
         self._add_shortages(found)
+        self._note_idle_hooks(found)
         return found
 
     def _add_shortages(self, found: dict[Key, Change]) -> None:
@@ -73,6 +75,22 @@ class Pairing:
             if change := found.get(key):
                 change.risk, change.noise = max(change.risk, effect.risk), False
                 change.reason += f" {effect.reason}"
+
+    def _note_idle_hooks(self, found: dict[Key, Change]) -> None:
+        """Argo CD compares no hook, so a change to hooks alone starts no sync."""
+        syncing = set()
+        for key in found:
+            each = self.new.get(key) or self.old[key]
+            if not each.is_hook and (key in self.new or self.removals.is_deleted(key)):
+                syncing.add(each.application.name)
+        for key, change in found.items():
+            if not (hook := self.new.get(key)) or not hook.is_hook:
+                continue
+            name, is_automated = hook.application.name, protection.automation(hook.application.manifest) is not None
+            if is_automated and hook.application.complete and name not in syncing and _runs_in_a_sync(hook):
+                idle = f"This does not run: Argo CD compares no hook, and nothing else in {name} changes."
+                change.reason = f"{idle} Sync it by hand, or change another of its objects. Then: {change.reason}"
+                change.noise = False
 
     def _present(self, key: Key, new: Owned) -> Change | None:
         old_key = self._renamed.get(key, key)
@@ -117,6 +135,12 @@ class Pairing:
         shown = [self.redactor.field(delta, each.manifest, *former) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
         return Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
+
+
+def _runs_in_a_sync(hook: Owned) -> bool:
+    """Unlike a test or a delete hook."""
+    phases = hook.annotation(argo.HOOK) or hook.annotation("helm.sh/hook")
+    return any(phase.strip().endswith(("Sync", "-install", "-upgrade")) for phase in phases.split(","))
 
 
 def _unrendered(old: Owned, new: Owned, deltas: list[Delta]) -> Iterator[Effect]:

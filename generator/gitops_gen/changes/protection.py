@@ -5,7 +5,7 @@ only what the base had counts.
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gitops_gen.changes.owned import Owned, cluster_of
 from gitops_gen.kube.objects import Manifest, dig
@@ -18,6 +18,8 @@ CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 class Fate(NamedTuple):
     deleted: bool
     reason: str
+    orphaned: Literal["", "perhaps", "surely"] = ""
+    """It was meant to go, and stays because Argo CD has lost sight of it; "perhaps" if that is a race."""
 
 
 def automation(application: Manifest | None) -> Any:

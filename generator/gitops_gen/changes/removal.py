@@ -6,6 +6,7 @@ from gitops_gen.changes import effects, judging, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
+from gitops_gen.changes.visibility import Visibility
 from gitops_gen.kube.objects import Identity, defined_kind, dig
 from gitops_gen.model.built import Build
 from gitops_gen.model.changes import Change, Risk
@@ -21,6 +22,7 @@ class Removals:
         self._old, self._cluster = old, cluster
         self._successors = {application.name: application for application in head.applications}
         self._definitions = {(each.application, each.id): each for each in old.values()}
+        self._visibility = Visibility(list(old.values()), head)
 
     def effects(self, key: Key) -> list[Effect]:
         old = self._old[key]
@@ -32,6 +34,8 @@ class Removals:
             outcome = "What it runs is deleted, unless protected." if stops else "What it runs no longer follows Git."
             return [Effect(Risk.DISRUPTIVE, fate.reason if fate is _ROOT_GOES else f"{fate.reason} {outcome}")]
         lost = effects.verdict(judging.loss(old, self._cluster) if fate.deleted else [], "")
+        if fate.orphaned:
+            return [self._orphan(old, fate)]
         return [Effect(lost.risk, f"{fate.reason} {lost.reason}".strip())]
 
     def is_deleted(self, key: Key) -> bool:
@@ -66,6 +70,13 @@ class Removals:
             if cause and (verdict := self._goes_with(cause, old, changes.get(key))):
                 yield key, verdict
 
+    def _orphan(self, old: Owned, fate: Fate) -> Effect:
+        """If Argo CD may yet win the race, the data is at risk all the same."""
+        lost = effects.verdict(judging.loss(old, self._cluster), "")
+        if fate.orphaned == "perhaps" and lost.risk == Risk.DESTRUCTIVE:
+            return Effect(lost.risk, f"{fate.reason} If it does go: {lost.reason}")
+        return Effect(Risk.DISRUPTIVE, fate.reason)
+
     def _goes_with(self, cause: Identity, old: Owned, change: Change | None) -> Effect | None:
         lost = effects.verdict(judging.loss(old, self._cluster), "")
         # A database that would keep its claims, or refuse to go, loses them with the namespace all the same.
@@ -87,7 +98,11 @@ class Removals:
         return defined_kind(self._old[crd].manifest)
 
     def _fate(self, old: Owned) -> Fate:
-        """What the object's Application at the base does with it."""
+        successor = self._successors.get(old.application.name) if old.application.manifest else None
+        return self._visibility.corrected(self._intended_fate(old), old, successor)
+
+    def _intended_fate(self, old: Owned) -> Fate:
+        """What the object's Application at the base does with it, if it can see it."""
         owner = old.application
         if successor := self._successors.get(owner.name) if owner.manifest else None:
             return protection.pruning(old, successor)

@@ -7,22 +7,10 @@ from typing import Any
 
 from gitops_gen.kube import quantity
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-
-
-def text(data: Any, *path: str | int) -> str:
-    return value if isinstance(value := dig(data, *path), str) else ""
-
-
-def table(data: Any, *path: str | int) -> Manifest:
-    return value if isinstance(value := dig(data, *path), dict) else {}
-
-
-def items(data: Any, *path: str | int) -> list[Any]:
-    return value if isinstance(value := dig(data, *path), list) else []
-
-
-def texts(data: Any, *path: str | int) -> list[str]:
-    return [item for item in items(data, *path) if isinstance(item, str)]
+from gitops_gen.kube.objects import items as items
+from gitops_gen.kube.objects import table as table
+from gitops_gen.kube.objects import text as text
+from gitops_gen.kube.objects import texts as texts
 
 
 def whole(data: Any, *path: str | int, default: int = 0) -> int:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.marks import Step
-from gitops_gen.checks.argocd.permissions import Destination, Permissions
 from gitops_gen.checks.reading import find, labels, table, text
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import argocd
@@ -15,6 +14,7 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
+from gitops_gen.model.permissions import Destination, Permissions
 
 GROUP = "argoproj.io"
 _HEALTH = "resource.customizations.health."

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.reading import annotation
+from gitops_gen.checks.reading import annotation, text
 from gitops_gen.checks.references import inventory, uses
 from gitops_gen.checks.references.inventory import AT_RUN_TIME, Supply
 from gitops_gen.checks.rules import Rule, check
@@ -33,9 +33,23 @@ DRY_RUN = Rule(
     "applied.",
     "Add the sync option `SkipDryRunOnMissingResource=true`, and a later wave.",
 )
+BLOCKING = Rule(
+    "argocd-blocking-waves",
+    "warning",
+    "Each sync of a parent applies all its Applications again and awaits each wave, so one that is sick keeps every "
+    "later one from being made or changed.",
+    "Give the parent the sync option `ApplyOutOfSyncOnly=true`.",
+)
+_TARGET_FIELDS = {
+    ("autoscaling", "HorizontalPodAutoscaler"): ("spec", "scaleTargetRef"),
+    ("keda.sh", "ScaledObject"): ("spec", "scaleTargetRef"),
+    ("argoproj.io", "Rollout"): ("spec", "workloadRef"),
+    ("flagger.app", "Canary"): ("spec", "targetRef"),
+}
 # Argo CD waits for these to get ready, and passes other kinds at once.
 _AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "PersistentVolumeClaim", "Pod"}
-_AWAITED |= {"ReplicaSet", "StatefulSet", "Tenant"}
+_AWAITED |= {"APIService", "Gateway", "GRPCRoute", "HorizontalPodAutoscaler", "HTTPRoute", "ReplicaSet", "Rollout"}
+_AWAITED |= {"ScaledObject", "StatefulSet", "Tenant"}
 _OF_ARGO_CD = ("AppProject", "Application", "ApplicationSet")
 _WAVE: FieldPath = ("metadata", "annotations", argo.WAVE)
 
@@ -46,8 +60,41 @@ def references(scope: Scope) -> Iterator[Finding]:
     for use in uses.of(scope) if fleet.synced else ():
         user = use.user
         is_awaited = user.id.kind in _AWAITED or fleet.health_check(*user.id[:2])
+        # An Ingress gets its address from its controller, with or without its backends.
+        is_awaited = is_awaited or (user.id.kind, use.target.kind) == ("Ingress", "IngressClass")
         if use.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
             yield from _late(fleet, user, str(use.target), stock.find(use.target), use.field)
+
+
+@check(ORDER)
+def scaled(scope: Scope) -> Iterator[Finding]:
+    """Targets of any kind that `references` does not follow. KEDA's is a Deployment unless it says otherwise."""
+    fleet = fleets.of(scope)
+    followed = {(use.user, use.target.name) for use in uses.of(scope)} if fleet.synced else set()
+    for application in fleet.synced:
+        for user in application.resources:
+            if not (field := _TARGET_FIELDS.get(user.id[:2])):
+                continue
+            name, kind = text(user.manifest, *field, "name"), text(user.manifest, *field, "kind") or "Deployment"
+            for target in application.resources if (user, name) not in followed else ():
+                if target.id[1:] == (kind, user.id.namespace, name):
+                    yield from _late(fleet, user, str(target.id), [Supply(target, application)], (*field, "name"))
+
+
+@check(BLOCKING)
+def blocking(scope: Scope) -> Iterator[Finding]:
+    fleet = fleets.of(scope)
+    for parent in fleet.synced if fleet.health_check(GROUP, "Application") else ():
+        if "ApplyOutOfSyncOnly=true" in marks.sync_options(parent):
+            continue
+        steps = {each: step for each in parent.resources if (step := marks.step(each.manifest))}
+        children = [each for each in steps if each.id[:2] == (GROUP, "Application") and each.id.name != parent.name]
+        first, last = min(children, key=steps.__getitem__, default=None), max(steps.values(), default=None)
+        if first and last and steps[first] < last:
+            resource, path = fleet.declaration(parent)
+            message = f'each sync waits for "{first.id.name}" in {steps[first]}, changed or not, before {last}.'
+            remedy = "Add the sync option ApplyOutOfSyncOnly=true."
+            yield BLOCKING.at(resource, f"{message} {remedy}", (*path, "spec", "syncPolicy"))
 
 
 @check(ORDER, DRY_RUN)

@@ -120,10 +120,13 @@ def data(scope: Scope) -> Iterator[Finding]:
 
 @check(FIGHT)
 def fights(scope: Scope) -> Iterator[Finding]:
-    scaled = {
-        (each.id.namespace, *(text(each.manifest, "spec", "scaleTargetRef", key) for key in ("kind", "name"))): each.id
-        for each in scope.in_cluster("autoscaling", "HorizontalPodAutoscaler")
-    }
+    scaled = {}
+    for each in (
+        *scope.in_cluster("autoscaling", "HorizontalPodAutoscaler"),
+        *scope.in_cluster("keda.sh", "ScaledObject"),
+    ):
+        target = table(each.manifest, "spec", "scaleTargetRef")
+        scaled[each.id.namespace, text(target, "kind") or "Deployment", text(target, "name")] = each.id
     for application in fleets.of(scope).synced:
         if fleets.is_automated(application) and dig(
             application.manifest, "spec", "syncPolicy", "automated", "selfHeal"

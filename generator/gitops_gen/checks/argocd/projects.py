@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks, permissions
+from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.argocd.permissions import Permissions
 from gitops_gen.checks.reading import find, find_texts, table, text
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.rules import Rule, check
@@ -13,8 +12,10 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.components import argocd
 from gitops_gen.errors import suggest
 from gitops_gen.kube.objects import Identity
+from gitops_gen.model import permissions
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding, Unchecked
+from gitops_gen.model.permissions import Permissions
 
 MISSING = Rule(
     "argocd-project-missing",

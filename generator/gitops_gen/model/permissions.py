@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitops_gen.checks.reading import items, text, texts
-from gitops_gen.kube.objects import Identity, Manifest
+from gitops_gen.kube.objects import Identity, Manifest, items, text, texts
 
 _SSH = re.compile(r"(ssh://)?[^/:]*@[^@]+")
 _GLOB_PART = re.compile(r"(?s)\*+|\\.|\[!?[^\]]+\]|.")
