@@ -20,7 +20,6 @@ _FOLLOWERS |= {"GRPCRoute", "HTTPRoute", "TCPRoute", "TLSRoute", "UDPRoute", "HT
 _FOLLOWERS |= {"APIService", "Ingress", "ManagedCertificate", "VirtualService", "PodMonitor", "ServiceMonitor"}
 _FOLLOWERS |= {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}
 _TARGET_FIELDS = ("scaleTargetRef", "targetRef", "targetRefs", "workloadRef")
-_AUTOSCALERS = (("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject"))
 
 
 def place(unit: Unit) -> None:
@@ -40,7 +39,7 @@ def leave_replicas_to_autoscalers(unit: Unit) -> None:
     """`replicas` stays as the first count: taking it out of Git would scale a running workload down to one."""
     everything = [*unit.objects, *unit.folder_objects]
     for autoscaler in everything:
-        if objects.group_kind(autoscaler) not in _AUTOSCALERS:
+        if objects.group_kind(autoscaler) not in argo.AUTOSCALERS:
             continue
         kind = dig(autoscaler, "spec", "scaleTargetRef", "kind", default="Deployment")
         name = dig(autoscaler, "spec", "scaleTargetRef", "name")

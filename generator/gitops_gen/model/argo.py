@@ -24,6 +24,9 @@ START_MINUTES = "gitops-gen/start-minutes"
 # Within an app, wave 0 holds secrets and the database, and wave 1 its restore.
 BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
 
+AUTOSCALERS = (("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject"))
+"""They set `replicas`, which self-heal would undo."""
+
 DATA_KINDS = (
     {"kind": "Namespace"},
     {"kind": "PersistentVolume"},

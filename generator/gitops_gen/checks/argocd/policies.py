@@ -121,10 +121,7 @@ def data(scope: Scope) -> Iterator[Finding]:
 @check(FIGHT)
 def fights(scope: Scope) -> Iterator[Finding]:
     scaled = {}
-    for each in (
-        *scope.in_cluster("autoscaling", "HorizontalPodAutoscaler"),
-        *scope.in_cluster("keda.sh", "ScaledObject"),
-    ):
+    for each in (each for kind in argo.AUTOSCALERS for each in scope.in_cluster(*kind)):
         target = table(each.manifest, "spec", "scaleTargetRef")
         scaled[each.id.namespace, text(target, "kind") or "Deployment", text(target, "name")] = each.id
     for application in fleets.of(scope).synced:
