@@ -100,3 +100,9 @@ def test_equal_copies_in_a_path_conflict_under_one_root(joined, expected):
 def test_only_a_hook_is_given_a_name(annotations, expected):
     job = workload() | {"metadata": {"generateName": "migrate-", "annotations": annotations}}
     assert_says(said(whole(application("web", job)), "argocd-cannot-apply"), expected)
+
+
+@pytest.mark.parametrize(("hook", "expected"), [("pre-install", "error … as a hook"), ("test", None)])
+def test_a_hook_replaces_what_another_application_holds(hook, expected):
+    chart = application("chart", make("ConfigMap", annotations={"helm.sh/hook": hook}))
+    assert_says(said(whole(chart, application("own", make("ConfigMap"))), "argocd-shared-object"), expected)

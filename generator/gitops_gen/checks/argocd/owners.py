@@ -9,7 +9,7 @@ from gitops_gen.checks.argocd import ignoring, marks
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model.built import Resource
+from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 
 SHARED = Rule(
@@ -48,6 +48,23 @@ def shared(scope: Scope) -> Iterator[Finding]:
             are_joined = fleets.root(first) is fleets.root(application) and copy.id.kind != "Namespace"
             is_harmless = scope.fragment and copy.manifest == original.manifest and not are_joined
             yield SHARED.at(copy, f"{message} {remedy}", severity="warning" if is_harmless else None)
+
+
+@check(SHARED)
+def replaced_by_hooks(scope: Scope) -> Iterator[Finding]:
+    """A hook is deleted and made anew at each sync, whoever else holds the object."""
+    fleet = fleets.of(scope)
+    hooks: dict[Identity, list[Application]] = defaultdict(list)
+    for application in (each for each in fleet.applications if each.manifest):
+        for resource in application.resources:
+            if resource.id.name and marks.is_hook(resource.manifest) and marks.step(resource.manifest):
+                hooks[resource.id].append(application)
+    for resource in (each for each in scope.resources if each.id in hooks and not marks.is_hook(each.manifest)):
+        owner = fleet.owner[resource]
+        for other in hooks[resource.id]:
+            if owner.manifest and other is not owner and fleet.together(owner, other):
+                message = f'"{other.name}" has it as a hook, and replaces it at each sync. Keep it in one of them.'
+                yield SHARED.at(resource, message)
 
 
 @check(REPEATED)
