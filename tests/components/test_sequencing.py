@@ -60,3 +60,12 @@ def test_an_object_of_the_charts_own_kind_comes_after_the_chart(repo):
     repo.write("issuer.yaml", yaml.dump(made("cert-manager.io/v1", "ClusterIssuer", "i", {})))
     repo.site("platform: {cert-manager: {manifests: [issuer.yaml]}}")
     assert argo.named_wave(repo.objects("cert-manager")["ClusterIssuer/i"]) == 1
+
+
+def test_a_claim_that_a_patch_gives_the_migration_comes_with_it(repo):
+    volume = {"name": "v", "persistentVolumeClaim": {"claimName": "work"}}
+    patch = made("batch/v1", "Job", "a-migrate", {"template": {"spec": {"volumes": [volume]}}})
+    repo.write("apps/a/own/claim.yaml", yaml.dump(made("v1", "PersistentVolumeClaim", "work", {})))
+    repo.write("apps/a/patch.yaml", yaml.dump(patch))
+    repo.site("platform: {vault: {address: 'https://vault.example.org'}}").app("a", APP + "patches: [patch.yaml]")
+    assert argo.named_wave(repo.objects("a")["PersistentVolumeClaim/work"]) == argo.BEFORE_ROLLOUT_WAVE

@@ -86,3 +86,9 @@ def test_a_wildcard_is_not_kept(repo):
     repo.edit("argocd/prod/a.yaml", "namespace: a-prod", 'namespace: "*"').commit()
     repo.app("a", MIGRATING).run("render")
     assert rights(repo) == ["a-prod", "Namespace"]
+
+
+def test_review_copies_that_end_can_still_be_deleted(repo):
+    repo.site().app("a", MIGRATING + "mergeRequests: {project: g/a}").run("render")
+    repo.app("a", MIGRATING).run("render")
+    assert rights(repo) == ["a-prod", "a-prod-*", "Namespace"]

@@ -86,12 +86,12 @@ def _run(ctx: Context) -> None:
     ctx.component.build(ctx.settings, ctx)
     customising.apply(ctx)
     for unit in ctx.units:
+        sequencing.leave_replicas_to_autoscalers(unit)
         operator_writes.allow(unit)
     for unit in ctx.units if ctx.env.header.mirrors.images else ():
         images.redirect(unit, ctx.env.header.mirrors)
     for unit in ctx.units:
         sequencing.place(unit)
-        sequencing.leave_replicas_to_autoscalers(unit)
         hooks.add_receipt(unit)
 
 

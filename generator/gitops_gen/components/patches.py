@@ -24,7 +24,7 @@ def add(ctx: Context, patch: UserPatch, at: FieldPath) -> None:
             ctx.refuse(at, 'this patch names no object. Give it "target", or kind and metadata.name.')
             continue
         try:
-            reached = [unit for unit in ctx.units if unit.folders or any(_selects(target, id) for id in _holds(unit))]
+            reached = [unit for unit in ctx.units if unit.folders or any(selects(target, id) for id in _holds(unit))]
         except re.error as error:
             ctx.refuse(at, f"the target is not a regular expression: {error}. Correct it.")
             continue
@@ -47,7 +47,7 @@ def _holds(unit: Unit) -> list[Identity]:
     return [*map(objects.identity, unit.objects), *generated, *namespace]
 
 
-def _selects(target: dict[str, str], identity: Identity) -> bool:
+def selects(target: dict[str, str], identity: Identity) -> bool:
     """Label and annotation selectors are left to kustomize."""
     return all(re.fullmatch(target[key], value) for key, value in identity._asdict().items() if key in target)
 

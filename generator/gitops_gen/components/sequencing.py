@@ -7,12 +7,14 @@ later. Whatever may wait goes in the unit's last wave, which a sync does not awa
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
+from gitops_gen.components import patches
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import Manifest, dig, table, text
 from gitops_gen.model import argo
-from gitops_gen.model.units import Unit
+from gitops_gen.model.units import Patch, Unit
 
 # Kinds that point at a workload or its Service.
 _FOLLOWERS = {"HorizontalPodAutoscaler", "PodDisruptionBudget", "ScaledObject", "VerticalPodAutoscaler"}
@@ -39,16 +41,17 @@ def leave_replicas_to_autoscalers(unit: Unit) -> None:
     """`replicas` stays as the first count: taking it out of Git would scale a running workload down to one."""
     everything = [*unit.objects, *unit.folder_objects]
     for autoscaler in everything:
-        if objects.group_kind(autoscaler) not in argo.AUTOSCALERS:
+        target = table(autoscaler, "spec", "scaleTargetRef")
+        if objects.group_kind(autoscaler) not in argo.AUTOSCALERS or not text(target, "name"):
             continue
-        kind = dig(autoscaler, "spec", "scaleTargetRef", "kind", default="Deployment")
-        name = dig(autoscaler, "spec", "scaleTargetRef", "name")
-        for target in everything:
-            identity = objects.identity(target)
-            if (identity.kind, identity.name) == (kind, name) and dig(target, "spec", "replicas") is not None:
-                entry = {"group": identity.group, "kind": kind, "name": name, "jsonPointers": ["/spec/replicas"]}
-                if entry not in unit.ignore_differences:
-                    unit.ignore_differences.append(entry)
+        group = (text(target, "apiVersion") or "apps/v1").rpartition("/")[0]
+        kind, name = text(target, "kind") or "Deployment", text(target, "name")
+        found = [each for each in everything if (each["kind"], each["metadata"]["name"]) == (kind, name)]
+        # What a chart's workload says is not known here.
+        has_replicas = dig(found[0], "spec", "replicas") is not None if found else bool(unit.chart)
+        entry = {"group": group, "kind": kind, "name": name, "jsonPointers": ["/spec/replicas"]}
+        if has_replicas and entry not in unit.ignore_differences:
+            unit.ignore_differences.append(entry)
 
 
 class _Waves:
@@ -59,7 +62,8 @@ class _Waves:
         self._after_hooks = max(hooks, default=-1) + 1
         self._rollout = max([self._after_hooks, *(argo.named_wave(each) or 0 for each in self._generated)])
         self._pods = [each for each in own if _has_pods(each)]
-        self._migrates = argo.BEFORE_ROLLOUT_WAVE in hooks or any(map(argo.is_sync_hook, self._pods))
+        migrates = argo.BEFORE_ROLLOUT_WAVE in hooks or any(map(argo.is_sync_hook, self._pods))
+        self._has_early_pods = migrates or unit.role != "app"
 
     def of(self, manifest: Manifest) -> int:
         group, kind = objects.group_kind(manifest)
@@ -86,17 +90,24 @@ class _Waves:
                 return self._rollout
             return min(self._rollout, argo.BEFORE_ROLLOUT_WAVE)
         supplies = [each for each in self._generated if _is_supply(each)]
-        if self._migrates and not self._mentions(manifest, supplies) and not self._runs_the_app(manifest):
-            return 0  # a cache or a queue, which the migration may need
+        if self._has_early_pods and not self._mentions(manifest, supplies) and not self._runs_the_app(manifest):
+            return 0  # a cache or a queue, which a migration or a component may need
         return self._rollout
 
     def _of_claim(self, name: str) -> int:
         """Its class may bind only for a pod, so it comes with the first that mounts it."""
-        waves = [self.of(each) for each in self._pods if each["kind"] != "CronJob" and name in _words(each)]
+        if self._unit.chart:
+            return 0
+        mount = re.compile(rf"""claimName["']?: ["']?{re.escape(name)}(?![\w.-])""")
+        mounters = [each for each in (*self._own, *self._generated) if mount.search(json.dumps(each, default=str))]
         for patch in self._unit.patches:
-            if patch.target.get("kind") == "Job" and name in _words(patch.text):
-                waves.append(min(self._rollout, argo.BEFORE_ROLLOUT_WAVE))
-        return 0 if self._unit.chart else min(waves, default=self._rollout)
+            if mount.search(patch.text):
+                mounters += [each for each in self._generated if _has_pods(each) and _is_target(each, patch)]
+        waves = []
+        for each in mounters:
+            if each["kind"] not in ("CronJob", "PersistentVolumeClaim"):
+                waves.append(self.of(each) if each in self._own else argo.named_wave(each) or 0)
+        return min(waves, default=self._rollout)
 
     def _mentions(self, manifest: Manifest, others: Iterable[Manifest]) -> bool:
         """By name, in its own spec or in a ConfigMap that it uses."""
@@ -111,6 +122,12 @@ class _Waves:
         return any(Image.parse(str(each.get("image"))).name in images for each in objects.containers(manifest))
 
 
+def _is_target(manifest: Manifest, patch: Patch) -> bool:
+    with suppress(re.error):  # for kustomize to refuse
+        return patches.selects(patch.target, objects.identity(manifest))
+    return False
+
+
 def _is_supply(manifest: Manifest) -> bool:
     """A Service of the app, its database, or one of its Secrets."""
     group, kind = objects.group_kind(manifest)
@@ -122,8 +139,8 @@ def _has_pods(manifest: Manifest) -> bool:
 
 
 def _words(data: object) -> set[str]:
-    text = json.dumps(data, default=str).replace("\\n", " ")
-    return set(re.findall(r"[a-z0-9-]+", text)) | set(re.findall(r"[a-z0-9.-]+", text))
+    written = json.dumps(data, default=str).replace("\\n", " ")
+    return set(re.findall(r"[a-z0-9-]+", written)) | set(re.findall(r"[a-z0-9.-]+", written))
 
 
 def _wave_patch(manifest: Manifest, wave: int) -> Manifest:

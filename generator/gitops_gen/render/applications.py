@@ -40,7 +40,7 @@ def _unit_file(env: Environment, unit: Unit, rendered: bytes | None) -> bytes:
     text = documents.text(*projects, made)
     if not projects or not rendered or rendered == text:
         return text
-    former = former_rights.dropped(rendered, projects[0], unit)
+    former = former_rights.dropped(rendered, projects[0])
     return documents.text(*app_projects.of_unit(env, unit, repositories, former), made, note=former.note())
 
 

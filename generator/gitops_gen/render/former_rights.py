@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from gitops_gen.errors import InputError
 from gitops_gen.kube import names, yaml
-from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model.units import Unit
+from gitops_gen.kube.objects import Manifest, dig, items, text
 from gitops_gen.render import documents
 
 
@@ -27,30 +26,27 @@ class Rights(NamedTuple):
         )
 
 
-def dropped(rendered: bytes, project: Manifest, unit: Unit) -> Rights:
+def dropped(rendered: bytes, project: Manifest) -> Rights:
     """What the file's AppProject permits and the new one does not. A wildcard that goes is meant to go."""
-    before, after = _spec_in(rendered), project["spec"]
+    held = _objects_in(rendered)
+    before, after = dig(held, "AppProject", "spec"), project["spec"]
     namespaces, kinds = set[str](), set[str]()
-    for entry in _entries(before, "destinations"):
-        namespace = str(entry.get("namespace"))
-        is_exact = names.is_dns_label(namespace.replace("*", "0", 1) if unit.review and namespace != "*" else namespace)
-        if is_exact and entry.get("server") == after["destinations"][0]["server"]:
+    for entry in items(before, "destinations"):
+        namespace = text(entry, "namespace")
+        is_for_copies = "ApplicationSet" in held and namespace != "*"
+        is_exact = names.is_dns_label(namespace.replace("*", "0", 1) if is_for_copies else namespace)
+        if is_exact and text(entry, "server") == after["destinations"][0]["server"]:
             namespaces.add(namespace)
-    for entry in _entries(before, "clusterResourceWhitelist"):
-        kind = f"{entry.get('group', '')}/{entry.get('kind')}"
+    for entry in items(before, "clusterResourceWhitelist"):
+        kind = f"{text(entry, 'group')}/{text(entry, 'kind')}"
         if "*" not in kind and entry not in after.get("clusterResourceWhitelist", []):
             kinds.add(kind)
     return Rights(frozenset(namespaces - {entry["namespace"] for entry in after["destinations"]}), frozenset(kinds))
 
 
-def _spec_in(rendered: bytes) -> object:
+def _objects_in(rendered: bytes) -> dict[str, Manifest]:
+    """By kind."""
     with suppress(InputError):  # a conflict, say; `diff` then tells what is left behind
-        for document in yaml.load_all(rendered) if documents.is_marked(rendered) else ():
-            if dig(document, "kind") == "AppProject":
-                return document.get("spec")
-    return None
-
-
-def _entries(spec: object, key: str) -> list[Manifest]:
-    listed = dig(spec, key)
-    return [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+        if documents.is_marked(rendered):
+            return {text(each, "kind"): each for each in yaml.load_all(rendered)}
+    return {}

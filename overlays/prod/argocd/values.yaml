@@ -168,12 +168,12 @@ configs:
         return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -193,12 +193,12 @@ configs:
         return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -218,12 +218,12 @@ configs:
         return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -270,12 +270,12 @@ configs:
         return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -288,12 +288,12 @@ configs:
         return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -306,12 +306,12 @@ configs:
         return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -324,12 +324,12 @@ configs:
         return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -342,12 +342,12 @@ configs:
         return { status = health[phase or ""] or "Progressing", message = phase or "Waiting for KubeDB" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -385,12 +385,12 @@ configs:
         return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -408,12 +408,12 @@ configs:
         return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -431,12 +431,12 @@ configs:
         return { status = "Progressing", message = "Waiting for the Network Operator" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -454,12 +454,12 @@ configs:
         return { status = "Progressing", message = "Waiting for its pods" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -484,12 +484,12 @@ configs:
         return { status = "Progressing", message = "Waiting for the GPU nodes" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end
@@ -514,12 +514,12 @@ configs:
         return { status = "Progressing", message = "Waiting for the GPU nodes" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict = check()
-      if verdict.status == "Degraded" and obj.metadata.creationTimestamp ~= nil then
+      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
+      if verdict.status == "Degraded" and created ~= nil then
         local os = require("os")
         local utc = os.date("!*t")
         utc.min, utc.isdst = utc.min - 5, nil
-        if obj.metadata.creationTimestamp > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
+        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
           verdict.status = "Progressing"
         end
       end

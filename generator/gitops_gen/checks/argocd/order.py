@@ -59,7 +59,7 @@ def references(scope: Scope) -> Iterator[Finding]:
     fleet, stock = fleets.of(scope), inventory.of(scope)
     for use in uses.of(scope) if fleet.synced else ():
         user = use.user
-        is_awaited = user.id.kind in _AWAITED or fleet.health_check(*user.id[:2])
+        is_awaited = user.id.kind in _AWAITED or bool(fleet.health_check(*user.id[:2]))
         # An Ingress gets its address from its controller, with or without its backends.
         is_awaited = is_awaited or (user.id.kind, use.target.kind) == ("Ingress", "IngressClass")
         if use.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
