@@ -60,9 +60,11 @@ class Pairing:
                 verdict = effects.verdict(self.removals.effects(key), "")
                 found[key] = self._change(old, "remove", verdict, [])
                 found[key].noise = self._is_wholesale(old) and verdict.risk == Risk.NONE and not self._holds_on(old)
+                found[key].deletes = self.removals.is_deleted(key)
         for key, verdict in self.removals.collateral(found):
             action = found[key].action if key in found else "remove"
             found[key] = self._change(self.old[key], action, verdict, [])
+            found[key].deletes = True
         self._add_shortages(found)
         self._note_idle_hooks(found)
         return found
@@ -120,7 +122,7 @@ class Pairing:
         return bool(protection.guards(old) or (judging.loss(old, self.cluster) and not old.chart))
 
     def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta], *former: Manifest) -> Change:
-        application, (risk, reason, _) = each.child or each.application, verdict
+        application, risk, reason = each.child or each.application, verdict.risk, verdict.reason
         if application.sample and risk == Risk.DESTRUCTIVE:
             risk, reason = Risk.DISRUPTIVE, f"{reason} It stands for review copies, whose data is disposable."
         # An Application's own spec is applied by its parent; only its charts wait for its sync.
@@ -134,7 +136,9 @@ class Pairing:
             reason += f" It waits until a person syncs {application.name}."
         shown = [self.redactor.field(delta, each.manifest, *former) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
-        return Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
+        change = Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
+        change.restarts = tuple(map(str, verdict.restarts))
+        return change
 
 
 def _runs_in_a_sync(hook: Owned) -> bool:

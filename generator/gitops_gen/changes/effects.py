@@ -20,6 +20,8 @@ class Effect(NamedTuple):
     """Whole sentences."""
     always_said: bool = False
     """Otherwise a mild effect goes unsaid beside a graver one."""
+    restarts: tuple[Identity, ...] = ()
+    """The workloads whose pods are replaced."""
 
 
 @dataclass
@@ -93,7 +95,8 @@ def verdict(effects: Iterable[Effect], otherwise: str) -> Effect:
     ranked = sorted(dict.fromkeys(effects), key=lambda effect: (-effect.risk, effect.always_said))
     risk = ranked[0].risk if ranked else Risk.NONE
     said = [effect.reason for effect in ranked if effect.risk >= min(risk, Risk.DISRUPTIVE) or effect.always_said]
-    return Effect(risk, " ".join(said) or otherwise)
+    restarts = tuple(workload for effect in ranked for workload in effect.restarts)
+    return Effect(risk, " ".join(said) or otherwise, restarts=restarts)
 
 
 def counted(number: int, noun: str) -> str:

@@ -81,6 +81,13 @@ class Api:
         path = f"/api/v1/namespaces/{quote(namespace)}/serviceaccounts/{quote(account)}/token"
         return str(self._call("POST", path, request)["status"]["token"])
 
+    def may(self, namespace: str, account: str, access: dict[str, str]) -> bool:
+        """Whether RBAC lets a ServiceAccount do this."""
+        groups = ["system:authenticated", "system:serviceaccounts", f"system:serviceaccounts:{namespace}"]
+        spec = {"user": f"system:serviceaccount:{namespace}:{account}", "groups": groups, "resourceAttributes": access}
+        review = self._call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": spec})
+        return bool(review["status"]["allowed"])
+
     def every(self, api_version: str, kind: str, fields: str = "") -> list[Manifest]:
         """In all namespaces."""
         prefix, plural, _ = self._kind(api_version, kind)

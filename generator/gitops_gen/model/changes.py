@@ -47,6 +47,10 @@ class Change:
     accepted: bool = False
     link: str = ""
     """The Application in the Argo CD UI."""
+    deletes: bool = False
+    """The object is really deleted, which one that leaves Git need not be."""
+    restarts: tuple[str, ...] = ()
+    """The workloads whose pods it replaces. With `deletes`, this is what a rehearsal can confirm."""
 
 
 @dataclass

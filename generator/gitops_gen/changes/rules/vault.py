@@ -58,11 +58,11 @@ def _secrets(cluster: Cluster) -> list[Manifest]:
 
 
 def _restart(cluster: Cluster, secrets: list[Manifest], when: str) -> Iterator[Effect]:
-    names = []
+    targets = []
     for secret in secrets:
         # The password of a static role is compared first, as a rotation is.
         if identity(secret).kind == "VaultDynamicSecret" and dig(secret, "spec", "allowStaticCreds"):
             continue
-        names += [f"{each.kind}/{each.name}" for each in needs.restart_targets(secret) if each not in cluster.added]
-    if names:
-        yield Effect(Risk.RESTART, f"The operator restarts {', '.join(dict.fromkeys(names))} {when}.", always_said=True)
+        targets += [each for each in needs.restart_targets(secret) if each not in cluster.added]
+    if names := ", ".join(dict.fromkeys(f"{each.kind}/{each.name}" for each in targets)):
+        yield Effect(Risk.RESTART, f"The operator restarts {names} {when}.", always_said=True, restarts=tuple(targets))

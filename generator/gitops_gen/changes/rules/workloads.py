@@ -29,9 +29,11 @@ def _rollout(edit: Edit) -> Iterator[Effect]:
     if strategy == "OnDelete":
         yield Effect(Risk.NONE, "Its strategy is OnDelete: a pod changes only when someone deletes it.")
     elif strategy == "Recreate":
-        yield Effect(Risk.RESTART, f"Its pods restart, the old ones stopping first: {_causes(deltas)}.")
+        yield Effect(
+            Risk.RESTART, f"Its pods restart, the old ones stopping first: {_causes(deltas)}.", restarts=(edit.id,)
+        )
     else:
-        yield Effect(Risk.RESTART, f"Its pods roll: {_causes(deltas)}.")
+        yield Effect(Risk.RESTART, f"Its pods roll: {_causes(deltas)}.", restarts=(edit.id,))
 
 
 @updated(("", "Pod"))

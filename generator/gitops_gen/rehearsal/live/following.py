@@ -75,7 +75,7 @@ class Follower:
                 moved_at, idle_rounds = time.monotonic(), 0
             elif time.monotonic() - moved_at > _QUIET_SECONDS:
                 if argocd_api.longest_task_seconds() < _BUSY_SECONDS:
-                    self._skip_waits(behind)
+                    self.skip_waits(behind)
                     idle_rounds += 1
                 moved_at = time.monotonic()
             time.sleep(0.25)
@@ -116,7 +116,7 @@ class Follower:
         pods = [pod for pod in self.cluster.ctx.ready_pods() if pod["metadata"]["namespace"] in namespaces]
         return {*(each.position for each in applications), *(uid(pod) for pod in pods)}
 
-    def _skip_waits(self, behind: list[LiveApplication]) -> None:
+    def skip_waits(self, behind: list[LiveApplication]) -> None:
         self.skipped_waits += 1
         for each in behind:
             if each.is_backing_off:

@@ -29,7 +29,8 @@ class KnownImage(_Entry):
     port: int | None = None
     """It is ready when it listens here."""
     needs_crds: list[str] = []
-    """The stand-in fails without these."""
+    needs_access: list[dict[str, str]] = []
+    """The stand-in fails without these CRDs, or if its ServiceAccount may not do this."""
     installs_crds: list[str] = []
     """API groups. The stand-in installs those of their CRDs that are at hand."""
 

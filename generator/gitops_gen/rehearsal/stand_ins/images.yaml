@@ -82,6 +82,9 @@
 - title: KubeDB's hook that installs CRDs
   image: kubedb-crd-manager
   installs_crds: ["*kubedb.com", appcatalog.appscode.com]
+- title: KubeDB's ops manager
+  image: kubedb-ops-manager
+  needs_access: [{verb: get, resource: namespaces, name: kube-system}]  # for its licence
 - title: Stash's hook that installs CRDs
   image: stash-crd-installer
   installs_crds: [stash.appscode.com, appcatalog.appscode.com]

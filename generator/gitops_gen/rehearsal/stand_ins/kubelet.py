@@ -17,7 +17,7 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine, Program
 
 # An EndpointSlice takes no loopback address. Nothing is ever sent to these, which are set aside for tests.
 _FIRST_ADDRESS = ipaddress.ip_address("198.18.0.1")
-_RESTART_SECONDS = 3
+_RESTART_SECONDS = 2
 
 
 class Kubelet:
@@ -69,7 +69,7 @@ class Kubelet:
                 return self._fail(pod, f'the container of "{container["image"]}" exits with an error')
             if known and known.program in self._machine.programs and self._may_run(pod, known):
                 return self._run(pod, container, known)
-            if known and (failure := self._stand_in(known)):
+            if known and (failure := self._stand_in(pod, known)):
                 return self._fail(pod, failure)
         return self._succeed(pod)
 
@@ -99,12 +99,15 @@ class Kubelet:
         else:
             self._fail(pod, f"{program.known.program} exited with {program.exit_code}: {program.last_words}")
 
-    def _stand_in(self, known: catalogue.KnownImage) -> str | None:
+    def _stand_in(self, pod: Manifest, known: catalogue.KnownImage) -> str | None:
         """Why it fails, if it does."""
         self._ctx.stood_in.add(known.title)
         for name in known.needs_crds:
             if not self._ctx.cluster.has_crd(name):
                 return f"{known.title} needs the CRD {name}, which is not installed yet"
+        for access in known.needs_access:
+            if not self._ctx.api.may(pod["metadata"]["namespace"], pod["spec"]["serviceAccountName"], access):
+                return f"{known.title} may not {' '.join(access.values())}: a role that it is bound to is missing"
         self._ctx.install_crds(known.installs_crds)
         return None
 
@@ -128,7 +131,7 @@ class Kubelet:
             self._report(pod, "Failed", {"terminated": {"exitCode": 1, "reason": "Error", "message": message}})
             return
         self._restarts[uid(pod)] = self._restarts.get(uid(pod), 0) + 1
-        self._not_before[uid(pod)] = time.monotonic() + _RESTART_SECONDS
+        self._not_before[uid(pod)] = time.monotonic() + _RESTART_SECONDS * self._restarts[uid(pod)]
         self._report(pod, "Running", {"waiting": {"reason": "CrashLoopBackOff", "message": message}})
 
     def _report(self, pod: Manifest, phase: str, state: Manifest) -> None:

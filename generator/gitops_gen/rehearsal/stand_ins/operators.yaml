@@ -42,6 +42,15 @@
   needs: [{kind: Secret, name: spec.authSecret.name}]
   status: {phase: Ready, observedGeneration: "{metadata.generation}"}
   unmet: {phase: Provisioning}
+  defaults:
+    spec:
+      healthChecker: {periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 1}
+      podTemplate:
+        spec:
+          containers:
+          - name: database
+            resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}]
+            securityContext: {runAsNonRoot: true}
   writes: {spec: {authSecret: {activeFrom: "{now}"}}}
 
 - title: KubeStash's operator
@@ -56,6 +65,7 @@
   needs:
   - {kind: storage.kubestash.com/BackupStorage, name: "spec.backends[].storageRef.name"}
   - {kind: Secret, name: "spec.sessions[].repositories[].encryptionSecret.name"}
+  defaults: {spec: {sessions: [{sessionHistoryLimit: 1}]}}
   status: {phase: Ready}
   unmet: {phase: NotReady}
 

@@ -49,7 +49,7 @@ def expand(text: str, known: dict[str, str]) -> str:
 
 
 def _volume(ctx: Context, pod: Manifest, volume: Manifest) -> dict[str, bytes]:
-    found = {}
+    found: dict[str, bytes] = {}
     for source in dig(volume, "projected", "sources", default=[volume]):
         if reference := source.get("secret") or source.get("configMap"):
             paths = {item["key"]: item["path"] for item in reference.get("items", ())}

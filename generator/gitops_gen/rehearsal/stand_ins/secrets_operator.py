@@ -40,6 +40,12 @@ class SecretsOperator:
         if not login:
             self._ctx.waits[identity] = "the Vault Secrets Operator waits for its VaultAuth and VaultConnection"
             return
+        destination = wanted["spec"]["destination"]
+        if not destination.get("create") and not self._ctx.cluster.get(
+            "", "Secret", identity.namespace, destination["name"]
+        ):
+            self._ctx.waits[identity] = f'the Vault Secrets Operator waits for the Secret "{destination["name"]}"'
+            return
         self._read_at[uid(wanted), generation] = time.monotonic()
         try:
             data = _transformed(self._read(wanted, *login), dig(wanted, "spec", "destination", "transformation"))
@@ -82,6 +88,9 @@ class SecretsOperator:
     def _write(self, wanted: Manifest, data: dict[str, bytes]) -> None:
         destination, metadata = wanted["spec"]["destination"], wanted["metadata"]
         secret = objects.make("v1", "Secret", destination["name"], metadata["namespace"], data=encoded(data))
+        if not destination.get("create"):
+            self._ctx.patch(secret, {"data": secret["data"]})
+            return
         owner = {"apiVersion": wanted["apiVersion"], "kind": wanted["kind"], "name": metadata["name"]}
         secret["metadata"]["ownerReferences"] = [owner | {"uid": metadata["uid"]}]
         self._ctx.api.apply(secret | {"type": destination.get("type", "Opaque")}, manager=MANAGER)

@@ -145,7 +145,7 @@ def _respond(request: web.Request) -> web.Answer | None:
     asked = review.pop("request")
     if review["kind"] == "ConversionReview":
         converted = [each | {"apiVersion": asked["desiredAPIVersion"]} for each in asked["objects"]]
-        answer = {"result": {"status": "Success"}, "convertedObjects": converted}
+        answer: Manifest = {"result": {"status": "Success"}, "convertedObjects": converted}
     else:
         answer = {"allowed": True} | (_defaults(asked["object"]) if "mutate" in request.path else {})
     return web.Answer.of_json(review | {"response": {"uid": asked["uid"], **answer}})
@@ -154,17 +154,22 @@ def _respond(request: web.Request) -> web.Answer | None:
 def _defaults(manifest: Manifest | None) -> Manifest:
     if not manifest or not (operator := operators.by_kind().get(objects.group_kind(manifest))):
         return {}
-    operations = list(_additions(operators.absent(operator.defaults, manifest), manifest, ()))
+    operations = list(_additions(operator.defaults, manifest, ()))
     patch = base64.b64encode(json.dumps(operations).encode()).decode()
     return {"patchType": "JSONPatch", "patch": patch} if operations else {}
 
 
-def _additions(lacking: Manifest, present: Manifest, path: FieldPath) -> Iterator[Manifest]:
-    for key, value in lacking.items():
-        if key in present:
-            yield from _additions(value, present[key], (*path, key))
-        else:
-            yield {"op": "add", "path": _pointer((*path, key)), "value": value}
+def _additions(defaults: object, present: object, path: FieldPath) -> Iterator[Manifest]:
+    """The one item of a list of defaults is for each item that is present."""
+    if isinstance(defaults, list) and isinstance(present, list):
+        for index, item in enumerate(present):
+            yield from _additions(defaults[0], item, (*path, index))
+    elif isinstance(defaults, dict) and isinstance(present, dict):
+        for key, value in defaults.items():
+            if key in present:
+                yield from _additions(value, present[key], (*path, key))
+            else:
+                yield {"op": "add", "path": _pointer((*path, key)), "value": value}
 
 
 def _pointer(path: FieldPath) -> str:

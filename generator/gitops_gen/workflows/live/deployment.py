@@ -53,14 +53,17 @@ class Deployment:
         self.follower.pushed(self.cluster.gitlab.push(env.site.header.repo, clone_folder, branches))
 
     def settle(self) -> list[LiveApplication]:
-        """An environment that is not bootstrapped yet is, once the one that it runs on is up."""
+        return self.bootstrap() or self.follower.settle(self._is_complete)
+
+    def bootstrap(self) -> list[LiveApplication]:
+        """Gives each environment its first day. A guest waits for its host, whose stalls are returned."""
         for env in self._environments():
             if env.name not in self._bootstrapped:
                 if self._bootstrapped and (behind := self.follower.settle()):
                     return behind
                 self._bootstrapped.add(env.name)
                 self.person.follow(env, by_hand.DAY_ONE)
-        return self.follower.settle(self._is_complete)
+        return []
 
     def open_merge_requests(self, number: int, commit: str) -> None:
         """One in the project of each app that has review copies. With the same number, it is a push to them."""
@@ -110,6 +113,8 @@ class Deployment:
         for unit in env.units.values():
             if unit.review:
                 self.cluster.gitlab.serve(unit.review.generator["pullRequest"]["gitlab"]["api"])
+        if "argocd" not in env.host.units:
+            self._have_argo_cd_trust(argocd.namespace_of(env), clone.private_hosts(env))
         for node in infrastructure.simulated_nodes(env.host):
             if not ctx.api.get(node):
                 ctx.api.create(node)
@@ -122,6 +127,12 @@ class Deployment:
         lacking = crds.lacking(builds, builds) - {objects.defined_kind(each) for each in ctx.crds.values()}
         given = [each for each in self._extra_crds if objects.defined_kind(each) in lacking]
         self.cluster.stand_ins.expect(manifests, crds.Fetched(env.site.root).find(lacking) + given, prerequisites)
+
+    def _have_argo_cd_trust(self, namespace: str, hosts: set[str]) -> None:
+        """The owner of somebody else's Argo CD has given it the site's private authority."""
+        certificates = dict.fromkeys(hosts, self.cluster.network.private.certificate.decode())
+        trusted = objects.make("v1", "ConfigMap", "argocd-tls-certs-cm", namespace)
+        self.cluster.ctx.patch(trusted, {"data": certificates})
 
     def _serve_charts(self, builder: Builder, build: Build) -> None:
         diff.refuse_faults(build)

@@ -1,0 +1,23 @@
+---
+about: A backup whose storage cannot be reached is not green.
+fault: true
+shared: [vault]
+steps:
+- files:
+    site.yaml:
+      platform:
+        kubedb: {managed: false}
+        s3: {endpoint: "https://s3.example.org"}
+    apps/web/app.yaml:
+      image: registry.example.org/web:1
+      database: {engine: postgres, version: "17.9", backup: {bucket: backups}}
+      workloads: {server: {}}
+      environments: {prod: {}}
+- kubectl:
+  - - patch
+    - backupconfigurations.core.kubestash.com/web-db
+    - --namespace=web-prod
+    - --subresource=status
+    - --type=merge
+    - '--patch={"status": {"phase": "NotReady"}}'
+  red: {prod-web: BackupConfiguration/web-prod/web-db}

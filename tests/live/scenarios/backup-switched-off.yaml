@@ -1,0 +1,23 @@
+---
+about: The secrets that are kept when a backup is switched off lose their paths in Vault, and the app stays green.
+fault: true
+shared: [vault]
+steps:
+- files:
+    site.yaml:
+      platform:
+        kubedb: {managed: false}
+        s3: {endpoint: "https://s3.example.org"}
+    apps/web/app.yaml:
+      image: registry.example.org/web:1
+      database: {engine: postgres, version: "17.9", backup: {bucket: backups}}
+      workloads: {server: {}}
+      environments: {prod: {}}
+- files:
+    apps/web/app.yaml: {database: {backup: {enabled: false}}}
+  happens:
+    kept: [VaultStaticSecret/web-prod/web-db-backup-key]
+- about: Any new annotation has the operator read Vault now.
+  kubectl: [[annotate, vaultstaticsecret/web-db-backup-key, --namespace=web-prod, read=now]]
+  prints:
+    get vaultstaticsecret web-db-backup-key --namespace web-prod --output jsonpath={.status.conditions[*].status}: ".*False.*"

@@ -1,0 +1,44 @@
+"""`make live` shows that each label is what a real Argo CD does. Here `validate` and `diff` must say the same."""
+
+import pytest
+
+from tests.live import model, scenario
+from tests.support.repository import Repository
+
+SCENARIOS = list(map(scenario.load, scenario.names()))
+# What needs a real chart or the release's code is held to its labels by `make live` alone.
+OFFLINE = [each for each in SCENARIOS if not (each.charts or each.from_release)]
+
+
+@pytest.mark.parametrize("played", OFFLINE, ids=lambda each: each.name)
+def test_validate_and_diff_foresee_what_argo_cd_does(repo, played):
+    site = Repository(played.start(repo.root))
+    repo.commit()
+
+    def validate(root):
+        return site.run("validate", "--format=json", exits=None).stdout
+
+    for step in (each for each in played.steps if each.edits):
+        scenario.edit(site.root, step.files)
+        if step.run:
+            site.run(*step.run)
+        site.run("render")
+        changes = model.check(site.root, step, step is played.steps[0], validate)
+        if changes is not None and step.compares:
+            model.compare(model.labelled(step), changes)
+        repo.commit()
+
+
+def test_a_wrong_label_is_noticed(repo):
+    played = scenario.load("new-tag")
+    first, second = played.steps
+    site = Repository(played.start(repo.root))
+    scenario.edit(site.root, first.files)
+    site.run("render")
+    repo.commit()
+    scenario.edit(site.root, second.files)
+    site.run("render")
+    changes = model.check(site.root, second, is_first=False, validate=lambda root: '{"findings": []}')
+    second.happens["restarted"] = ["Deployment/web-prod/web-cache"]
+    with pytest.raises(scenario.Mismatch, match=r"web-cache: its pods were restarted.*web-server: diff said"):
+        model.compare(model.labelled(second), changes)
