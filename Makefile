@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo differential test coverage lint tools benchmark reference try-databases thorough
+.PHONY: demo differential test coverage lint tools benchmark reference try-databases thorough live live-sites
 
 demo: .venv/installed
 	$(BIN)/gitops-gen render prod
@@ -26,6 +26,17 @@ tools: .venv/installed
 
 thorough: tools
 	$(BIN)/pytest -n auto -m thorough
+
+# PROGRAMS has argocd and any real operators, and CHARTS the packaged charts. ONLY names some scenarios or sites.
+LIVE = $(BIN)/python -m tests.live $(if $(PROGRAMS),--programs "$(PROGRAMS)") --charts "$(CHARTS)" $(LIVE_OPTIONS) $(ONLY)
+
+live: tools
+	$(BIN)/gitops-gen tools install redis
+	$(LIVE)
+
+live-sites: tools
+	$(BIN)/gitops-gen tools install redis
+	$(LIVE) --sites
 
 benchmark: tools
 	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')

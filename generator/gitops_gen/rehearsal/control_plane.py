@@ -38,16 +38,17 @@ def start(
     controllers: bool = True,
     admission_plugins: Sequence[str] = (),
     service_range: str = "10.96.0.0/16",
-    heap_growth: int = 200,
+    memory_limit: str = "off",
 ) -> Iterator[ControlPlane]:
     """Runs for the length of the block. Without `controllers`, only etcd and the API server do.
 
-    `heap_growth` is Go's GOGC: more makes the servers quicker and larger.
+    Near its `memory_limit`, which is Go's GOMEMLIMIT, a server collects garbage more often.
     """
     # The stack stops the servers in reverse order: the API server hangs if etcd goes first.
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as temporary, ExitStack() as servers:
         folder = Path(temporary)
         keys = credentials.create(folder)
+        tuning = {"GOGC": "200", "GOMEMLIMIT": memory_limit}  # quicker, if larger
         etcd_port, peer_port, api_port = loopback.free_ports(3)
         plane = ControlPlane(f"https://{HOST}:{api_port}", keys, Kubectl(folder / "kubeconfig", folder / "cache"))
         plane.kubectl.kubeconfig.write_text(kubeconfig(plane.url, keys))
@@ -55,7 +56,7 @@ def start(
         def launch(program: str, options: list[str], ready: Callable[[], object] = lambda: True) -> None:
             log = folder / f"{program}.log"
             command: process.Command = [tools.require(program), *options]
-            server = servers.enter_context(process.serve(command, log=log, env={"GOGC": str(heap_growth)}))
+            server = servers.enter_context(process.serve(command, log=log, env=tuning))
             loopback.wait_until(ready, server, log)
 
         def answers(path: str) -> bool:

@@ -5,7 +5,7 @@ steps:
 - files:
     site.yaml: {platform: {csi-nfs: {}}}
     site.lock: {environments: {prod: {csi-nfs: {chart: 4.13.3}}}}
-- run: [upgrade, csi-nfs]
+- run: [upgrade, prod, csi-nfs]
   risk: restart
   happens:
     restarted: [DaemonSet/csi-nfs/csi-nfs-node, Deployment/csi-nfs/csi-nfs-controller]

@@ -11,5 +11,5 @@ steps:
       spec:
         scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web-server}
         maxReplicas: 4
-  errors: [argocd-endless-wave]
+  errors: [argocd-order]
   red: {prod-web: 'HorizontalPodAutoscaler/web-prod/web-server \(wave 1\)'}

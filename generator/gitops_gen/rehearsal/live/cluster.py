@@ -15,6 +15,7 @@ from threading import Lock
 from gitops_gen.clients import sandbox
 from gitops_gen.clients.argocd_api import ArgoCdApi
 from gitops_gen.clients.loopback import HOST
+from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.rehearsal import control_plane
@@ -29,7 +30,7 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine
 from gitops_gen.rehearsal.stand_ins.running import StandIns
 
 _SERVICE_RANGE = "127.96.0.0/16"  # all of it is loopback, so a webhook can listen at its Service's address
-_HEAP_GROWTH = 60
+_SERVER_MEMORY = "1200MiB"
 
 
 @dataclass
@@ -69,6 +70,13 @@ class Cluster:
             self.network.resolve(service["metadata"]["name"], HOST)
 
 
+def own_cluster(namespace: str) -> Manifest:
+    """Has Argo CD ask for nothing compressed. It reads the whole OpenAPI document at each event of any CRD."""
+    fields = {"name": "in-cluster", "server": argo.IN_CLUSTER, "config": '{"disableCompression": true}'}
+    labels = {"argocd.argoproj.io/secret-type": "cluster"}
+    return objects.make("v1", "Secret", "rehearsal-cluster", namespace, labels=labels, stringData=fields)
+
+
 @contextmanager
 def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[Cluster]:
     """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
@@ -78,7 +86,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         _resolve_only_from(network.hosts_file, folder)
         plane = stack.enter_context(
             control_plane.start(
-                admission_plugins=admission_plugins, service_range=_SERVICE_RANGE, heap_growth=_HEAP_GROWTH
+                admission_plugins=admission_plugins, service_range=_SERVICE_RANGE, memory_limit=_SERVER_MEMORY
             )
         )
         servers = stack.enter_context(ExitStack())
@@ -86,7 +94,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         for name, program in programs.items():
             (linked / name).symlink_to(program)
         path = {"PATH": f"{linked}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
-        in_pods = path | _trusting(network.public_bundle) | {"GOGC": str(_HEAP_GROWTH), "GIT_CONFIG_NOSYSTEM": "1"}
+        in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
         in_pods |= {"KUBERNETES_SERVICE_HOST": HOST, "KUBERNETES_SERVICE_PORT": str(plane.port)}
         by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubectl.kubeconfig)}
 

@@ -6,6 +6,12 @@
   executable: argocd-application-controller
   program: argocd
   port: 8082
+  env: {GOGC: "300", GOMEMLIMIT: 600MiB}
+- title: Argo CD's repo server
+  image: argocd
+  executable: argocd-repo-server
+  program: argocd
+  port: 8081
   env: &argocd
     ARGOCD_APP_CONF_PATH: "{root}/app/config"
     ARGOCD_TLS_DATA_PATH: "{root}/app/config/tls"
@@ -13,12 +19,6 @@
     ARGOCD_PLUGINSOCKFILEPATH: "{root}/home/argocd/cmp-server/plugins"
     ARGOCD_ASK_PASS_SOCK: /var/run/ask-pass.sock
     ARGOCD_GPG_ENABLED: "false"
-- title: Argo CD's repo server
-  image: argocd
-  executable: argocd-repo-server
-  program: argocd
-  port: 8081
-  env: *argocd
   arguments: [--parallelismlimit=2]  # helm takes hundreds of megabytes for a large chart
 - title: Argo CD's API server
   image: argocd

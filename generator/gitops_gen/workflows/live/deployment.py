@@ -16,7 +16,7 @@ from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal.live import census
 from gitops_gen.rehearsal.live.application import LiveApplication
-from gitops_gen.rehearsal.live.cluster import Cluster
+from gitops_gen.rehearsal.live.cluster import Cluster, own_cluster
 from gitops_gen.rehearsal.live.following import Follower
 from gitops_gen.rehearsal.servers.gitlab import MergeRequest
 from gitops_gen.rehearsal.stand_ins import infrastructure
@@ -122,6 +122,7 @@ class Deployment:
         for each in self._environments():
             ctx.provided |= {*each.header.provided, *(needed.object or "" for needed in each.prerequisites)}
         prerequisites = infrastructure.prerequisites(self._environments())
+        prerequisites.append(own_cluster(argocd.namespace_of(env)))
         prerequisites += [] if env.is_admin else _given_to_a_team(env.host)
         manifests = [resource.manifest for build in builds for resource in build.resources]
         lacking = crds.lacking(builds, builds) - {objects.defined_kind(each) for each in ctx.crds.values()}
