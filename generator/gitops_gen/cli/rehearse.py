@@ -1,3 +1,5 @@
+import sys
+import time
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -81,15 +83,13 @@ def _under_argo_cd(
     minutes: float | None,
     output: dict[str, Any],
 ) -> None:
-    import sys
-
     from gitops_gen.clients import sandbox
     from gitops_gen.reports import rehearsal as report
     from gitops_gen.workflows.live import rehearsal
 
     if not sandbox.is_inside():
         arguments = click.get_current_context().meta[_ARGUMENTS]
-        itself = [sys.executable, "-m", "gitops_gen", "rehearse", *arguments]
+        itself = [sys.executable, "-P", "-m", "gitops_gen", "rehearse", *arguments]
         raise SystemExit(sandbox.run(itself, rehearsal.DOORS if minutes is not None else ()))
 
     doors = sandbox.enter()
@@ -110,14 +110,18 @@ def _under_argo_cd(
 def _finish(
     notes: list[str], verdict: "Verdict", ways_in: list[str], minutes: float | None, output: dict[str, Any]
 ) -> None:
-    import time
-
     aside = output["output_format"] != "text"
     click.echo("\n".join(notes), err=aside)
     try:
         _findings.finish(verdict, **output)
-    finally:
-        if minutes is not None:
-            with suppress(KeyboardInterrupt):
-                click.echo("\n".join([f"Up for {minutes:g} minutes, or until Ctrl-C:", *ways_in]), err=aside)
-                time.sleep(minutes * 60)
+    except SystemExit:  # a cluster with findings is the one most worth a look
+        _keep_up(minutes, ways_in, aside)
+        raise
+    _keep_up(minutes, ways_in, aside)
+
+
+def _keep_up(minutes: float | None, ways_in: list[str], aside: bool) -> None:
+    if minutes is not None:
+        with suppress(KeyboardInterrupt):
+            click.echo("\n".join([f"Up for {minutes:g} minutes, or until Ctrl-C:", *ways_in]), err=aside)
+            time.sleep(minutes * 60)

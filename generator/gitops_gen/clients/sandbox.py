@@ -14,6 +14,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -25,6 +26,7 @@ from gitops_gen.errors import UserError
 _VARIABLE = "GITOPS_GEN_SANDBOX"
 _UNSHARE = ("unshare", "--map-root-user", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 0x1  # SIOCSIFFLAGS and IFF_UP
+_GRACE_SECONDS = 60
 
 
 def is_inside() -> bool:
@@ -54,7 +56,8 @@ def run(command: process.Command, doors: Sequence[str] = ()) -> int:
         with suppress(KeyboardInterrupt):  # a second Ctrl-C only hurries the end
             child.wait()
         child.kill()
-        return child.wait()
+        code = child.wait()
+        return code if code >= 0 else 128 - code  # as a shell reports a signal
 
 
 def enter() -> dict[str, socket.socket]:
@@ -68,6 +71,8 @@ def enter() -> dict[str, socket.socket]:
     def follow_the_caller() -> None:
         os.read(handed["lifeline"], 1)
         os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(_GRACE_SECONDS)  # the signal may be swallowed, and nobody may be left to send another
+        os._exit(128 + signal.SIGINT)
 
     threading.Thread(target=follow_the_caller, daemon=True).start()
     return {name: socket.socket(fileno=number) for name, number in handed["doors"].items()}
@@ -82,13 +87,14 @@ def cover(path: str, replacement: Path) -> None:
 def with_folder_at(path: str, folder: Path, command: process.Command) -> process.Command:
     """A command that alone sees the folder at this path."""
     script = 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
-    return ["unshare", "--mount", "sh", "-c", script, "sh", folder, path, *command]
+    return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", folder, path, *command]
 
 
 def _require_namespaces() -> None:
     need = "Argo CD listens on every interface, so it is run only in a network namespace"
-    if not shutil.which("unshare"):
-        raise UserError(f"{need}. That takes Linux and util-linux's `unshare`, which is not on PATH.")
+    for program in ("unshare", "mount"):
+        if not shutil.which(program):
+            raise UserError(f"{need}. That takes Linux and util-linux's `{program}`, which is not on PATH.")
     try:
         process.run([*_UNSHARE, "true"])
     except process.ProgramFailed as error:

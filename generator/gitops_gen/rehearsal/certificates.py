@@ -11,6 +11,19 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+_IS_AUTHORITY = x509.BasicConstraints(ca=True, path_length=None)
+_SIGNS_CERTIFICATES = x509.KeyUsage(
+    key_cert_sign=True,
+    crl_sign=False,
+    digital_signature=False,
+    content_commitment=False,
+    key_encipherment=False,
+    data_encipherment=False,
+    key_agreement=False,
+    encipher_only=False,
+    decipher_only=False,
+)
+
 
 class KeyPair(NamedTuple):
     """Both in PEM."""
@@ -31,7 +44,7 @@ class Authority:
     def __init__(self, name: str) -> None:
         self._name = x509.Name.from_rfc4514_string(f"CN={name}")
         self._key = ec.generate_private_key(ec.SECP256R1())
-        self.certificate = self._sign(self._name, self._key, x509.BasicConstraints(ca=True, path_length=None))
+        self.certificate = self._sign(self._name, self._key, _IS_AUTHORITY, _SIGNS_CERTIFICATES)
 
     def issue(self, hosts: Sequence[str]) -> KeyPair:
         key = ec.generate_private_key(ec.SECP256R1())
@@ -40,13 +53,17 @@ class Authority:
         layout, plain = serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
         return KeyPair(certificate, key.private_bytes(serialization.Encoding.PEM, layout, plain))
 
-    def _sign(self, subject: x509.Name, key: ec.EllipticCurvePrivateKey, extension: x509.ExtensionType) -> bytes:
+    def _sign(self, subject: x509.Name, key: ec.EllipticCurvePrivateKey, *extensions: x509.ExtensionType) -> bytes:
+        """From 3.13 on, Python refuses a chain that lacks the identifiers of its keys, or their usage."""
         now, day = datetime.now(UTC), timedelta(days=1)
         draft = x509.CertificateBuilder(
             self._name, subject, key.public_key(), x509.random_serial_number(), now - day, now + 2 * day
         )
-        signed = draft.add_extension(extension, critical=False).sign(self._key, hashes.SHA256())
-        return signed.public_bytes(serialization.Encoding.PEM)
+        own_key = x509.SubjectKeyIdentifier.from_public_key(key.public_key())
+        signing_key = x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key())
+        for extension in (*extensions, own_key, signing_key):
+            draft = draft.add_extension(extension, critical=extension is _IS_AUTHORITY)
+        return draft.sign(self._key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
 
 
 def _alternative_name(host: str) -> x509.GeneralName:

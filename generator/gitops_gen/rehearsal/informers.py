@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from http import HTTPStatus
 from threading import Event, Lock, Thread
 
 from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind, Unreachable
@@ -57,11 +58,36 @@ class Informers:
         while not self._stopped.is_set():
             if self._may_be_served(group):
                 with suppress(UnknownKind, Refused, Unreachable):
-                    for event, manifest in self._api.watch(api_version, kind, only_metadata=only_metadata):
-                        self._store(event, manifest)
-                with self._lock:  # a change of its CRD ends a watch, and the next one starts with all that there is
+                    self._watch_once(api_version, kind, only_metadata)
+            else:
+                with self._lock:
                     self._objects[group, kind].clear()
             time.sleep(1)
+
+    def _watch_once(self, api_version: str, kind: str, only_metadata: bool) -> None:
+        """The server may end a watch at any time. The next starts with all that there is, but not with what went."""
+        is_stale = self._forget_deleted(api_version, kind)
+        for event, manifest in self._api.watch(api_version, kind, only_metadata=only_metadata):
+            if is_stale:  # more may have gone before the watch began
+                self._forget_deleted(api_version, kind)
+                is_stale = False
+            self._store(event, manifest)
+
+    def _forget_deleted(self, api_version: str, kind: str) -> bool:
+        """Returns whether any object is left."""
+        kept = self._objects[api_version.rpartition("/")[0], kind]
+        if not kept:
+            return False
+        try:
+            present = set(map(objects.identity, self._api.metadata(api_version, kind)))
+        except Refused as refusal:
+            if refusal.code != HTTPStatus.NOT_FOUND:
+                raise
+            present = set()  # its CRD has gone
+        with self._lock:
+            for identity in kept.keys() - present:
+                del kept[identity]
+        return bool(kept)
 
     def _may_be_served(self, group: str) -> bool:
         is_built_in = "." not in group or group.split(".", 1)[1] == "k8s.io"

@@ -65,9 +65,16 @@ def cast(real: Iterable[str], stood_in: Iterable[str]) -> str:
     return "\n".join(["Real:", *(f"  {each}" for each in real), "Stand-ins:", *(f"  {each}" for each in stood_in)])
 
 
+def _order(row: Row) -> tuple[int, str]:
+    try:
+        return int(row.wave), row.application
+    except ValueError:  # Argo CD takes it for wave 0
+        return 0, row.application
+
+
 def _table(rows: Sequence[Row]) -> Table:
     table = Table("Wave", "Application", "State", box=None)
-    for row in sorted(rows):
+    for row in sorted(rows, key=_order):
         table.add_row(
             Text(row.wave), Text(row.application), Text(row.state), style="green" if row.is_green else "yellow"
         )

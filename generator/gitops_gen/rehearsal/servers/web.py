@@ -13,6 +13,8 @@ from threading import Thread
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from gitops_gen.errors import UserError
+
 
 class Request(NamedTuple):
     path: str
@@ -41,7 +43,10 @@ class Server(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
     def __init__(self, address: str, port: int, tls: Callable[[], ssl.SSLContext] | None = None) -> None:
-        super().__init__((address, port), _Handler)
+        try:
+            super().__init__((address, port), _Handler)
+        except OSError as error:
+            raise UserError(f"A stand-in cannot listen on port {port} of {address}: {error.strerror}.") from None
         self.responders: list[Responder] = []
         self._tls = tls
         Thread(target=self.serve_forever, args=(5,), daemon=True).start()
@@ -59,7 +64,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         request = Request(unquote(url.path), parse_qs(url.query), self._body())
-        answer = next(filter(None, (respond(request) for respond in self.server.responders)), None)
+        try:
+            answer = next(filter(None, (respond(request) for respond in self.server.responders)), None)
+        except UserError as error:
+            self.send_error(HTTPStatus.INTERNAL_SERVER_ERROR, explain=str(error))
+            return
         if answer is None:
             self.send_error(HTTPStatus.NOT_FOUND, "The rehearsal serves no such thing")
             return

@@ -1,5 +1,7 @@
 """Stands in for cert-manager where its programs are not at hand: it issues certificates and injects their authority."""
 
+import fnmatch
+
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.rehearsal.stand_ins import catalogue, operators, webhooks
@@ -19,17 +21,16 @@ class CertManager:
             ctx.cluster.watch(f"{_GROUP}/v1", kind)
 
     def unready(self) -> list[Manifest]:
-        found = [each for kind in _KINDS for each in self._ctx.cluster.all(_GROUP, kind) if not is_ready(each)]
+        found = [each for kind in _KINDS for each in self._ctx.cluster.all(_GROUP, kind) if not _is_done(each)]
         return found if found and self._ctx.stands_in_for("cert-manager-controller") else []
 
     def reconcile(self, manifest: Manifest) -> None:
         self._ctx.stood_in.add("cert-manager's controller")
         identity = objects.identity(manifest)
+        if missing := self._missing(manifest):
+            self._ctx.waits[identity] = f"cert-manager waits for {missing}"
+            return
         if identity.kind == "Certificate":
-            kind, name = manifest["spec"]["issuerRef"].get("kind", "Issuer"), manifest["spec"]["issuerRef"]["name"]
-            if not self._ctx.cluster.get(_GROUP, kind, identity.namespace if kind == "Issuer" else "", name):
-                self._ctx.waits[identity] = f'cert-manager waits for the {kind} "{name}"'
-                return
             self._issue(manifest)
         self._ctx.waits.pop(identity, None)
         self._ctx.set_status(manifest, operators.filled(_READY, manifest))
@@ -56,6 +57,20 @@ class CertManager:
                 secret = objects.make("v1", "Secret", name, namespace, annotations=marks, data=data)
                 self._ctx.api.apply(secret, manager=MANAGER)
 
+    def _missing(self, manifest: Manifest) -> str | None:
+        namespace, cluster = objects.identity(manifest).namespace, self._ctx.cluster
+        if issuer := dig(manifest, "spec", "issuerRef"):
+            kind, name = issuer.get("kind", "Issuer"), issuer["name"]
+            found = cluster.get(_GROUP, kind, namespace if kind == "Issuer" else "", name)
+            is_external = kind not in _KINDS
+            return None if is_external or is_ready(found) else f'the {kind} "{name}"'
+        if name := dig(manifest, "spec", "ca", "secretName"):
+            # A ClusterIssuer's is in the namespace of cert-manager, which may be the cluster's own and unknown to us.
+            secrets = {*self._ctx.provided, *(str(objects.identity(each)) for each in cluster.all("", "Secret"))}
+            if not fnmatch.filter(secrets, f"Secret/{namespace or '*'}/{name}"):
+                return f'the Secret "{name}"'
+        return None
+
     def _issue(self, certificate: Manifest) -> None:
         spec, authority = certificate["spec"], self._ctx.authority
         pair = authority.issue(spec.get("dnsNames") or ["rehearsal.invalid"])
@@ -69,3 +84,9 @@ class CertManager:
             data=encoded({"ca.crt": authority.certificate, "tls.crt": pair.certificate, "tls.key": pair.key}),
         )
         self._ctx.api.apply(secret, manager=MANAGER)
+
+
+def _is_done(manifest: Manifest) -> bool:
+    """A change of its spec has it issued anew."""
+    generation = manifest["metadata"]["generation"]
+    return is_ready(manifest) and dig(manifest, "status", "conditions", 0, "observedGeneration") in (generation, None)

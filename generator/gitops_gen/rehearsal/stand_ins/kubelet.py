@@ -18,12 +18,15 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine, Program
 # An EndpointSlice takes no loopback address. Nothing is ever sent to these, which are set aside for tests.
 _FIRST_ADDRESS = ipaddress.ip_address("198.18.0.1")
 _RESTART_SECONDS = 2
+_PROGRAMS_OF_ARGO_CD = ("argocd", "redis-server")
 
 
 class Kubelet:
     def __init__(self, ctx: Context, machine: Machine) -> None:
         self._ctx, self._machine, self._count = ctx, machine, itertools.count()
         self._programs: dict[str, Program] = {}
+        self._served_by: dict[str, catalogue.KnownImage] = {}
+        """The real server of each pod that has one, whether it holds the process or shares it."""
         self._not_before: dict[str, float] = {}
         self._restarts: dict[str, int] = {}
 
@@ -39,11 +42,11 @@ class Kubelet:
             self._end(pod)
         elif program := self._programs.get(uid(pod)):
             self._follow(pod, program)
-        elif pod["status"]["phase"] in ("Pending", "Running") and not is_ready(pod):
+        elif pod["status"]["phase"] in ("Pending", "Running") and (not is_ready(pod) or self._lost_its_server(pod)):
             self._start(pod)
 
     def stop(self) -> None:
-        for program in reversed(self._programs.values()):
+        for program in reversed(list(self._programs.values())):
             program.stop()
 
     def _end(self, pod: Manifest) -> None:
@@ -64,27 +67,38 @@ class Kubelet:
             except pod_inputs.Missing as missing:
                 return self._wait(pod, "CreateContainerConfigError", str(missing))
         for container in containers(pod):
-            known = catalogue.look_up(container)
             if _matches(container, self._ctx.failing_images):
                 return self._fail(pod, f'the container of "{container["image"]}" exits with an error')
-            if known and known.program in self._machine.programs and self._may_run(pod, known):
+        for container in containers(pod):
+            known = catalogue.look_up(container)
+            if not known or not _is_meant(pod, known):
+                continue
+            if known.program in self._machine.programs:
                 return self._run(pod, container, known)
-            if known and (failure := self._stand_in(pod, known)):
+            if failure := self._stand_in(pod, known):
                 return self._fail(pod, failure)
         return self._succeed(pod)
 
-    def _may_run(self, pod: Manifest, known: catalogue.KnownImage) -> bool:
-        """A server's program runs once, as it needs its port. A Job that is given a server's image is no server."""
-        return known.port is None or pod["spec"]["restartPolicy"] == "Always"
-
     def _run(self, pod: Manifest, container: Manifest, known: catalogue.KnownImage) -> None:
-        """One process serves all replicas. The newest pod has it, so a rollout brings the new arguments."""
-        for other, program in list(self._programs.items()):
-            if known.port and program.known is known:
-                self._programs.pop(other).stop()
+        """A server needs its port, so one process serves all replicas. A rollout brings the new arguments."""
         self._ctx.real_pods.add(uid(pod))
         self._ctx.real.add(known.title)
+        if known.port:
+            self._served_by[uid(pod)] = known
+            if running := self._server(known):
+                if not _replaces(pod, running.pod):
+                    if running.is_ready:
+                        self._succeed(pod)
+                    return
+                self._programs.pop(uid(running.pod)).stop()
         self._programs[uid(pod)] = Program(self._ctx, self._machine, pod, container, known)
+
+    def _server(self, known: catalogue.KnownImage) -> Program | None:
+        return next((program for program in self._programs.values() if program.known is known), None)
+
+    def _lost_its_server(self, pod: Manifest) -> bool:
+        """The replica that held the process has gone."""
+        return uid(pod) in self._served_by and not self._server(self._served_by[uid(pod)])
 
     def _follow(self, pod: Manifest, program: Program) -> None:
         if program.exit_code is None:
@@ -145,6 +159,21 @@ class Kubelet:
         address = pod["status"].get("podIP") or str(_FIRST_ADDRESS + next(self._count))
         status = {"phase": phase, "conditions": conditions, "containerStatuses": statuses}
         self._ctx.set_status(pod, status | {"podIP": address, "podIPs": [{"ip": address}]})
+
+
+def _is_meant(pod: Manifest, known: catalogue.KnownImage) -> bool:
+    """Others use the same images: a Job that uninstalls an operator, or an app with a Redis of its own."""
+    if known.port and pod["spec"]["restartPolicy"] != "Always":
+        return False
+    is_argo_cd = dig(pod, "metadata", "labels", "app.kubernetes.io/part-of") == "argocd"
+    return is_argo_cd or known.program not in _PROGRAMS_OF_ARGO_CD
+
+
+def _replaces(pod: Manifest, other: Manifest) -> bool:
+    """Whether it is newer, and not just another replica."""
+    ours, theirs = pod["metadata"], other["metadata"]
+    is_newer = ours["creationTimestamp"] > theirs["creationTimestamp"]
+    return bool(is_newer and ours.get("ownerReferences") != theirs.get("ownerReferences"))
 
 
 def _matches(container: Manifest, patterns: list[str]) -> bool:

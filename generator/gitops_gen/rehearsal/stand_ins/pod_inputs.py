@@ -33,14 +33,14 @@ def variables(ctx: Context, pod: Manifest, container: Manifest) -> dict[str, str
 
 def files(ctx: Context, pod: Manifest, container: Manifest) -> dict[PurePosixPath, bytes]:
     """By their path in the container."""
-    volumes = {each["name"]: _volume(ctx, pod, each) for each in pod["spec"].get("volumes", ())}
+    volumes = {each["name"]: each for each in pod["spec"].get("volumes", ())}
     found = {}
     for mount in container.get("volumeMounts", ()):
-        for name, content in volumes[mount["name"]].items():
+        for name, content in _volume(ctx, pod, volumes[mount["name"]]).items():
             if "subPath" not in mount:
-                found[PurePosixPath(mount["mountPath"], name)] = content
+                found[PurePosixPath("/", mount["mountPath"], name)] = content
             elif mount["subPath"] == name:
-                found[PurePosixPath(mount["mountPath"])] = content
+                found[PurePosixPath("/", mount["mountPath"])] = content
     return found
 
 

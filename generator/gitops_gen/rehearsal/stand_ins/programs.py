@@ -31,7 +31,7 @@ class Machine:
 
 class Program:
     def __init__(self, ctx: Context, machine: Machine, pod: Manifest, container: Manifest, known: KnownImage) -> None:
-        self._ctx, self._pod, self._container, self.known = ctx, pod, container, known
+        self._ctx, self.pod, self._container, self.known = ctx, pod, container, known
         metadata = pod["metadata"]
         self._root = machine.folder / f"{metadata['name']}-{metadata['uid'][:8]}"
         self._log, self._files = self._root / "output.log", dict[Path, bytes]()
@@ -66,10 +66,10 @@ class Program:
 
     def refresh_files(self) -> None:
         """A kubelet keeps mounted Secrets and ConfigMaps up to date."""
-        wanted = pod_inputs.files(self._ctx, self._pod, self._container)
+        wanted = pod_inputs.files(self._ctx, self.pod, self._container)
         files = {self._root / path.relative_to("/"): content for path, content in wanted.items()}
         for file in self._files.keys() - files.keys():
-            file.unlink()
+            file.unlink(missing_ok=True)
         for file, content in files.items() - self._files.items():
             if file.resolve().is_relative_to(self._root.resolve()):
                 file.parent.mkdir(parents=True, exist_ok=True)

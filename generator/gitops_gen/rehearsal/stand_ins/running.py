@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 from threading import Event, Thread
+from typing import NamedTuple
 
 from gitops_gen.clients.kubernetes import Refused, UnknownKind
 from gitops_gen.kube import objects
@@ -24,13 +25,18 @@ Loop = tuple[Callable[[], Iterable[Manifest]], Callable[[Manifest], object]]
 _PAUSE_SECONDS, _RETRY_SECONDS = 0.2, 1
 
 
+class _Refusal(NamedTuple):
+    at: float
+    words: str
+
+
 class StandIns:
     def __init__(self, ctx: Context, machine: Machine, trusted: Path) -> None:
         self.ctx = ctx
         self.failure: Exception | None = None
         """What ended the thread."""
         self._prerequisites: list[Manifest] = []
-        self._refused_at: dict[Identity, float] = {}
+        self._refusals: dict[tuple[object, Identity], _Refusal] = {}
         for kind in ("Pod", "Secret", "ConfigMap", "Service", "PersistentVolumeClaim"):
             ctx.cluster.watch("v1", kind)
         ctx.cluster.watch("apps/v1", "ReplicaSet", only_metadata=True)  # it leads from a pod to its Deployment
@@ -91,13 +97,18 @@ class StandIns:
     def _attempt(self, reconcile: Callable[[Manifest], object], manifest: Manifest) -> None:
         """A refusal is often a race, so it is tried again. If it stays, it explains the stall."""
         identity = objects.identity(manifest)
-        if identity in self._refused_at and time.monotonic() - self._refused_at[identity] < _RETRY_SECONDS:
-            return
+        if earlier := self._refusals.get((reconcile, identity)):
+            if time.monotonic() - earlier.at < _RETRY_SECONDS:
+                return
+            del self._refusals[reconcile, identity]
         try:
             reconcile(manifest)
         except (Refused, UnknownKind) as error:
-            self._refused_at[identity] = time.monotonic()
-            self.ctx.waits[identity] = f"the API server refused its stand-in: {error}"
+            words = self.ctx.waits[identity] = f"the API server refused its stand-in: {error}"
+            self._refusals[reconcile, identity] = _Refusal(time.monotonic(), words)
+        else:
+            if earlier and self.ctx.waits.get(identity) == earlier.words:
+                del self.ctx.waits[identity]
 
     def _provide(self, prerequisite: Manifest) -> None:
         """Its namespace or its CRD may come only with a sync."""

@@ -7,6 +7,7 @@ templated key gets a digest, which changes whenever the real value could.
 import hashlib
 import json
 import re
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.rehearsal.stand_ins import operators
-from gitops_gen.rehearsal.stand_ins.context import MANAGER, Context, encoded, is_deleted, now, uid
+from gitops_gen.rehearsal.stand_ins.context import MANAGER, Context, contents, encoded, is_deleted, now, uid
 
 _GROUP = "secrets.hashicorp.com"
 _RESTARTED_AT = "vso.secrets.hashicorp.com/restartedAt"
@@ -41,10 +42,9 @@ class SecretsOperator:
             self._ctx.waits[identity] = "the Vault Secrets Operator waits for its VaultAuth and VaultConnection"
             return
         destination = wanted["spec"]["destination"]
-        if not destination.get("create") and not self._ctx.cluster.get(
-            "", "Secret", identity.namespace, destination["name"]
-        ):
-            self._ctx.waits[identity] = f'the Vault Secrets Operator waits for the Secret "{destination["name"]}"'
+        secret = self._ctx.cluster.get("", "Secret", identity.namespace, destination["name"])
+        if obstacle := _obstacle(wanted, secret):
+            self._ctx.waits[identity] = f"the Vault Secrets Operator {obstacle}"
             return
         self._read_at[uid(wanted), generation] = time.monotonic()
         try:
@@ -56,7 +56,7 @@ class SecretsOperator:
         self._ctx.waits.pop(identity, None)
         before = wanted.get("status", {})
         after = {"secretMAC": _digest(encoded(data)), "lastGeneration": generation}
-        if not after.items() <= before.items():
+        if not secret or not after.items() <= before.items():
             self._write(wanted, data)
             if before.get("secretMAC"):  # also when only the spec changed
                 self._restart_targets(wanted)
@@ -76,14 +76,29 @@ class SecretsOperator:
         account, spec = auth.get("kubernetes") or {}, wanted["spec"]
         namespace, name = wanted["metadata"]["namespace"], account.get("serviceAccount", "default")
         token = self._ctx.api.token(namespace, name, account.get("audiences"))
-        vault = Vault(connection["address"], authority=self._trusted)
-        try:
-            vault.log_in(auth["mount"], account.get("role", ""), token)
-        except UserError:
-            raise UserError(f'Vault does not let {namespace}/{name} log in as "{account.get("role")}"') from None
-        if (stored := vault.read(f"{spec['mount']}/data/{spec['path']}")) is None:
+        with tempfile.NamedTemporaryFile() as authority:
+            authority.write(self._authority(namespace, connection))
+            authority.flush()
+            vault = Vault(connection["address"], authority=Path(authority.name))
+            try:
+                vault.log_in(auth.get("mount", ""), account.get("role", ""), token)
+            except UserError:
+                login = f'{namespace}/{name} cannot log in to Vault as "{account.get("role")}"'
+                raise UserError(f"{login}. Check the role, and the address and CA of the VaultConnection") from None
+            is_versioned = spec["type"] == "kv-v2"
+            stored = vault.read(f"{spec['mount']}/{'data/' if is_versioned else ''}{spec['path']}")
+        if stored is None:
             raise UserError(f"Vault has nothing at {spec['mount']}/{spec['path']}")
-        return dict(stored["data"])
+        return dict(stored["data"] if is_versioned else stored)
+
+    def _authority(self, namespace: str, connection: Manifest) -> bytes:
+        """One that the VaultConnection names takes the place of the public ones."""
+        name = connection.get("caCertSecretRef")
+        if not name or f"Secret/{namespace}/{name}" in self._ctx.provided:
+            return self._trusted.read_bytes()
+        if certificate := contents(self._ctx.cluster.get("", "Secret", namespace, name)).get("ca.crt"):
+            return certificate
+        raise UserError(f'the Vault Secrets Operator waits for "ca.crt" in the Secret "{name}"')
 
     def _write(self, wanted: Manifest, data: dict[str, bytes]) -> None:
         destination, metadata = wanted["spec"]["destination"], wanted["metadata"]
@@ -109,13 +124,23 @@ class SecretsOperator:
             self._ctx.set_status(wanted, fields | operators.filled({"conditions": conditions}, wanted))
 
 
+def _obstacle(wanted: Manifest, secret: Manifest | None) -> str | None:
+    destination = wanted["spec"]["destination"]
+    if not destination.get("create"):
+        return None if secret else f'waits for the Secret "{destination["name"]}"'
+    is_ours = dig(secret, "metadata", "ownerReferences", 0, "uid") == uid(wanted)
+    if secret and not is_ours and not destination.get("overwrite"):
+        return f'does not own the Secret "{destination["name"]}", which is there already'
+    return None
+
+
 def _transformed(values: Manifest, transformation: Manifest | None) -> dict[str, bytes]:
     includes, excludes = (dig(transformation, key, default=[]) for key in ("includes", "excludes"))
     data = {}
     for key, value in values.items():
         is_included = not includes or any(re.search(pattern, key) for pattern in includes)
         if is_included and not any(re.search(pattern, key) for pattern in excludes):
-            data[key] = str(value).encode()
+            data[key] = (value if isinstance(value, str) else json.dumps(value)).encode()
     for key, template in dig(transformation, "templates", default={}).items():
         used = {name: value for name, value in values.items() if name in template["text"]}
         data[key] = json.dumps({"standIn": _digest([template, used])}).encode()  # JSON, as a pull secret must be

@@ -40,7 +40,8 @@ class Webhooks:
         needs_bundle = False
         for _, client in clients(caller):
             service = self._ctx.cluster.get("", "Service", client["service"]["namespace"], client["service"]["name"])
-            if service and (pod := self._pod_behind(service)):
+            has_address = dig(service, "spec", "clusterIP") not in (None, "None")
+            if service and has_address and (pod := self._pod_behind(service)):
                 self._listen(service, client["service"].get("port", 443), pod)
                 needs_bundle |= self._certifies_itself(caller, client, service, pod)
         if needs_bundle:

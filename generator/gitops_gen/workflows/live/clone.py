@@ -26,23 +26,39 @@ _COMMIT = re.compile(r"[0-9a-f]{40}")
 def copy(env: Environment, target: Path, authority: bytes) -> Path:
     """Copies the work tree around the site into `target`, and returns where the site is then."""
     root = env.site.root.resolve()
-    top, names = git_serving.work_tree(root) or (root, [str(each.relative_to(root)) for each in root.rglob("*")])
+    top, names = _files(root, Path(env.site.file).name)
     into = target if top != root else target / env.site.header.folder
     replacements, has_authority = dict(_replacements(env, authority)), bool(private_hosts(env))
     shutil.rmtree(target, ignore_errors=True)
     for name in names:
         source, copied = top / name, into / name
-        if source.is_symlink() or source.is_file():
-            copied.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(source, copied, follow_symlinks=False)
-        if source.is_file() and not source.is_symlink() and (replacements or has_authority):
-            text = source.read_bytes().decode(errors="surrogateescape")
-            for old, new in replacements.items():
-                text = re.sub(rf"{re.escape(old)}(?![\w.-])", new, text)
+        copied.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink():
+            copied.symlink_to(source.readlink())
+        elif source.is_file():
+            text = _replaced(source.read_bytes().decode(errors="surrogateescape"), replacements)
             if has_authority:
                 text = _CERTIFICATE.sub(lambda found: _indented(authority, found[1]), text)
             copied.write_bytes(text.encode(errors="surrogateescape"))
+            shutil.copymode(source, copied)
     return into / root.relative_to(top)
+
+
+def _files(root: Path, site_file: str) -> tuple[Path, list[str]]:
+    """A folder, and the files below it. A site that the repository around it ignores is no part of that one."""
+    if work_tree := git_serving.work_tree(root):
+        top, names = work_tree
+        if str((root / site_file).relative_to(top)) in names:
+            return top, names
+    return root, [str(each.relative_to(root)) for each in root.rglob("*")]
+
+
+def _replaced(text: str, replacements: dict[str, str]) -> str:
+    """Only whole words. An address with a prefix length, as in a NetworkPolicy, must stay an address."""
+    for old, new in replacements.items():
+        if old in text:
+            text = new.join(re.split(rf"(?<![\w.-]){re.escape(old)}(?![\w.-]|/\d\d?(?![\w./-]))", text))
+    return text
 
 
 def private_hosts(env: Environment) -> set[str]:
@@ -59,8 +75,9 @@ def private_hosts(env: Environment) -> set[str]:
 
 def _replacements(env: Environment, authority: bytes) -> Iterator[tuple[str, str]]:
     header, vault = env.site.header, env.component(Vault)
-    if not header.repo.startswith("http"):
-        yield header.repo, f"{header.web_address}.git"
+    if not header.repo.startswith(("http://", "https://")):
+        page = re.sub(r"^ssh://([^/:]+)(:\d+)?", r"https://\1", header.web_address)  # it may name no user
+        yield header.repo, f"{page}.git"
     if env.cluster.server:
         yield env.cluster.server, argo.IN_CLUSTER
     for each in dict.fromkeys((env.host, env)):
