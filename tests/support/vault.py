@@ -7,9 +7,8 @@ from pathlib import Path
 import hvac
 
 from gitops_gen.clients import loopback, process, tools
+from gitops_gen.rehearsal.servers.vault import QUIET
 
-# Without these, the program looks for a newer release and for a cloud's metadata service.
-QUIET = {"CHECKPOINT_DISABLE": "1", "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true"}
 ROOT_TOKEN = "root-token-of-the-test"
 
 

@@ -1,0 +1,1 @@
+"""A package, so that its API server stops when its tests are over."""
