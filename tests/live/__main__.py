@@ -3,11 +3,13 @@
 import argparse
 import io
 import os
+import signal
 import sys
 import tarfile
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from gitops_gen.clients import process, sandbox
@@ -39,6 +41,7 @@ def main():
     parser.add_argument("--sites", action="store_true", help="rehearse the example and the presets instead")
     parser.add_argument("--release", action="store_true", help="render with the release, where faults must show")
     parser.add_argument("--jobs", type=int, default=4, help="how many scenarios run side by side")
+    parser.add_argument("--keep", action="store_true", help="leave the cluster up until Ctrl-C, to look into it")
     options = parser.parse_args()
     known = sites.NAMES if options.sites else scenario.names()
     for name in set(options.names) - set(known):
@@ -90,6 +93,10 @@ def play_all(names, options):
             pool.shutdown(wait=False, cancel_futures=True)
         verdicts += [play(each) for each in chosen if each.last]
         print(f"Real: {', '.join(sorted(running.ctx.real))}.\nStand-ins: {', '.join(sorted(running.ctx.stood_in))}.")
+        if options.keep:
+            print(f"In this network namespace, the kubeconfig is {running.plane.kubectl.kubeconfig}.", flush=True)
+            with suppress(KeyboardInterrupt):
+                signal.pause()
         return verdicts
 
 

@@ -16,6 +16,7 @@ steps:
         server: {port: 8000, volumes: {data: {size: 1Gi}}}
         migrate: {run: beforeRollout, command: [bin/migrate]}
       environments: {prod: {}}
+  red: {prod-web: Postgres/web-prod/web-db .* differs from Git}  # in what KubeDB writes
 - run: [render]
   risk: restart
   happens:

@@ -35,4 +35,4 @@ steps:
       metadata: {name: web}
       spec:
         parentRefs: [{name: public, namespace: default}]
-        rules: [{backendRefs: [{name: web-server, port: 80}]}]
+        rules: [{backendRefs: [{name: web-server, port: 8000}]}]

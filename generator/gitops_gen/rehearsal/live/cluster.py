@@ -100,8 +100,8 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
 
         api = plane.api()
         ctx = Context(api, Informers(api))
-        ctx.cluster.watch(argo.API_VERSION, "Application")
-        ctx.cluster.watch(argo.API_VERSION, "ApplicationSet")
+        for kind in ("Application", "ApplicationSet", "AppProject"):
+            ctx.cluster.watch(argo.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.full_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
         cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)

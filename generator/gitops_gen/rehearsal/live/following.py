@@ -14,10 +14,11 @@ from gitops_gen.kube.objects import dig
 from gitops_gen.rehearsal.live import application
 from gitops_gen.rehearsal.live.application import REFRESH, LiveApplication
 from gitops_gen.rehearsal.live.cluster import Cluster
-from gitops_gen.rehearsal.stand_ins.context import uid
+from gitops_gen.rehearsal.stand_ins.context import is_deleted, now, uid
 
 LONG_AGO = "2000-01-01T00:00:00Z"
 SET_REFRESH = "argocd.argoproj.io/application-set-refresh"
+_LOOKED_AT = "gitops-gen/looked-at"
 _QUIET_SECONDS, _BUSY_SECONDS = 6, 2
 _IDLE_ROUNDS = 5
 
@@ -32,6 +33,7 @@ class Follower:
     """The Applications whose sync failed and was tried again, and why."""
     synced_by_hand: set[str] = field(default_factory=set)
     skipped_waits: int = 0
+    _last_failures: dict[str, LiveApplication] = field(default_factory=dict)
 
     def applications(self) -> list[LiveApplication]:
         """Those that read the repository, and those that they hold."""
@@ -58,7 +60,7 @@ class Follower:
         """The Applications that are not green in the end. It also waits for `is_awaited`, as long as things move."""
         positions: set[object] = set()
         moved_at, idle_rounds, was_checked = time.monotonic(), 0, False
-        while idle_rounds <= _IDLE_ROUNDS:
+        while True:
             applications = self._look()
             behind = [each for each in applications if not self._is_done(each)]
             if applications and not behind and is_awaited():
@@ -75,11 +77,12 @@ class Follower:
                 moved_at, idle_rounds = time.monotonic(), 0
             elif time.monotonic() - moved_at > _QUIET_SECONDS:
                 if argocd_api.longest_task_seconds() < _BUSY_SECONDS:
-                    self.skip_waits(behind)
+                    if idle_rounds == _IDLE_ROUNDS:
+                        return list(map(self._most_telling, behind))
+                    self.skip_waits(behind, ask_gitlab=not is_awaited())
                     idle_rounds += 1
                 moved_at = time.monotonic()
             time.sleep(0.25)
-        return [each for each in self.applications() if not self._is_done(each)]
 
     def resync(self) -> list[LiveApplication]:
         """Has every source rendered and compared anew. Returns the Applications that this made red, or made sync."""
@@ -101,11 +104,16 @@ class Follower:
         applications = self.applications()
         for each in applications:
             if each.is_backing_off:
+                self._last_failures[each.name] = each
                 self.retried.setdefault(each.name, each.operation.get("message", ""))
             if not each.is_automated and each.drifted and not (each.is_syncing or each.has_failed):
                 self._sync_by_hand(each)
         self.show(applications)
         return applications
+
+    def _most_telling(self, each: LiveApplication) -> LiveApplication:
+        """A retry starts by forgetting what the last try ran into."""
+        return self._last_failures.get(each.name, each) if each.is_syncing and each.retries else each
 
     def _is_done(self, each: LiveApplication) -> bool:
         return each.is_green and each.has_seen(self.repository, self.commit)
@@ -116,7 +124,7 @@ class Follower:
         pods = [pod for pod in self.cluster.ctx.ready_pods() if pod["metadata"]["namespace"] in namespaces]
         return {*(each.position for each in applications), *(uid(pod) for pod in pods)}
 
-    def skip_waits(self, behind: list[LiveApplication]) -> None:
+    def skip_waits(self, behind: list[LiveApplication], *, ask_gitlab: bool = False) -> None:
         self.skipped_waits += 1
         for each in behind:
             if each.is_backing_off:
@@ -124,7 +132,11 @@ class Follower:
                     each.manifest, {"status": {"operationState": {"finishedAt": LONG_AGO}}}
                 )
         self.refresh(behind)
-        self.list_merge_requests()
+        for project in filter(is_deleted, self.cluster.ctx.cluster.all("argoproj.io", "AppProject")):
+            # Whether its last Application has gone is asked only at a resync, or when the project changes.
+            self.cluster.ctx.patch(project, {"metadata": {"annotations": {_LOOKED_AT: now()}}})
+        if ask_gitlab:
+            self.list_merge_requests()
 
     def _sync_by_hand(self, each: LiveApplication) -> None:
         self.synced_by_hand.add(each.name)
