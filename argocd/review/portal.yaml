@@ -46,6 +46,11 @@ spec:
         - review
         pullRequestState: opened
       requeueAfterSeconds: 120
+      template:
+        metadata: {}
+        spec:
+          project: ""
+          destination: {}
   template:
     metadata:
       name: "review-portal-{{.number}}"

@@ -89,7 +89,7 @@ def _under_argo_cd(
 
     if not sandbox.is_inside():
         arguments = click.get_current_context().meta[_ARGUMENTS]
-        itself = [sys.executable, "-P", "-m", "gitops_gen", "rehearse", *arguments]
+        itself = [sys.executable, "-P", "-P", "-m", "gitops_gen", "rehearse", *arguments]
         raise SystemExit(sandbox.run(itself, rehearsal.DOORS if minutes is not None else ()))
 
     doors = sandbox.enter()

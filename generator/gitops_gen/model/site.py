@@ -147,7 +147,9 @@ class SiteHeader(Settings):
     @property
     def web_address(self) -> str:
         """The repository's page."""
-        return re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/])", r"https://\1/", self.repo).removesuffix(".git")
+        return re.sub(
+            r"^(?:ssh://(?:[\w.-]+@)?|[\w.-]+@)([\w.-]+)(?::\d+/|[:/])", r"https://\1/", self.repo
+        ).removesuffix(".git")
 
     @property
     def gitlab(self) -> str:

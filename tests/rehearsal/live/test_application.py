@@ -61,8 +61,9 @@ def test_a_running_sync_with_an_end_waits_for_its_retry():
 
 def test_it_has_seen_a_commit_that_any_of_its_sources_is_at():
     several = application("sync: {revisions: [1.2.3, new]}")
-    assert (several.has_seen(REPO, "new"), several.has_seen(REPO, "newer")) == (True, False)
-    assert several.has_seen("https://git.example.org/other.git", "newer")
+    assert (several.has_seen(REPO, ["HEAD"], "new"), several.has_seen(REPO, ["HEAD"], "newer")) == (True, False)
+    assert several.has_seen("https://git.example.org/other.git", ["HEAD"], "newer")
+    assert several.has_seen(REPO, ["another-branch"], "newer")
 
 
 def test_a_retry_is_no_progress_but_a_further_object_is():

@@ -74,7 +74,9 @@ def _generator(ctx: Context, requests: MergeRequests) -> Manifest:
     }
     if authority := _ca_ref(ctx, api):
         gitlab["caRef"] = authority
-    return {"pullRequest": {"gitlab": gitlab, "requeueAfterSeconds": 120}}
+    # After each call of GitLab's webhook the controller writes this back, which would then differ from Git.
+    empty_template = {"metadata": {}, "spec": {"project": "", "destination": {}}}
+    return {"pullRequest": {"gitlab": gitlab, "requeueAfterSeconds": 120, "template": empty_template}}
 
 
 def _ca_ref(ctx: Context, api: str) -> Manifest | None:

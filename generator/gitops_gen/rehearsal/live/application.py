@@ -1,5 +1,6 @@
 """An Application as the real Argo CD reports it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from gitops_gen.kube.objects import Identity, Manifest, dig
@@ -110,9 +111,10 @@ class LiveApplication:
         compared = _revisions(dig(self.manifest, "status", "sync"))
         return (self.name, self.sync, self.health, len(self.resources), *compared, *sorted(steps, key=str))
 
-    def has_seen(self, repository: str, commit: str) -> bool:
-        """Whether its status is about this commit. One that reads nothing of the repository has seen all there is."""
-        return repository not in self.repositories or commit in _revisions(dig(self.manifest, "status", "sync"))
+    def has_seen(self, repository: str, branches: Collection[str], commit: str) -> bool:
+        """Whether its status is about this commit. One that follows none of the branches has seen all there is."""
+        followed = [each.get("targetRevision") or "HEAD" for each in self._sources if each.get("repoURL") == repository]
+        return set(followed).isdisjoint(branches) or commit in _revisions(dig(self.manifest, "status", "sync"))
 
     @property
     def _sources(self) -> list[Manifest]:

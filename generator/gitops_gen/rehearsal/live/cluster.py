@@ -15,12 +15,12 @@ from threading import Lock
 from gitops_gen.clients import sandbox
 from gitops_gen.clients.argocd_api import ArgoCdApi
 from gitops_gen.clients.loopback import HOST
-from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.rehearsal import control_plane
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.informers import Informers
+from gitops_gen.rehearsal.live.catching_up import CatchUp
 from gitops_gen.rehearsal.servers import vault
 from gitops_gen.rehearsal.servers.charts import Charts
 from gitops_gen.rehearsal.servers.gitlab import GitLab
@@ -70,13 +70,6 @@ class Cluster:
             self.network.resolve(service["metadata"]["name"], HOST)
 
 
-def own_cluster(namespace: str) -> Manifest:
-    """Has Argo CD ask for nothing compressed. It reads the whole OpenAPI document at each event of any CRD."""
-    fields = {"name": "in-cluster", "server": argo.IN_CLUSTER, "config": '{"disableCompression": true}'}
-    labels = {"argocd.argoproj.io/secret-type": "cluster"}
-    return objects.make("v1", "Secret", "rehearsal-cluster", namespace, labels=labels, stringData=fields)
-
-
 @contextmanager
 def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[Cluster]:
     """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
@@ -102,10 +95,12 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         ctx = Context(api, Informers(api))
         for kind in ("Application", "ApplicationSet", "AppProject"):
             ctx.cluster.watch(argo.API_VERSION, kind)
-        stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.full_bundle)
+        stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
         cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
+        catch_up = CatchUp(ctx)
         stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
+        stand_ins.loops.append((catch_up.registrations, catch_up.reconcile))
         stack.enter_context(stand_ins.running())
         yield cluster
 

@@ -5,28 +5,31 @@ those waits are skipped. So a stall is not a timeout: it is that looking and try
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from gitops_gen.clients import argocd_api
+from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import dig
 from gitops_gen.rehearsal.live import application
 from gitops_gen.rehearsal.live.application import REFRESH, LiveApplication
 from gitops_gen.rehearsal.live.cluster import Cluster
-from gitops_gen.rehearsal.stand_ins.context import is_deleted, now, uid
+from gitops_gen.rehearsal.stand_ins.context import is_deleted, now
 
 LONG_AGO = "2000-01-01T00:00:00Z"
 SET_REFRESH = "argocd.argoproj.io/application-set-refresh"
 _LOOKED_AT = "gitops-gen/looked-at"
-_QUIET_SECONDS, _BUSY_SECONDS = 6, 2
+_QUIET_SECONDS, _BUSY_SECONDS, _HUNG_SECONDS = 6, 2, 600
 _IDLE_ROUNDS = 5
 
 
 @dataclass
 class Follower:
     cluster: Cluster
-    repository: str
+    repository: str = ""
+    branches: Collection[str] = ()
     commit: str = ""
     show: Callable[[list[LiveApplication]], None] = lambda applications: None
     retried: dict[str, str] = field(default_factory=dict)
@@ -41,9 +44,9 @@ class Follower:
         ours = {each.name for each in every if self.repository in each.repositories}
         return [each for each in every if each.name in ours or application.owner(each.manifest) in ours]
 
-    def pushed(self, commit: str) -> None:
+    def pushed(self, repository: str, branches: Collection[str], commit: str) -> None:
         """Tells Argo CD, as GitLab's webhook would."""
-        self.commit = commit
+        self.repository, self.branches, self.commit = repository, branches, commit
         self.refresh(self.applications())
 
     def refresh(self, applications: Iterable[LiveApplication], depth: Literal["normal", "hard"] = "normal") -> None:
@@ -76,7 +79,7 @@ class Follower:
                 positions |= news
                 moved_at, idle_rounds = time.monotonic(), 0
             elif time.monotonic() - moved_at > _QUIET_SECONDS:
-                if argocd_api.longest_task_seconds() < _BUSY_SECONDS:
+                if not _BUSY_SECONDS < argocd_api.longest_task_seconds() < _HUNG_SECONDS:
                     if idle_rounds == _IDLE_ROUNDS:
                         return list(map(self._most_telling, behind))
                     self.skip_waits(behind, ask_gitlab=not is_awaited())
@@ -89,7 +92,8 @@ class Follower:
         before = {each.name: each.operation.get("startedAt") for each in self.applications()}
         self.refresh(self.applications(), "hard")
         red: dict[str, LiveApplication] = {}
-        while True:
+        deadline = time.monotonic() + _HUNG_SECONDS
+        while time.monotonic() < deadline:
             applications = self._look()
             for each in applications:
                 if each.drifted or each.operation.get("startedAt") != before.get(each.name):
@@ -97,6 +101,7 @@ class Follower:
             if not any(each.is_refreshing for each in applications):
                 return list(red.values())
             time.sleep(0.1)
+        raise UserError("Argo CD's controller has stopped comparing Applications. Try on a less busy machine.")
 
     def _look(self) -> list[LiveApplication]:
         if failure := self.cluster.stand_ins.failure:
@@ -116,13 +121,14 @@ class Follower:
         return self._last_failures.get(each.name, each) if each.is_syncing and each.retries else each
 
     def _is_done(self, each: LiveApplication) -> bool:
-        return each.is_green and each.has_seen(self.repository, self.commit)
+        return each.is_green and each.has_seen(self.repository, self.branches, self.commit)
 
     def _positions(self, applications: list[LiveApplication]) -> set[object]:
         """A pod that becomes ready is progress too, before Argo CD has seen it."""
         namespaces = {resource.get("namespace") for each in applications for resource in each.resources}
         pods = [pod for pod in self.cluster.ctx.ready_pods() if pod["metadata"]["namespace"] in namespaces]
-        return {*(each.position for each in applications), *(uid(pod) for pod in pods)}
+        ready = Counter(next(self.cluster.ctx.cluster.owners(pod), None) for pod in pods)
+        return {*(each.position for each in applications), *ready.items()}
 
     def skip_waits(self, behind: list[LiveApplication], *, ask_gitlab: bool = False) -> None:
         self.skipped_waits += 1

@@ -44,8 +44,8 @@ class Network:
         host, port, is_tls = endpoint(url)
         with self._lock:
             if (host, port) not in self._servers:
-                context = self.key_pair(host).server_context()
-                self._servers[host, port] = web.Server(self.resolve(host), port, (lambda: context) if is_tls else None)
+                tls = (lambda: self.key_pair(host).server_context()) if is_tls else None  # a change may move the host
+                self._servers[host, port] = web.Server(self.resolve(host), port, tls)
             if responder not in (responders := self._servers[host, port].responders):
                 responders.append(responder)
 

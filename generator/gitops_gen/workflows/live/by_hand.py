@@ -45,7 +45,7 @@ class Person:
 
     def run(self, script: str, folder: Path, variables: dict[str, str]) -> bytes:
         """A command that asks for a secret's value gets a stand-in."""
-        own = f'gitops-gen() {{ {shlex.quote(sys.executable)} -m gitops_gen "$@"; }}'
+        own = f'gitops-gen() {{ {shlex.quote(sys.executable)} -P -m gitops_gen "$@"; }}'
         command = ["bash", "--norc", "-e", "-o", "pipefail", "-c", f"{own}\n{script}"]
         return process.run(command, stdin=_VALUE.encode(), cwd=folder, env=variables, timeout=180)
 

@@ -76,8 +76,7 @@ def private_hosts(env: Environment) -> set[str]:
 def _replacements(env: Environment, authority: bytes) -> Iterator[tuple[str, str]]:
     header, vault = env.site.header, env.component(Vault)
     if not header.repo.startswith(("http://", "https://")):
-        page = re.sub(r"^ssh://([^/:]+)(:\d+)?", r"https://\1", header.web_address)  # it may name no user
-        yield header.repo, f"{page}.git"
+        yield header.repo, f"{header.web_address}.git"
     if env.cluster.server:
         yield env.cluster.server, argo.IN_CLUSTER
     for each in dict.fromkeys((env.host, env)):

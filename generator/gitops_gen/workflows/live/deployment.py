@@ -14,14 +14,14 @@ from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
-from gitops_gen.rehearsal.live import census
+from gitops_gen.rehearsal.live import catching_up, census
 from gitops_gen.rehearsal.live.application import LiveApplication
-from gitops_gen.rehearsal.live.cluster import Cluster, own_cluster
+from gitops_gen.rehearsal.live.cluster import Cluster
 from gitops_gen.rehearsal.live.following import Follower
 from gitops_gen.rehearsal.servers.gitlab import MergeRequest
 from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.site import loading
-from gitops_gen.workflows import bootstrap, diff
+from gitops_gen.workflows import bootstrap
 from gitops_gen.workflows.live import by_hand, clone
 
 
@@ -29,7 +29,7 @@ class Deployment:
     def __init__(self, cluster: Cluster, extra_crds: list[Manifest] | None = None) -> None:
         self.cluster, self._extra_crds = cluster, extra_crds or []
         self._folder = Path(tempfile.mkdtemp(dir=cluster.folder))
-        self.person, self.follower = by_hand.Person(cluster, self._folder / "home"), Follower(cluster, "")
+        self.person, self.follower = by_hand.Person(cluster, self._folder / "home"), Follower(cluster)
         self.env: Environment
         """As it was last pushed."""
         self._bootstrapped: set[str] = set()
@@ -48,9 +48,9 @@ class Deployment:
         for each in self._environments():
             if each.name in self._bootstrapped:
                 self.person.follow(each, by_hand.BEFORE_A_MERGE)
-        branches = {each.header.revision for each in self._environments()} - {"HEAD"}
-        self.follower.repository = env.site.header.repo
-        self.follower.pushed(self.cluster.gitlab.push(env.site.header.repo, clone_folder, branches))
+        repository, branches = env.site.header.repo, {each.header.revision for each in self._environments()}
+        commit = self.cluster.gitlab.push(repository, clone_folder, branches - {"HEAD"})
+        self.follower.pushed(repository, branches, commit)
 
     def settle(self) -> list[LiveApplication]:
         return self.bootstrap() or self.follower.settle(self._is_complete)
@@ -106,10 +106,9 @@ class Deployment:
 
     def _prepare(self, env: Environment) -> None:
         """Sets up all that the files refer to: nodes, charts, GitLab, and what the cluster is said to have."""
-        builder, ctx = Builder(env.site.root), self.cluster.ctx
-        builds = [builder.environment(each.name, env.cluster.minor) for each in self._environments()]
-        for build in builds:
-            self._serve_charts(builder, build)
+        ctx, (builds, archives) = self.cluster.ctx, build_with_charts(env)
+        for chart, archive in archives.items():
+            self.cluster.charts.add(*chart, archive.read_bytes())
         for unit in env.units.values():
             if unit.review:
                 self.cluster.gitlab.serve(unit.review.generator["pullRequest"]["gitlab"]["api"])
@@ -122,7 +121,7 @@ class Deployment:
         for each in self._environments():
             ctx.provided |= {*each.header.provided, *(needed.object or "" for needed in each.prerequisites)}
         prerequisites = infrastructure.prerequisites(self._environments())
-        prerequisites.append(own_cluster(argocd.namespace_of(env)))
+        prerequisites.append(catching_up.registration(argocd.namespace_of(env)))
         prerequisites += [] if env.is_admin else _given_to_a_team(env.host)
         manifests = [resource.manifest for build in builds for resource in build.resources]
         lacking = crds.lacking(builds, builds) - {objects.defined_kind(each) for each in ctx.crds.values()}
@@ -135,13 +134,20 @@ class Deployment:
         trusted = objects.make("v1", "ConfigMap", "argocd-tls-certs-cm", namespace)
         self.cluster.ctx.patch(trusted, {"data": certificates})
 
-    def _serve_charts(self, builder: Builder, build: Build) -> None:
-        diff.refuse_faults(build)
+
+def build_with_charts(env: Environment) -> tuple[list[Build], dict[ChartName, Path]]:
+    """Of the environment and the one that it runs on. It refuses what Argo CD could not even begin with."""
+    builder, archives = Builder(env.site.root), {}
+    builds = [builder.environment(each.name, env.cluster.minor) for each in dict.fromkeys((env.host, env))]
+    for build in builds:
+        if not build.applications:
+            raise UserError(f"{build.environment} has no generated files to sync. Run `gitops-gen render`.")
         for use in (use for each in build.applications for use in each.charts if use.repository):
             chart = ChartName(use.repository, use.name, use.version)
             if not (archive := builder.store.find(chart)):
                 raise UserError(f"Argo CD needs the chart {chart}, which is not in the cache. Run `gitops-gen fetch`.")
-            self.cluster.charts.add(*chart, archive.read_bytes())
+            archives[chart] = archive
+    return builds, archives
 
 
 def _given_to_a_team(env: Environment) -> list[Manifest]:

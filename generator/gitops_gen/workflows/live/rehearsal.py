@@ -2,17 +2,20 @@
 
 import os
 import socket
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gitops_gen.clients import argocd_api, git_revisions, helm, loopback, tools
 from gitops_gen.components import argocd
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import Origin, UserError
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model.findings import Finding, Severity, Verdict
+from gitops_gen.model.changes import Change
+from gitops_gen.model.findings import Finding, Severity, Unchecked, Verdict
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import control_plane, verdicts
 from gitops_gen.rehearsal.live import application, census, cluster, stalls
@@ -24,10 +27,11 @@ from gitops_gen.workflows import argocd_program, diff, staleness, validate
 from gitops_gen.workflows.judging import subjects
 from gitops_gen.workflows.judging.subjects import Request, Subject
 from gitops_gen.workflows.live import platform
-from gitops_gen.workflows.live.deployment import Deployment
+from gitops_gen.workflows.live.deployment import Deployment, build_with_charts
 
 DOORS = ("ui", "api")
 _RESYNCS = 2
+_ABOUT_REAL_SERVERS = ("ARGOCD_", "HELM_", "VAULT_")
 _SAMPLE_REQUEST = (1, "1" * 40)
 
 
@@ -38,6 +42,13 @@ class Options:
     failing_images: tuple[str, ...] = ()
     show: Callable[[list[LiveApplication]], None] = lambda applications: None
     say: Callable[[str], None] = lambda words: None
+
+
+class _Base(NamedTuple):
+    ref: str
+    env: Environment
+    changes: list[Change]
+    """What `diff` says of the work tree against it."""
 
 
 @dataclass
@@ -69,7 +80,7 @@ class Rehearsal:
         ctx, follower = self.deployment.cluster.ctx, self.deployment.follower
         real = [f"etcd, and the control plane of Kubernetes {tools.PACKAGES['kubernetes'].version}"]
         stood_in = [
-            "nodes and their kubelets: no container runs, and every image counts as pulled",
+            "nodes and their kubelets: no container runs, and no registry is asked for an image",
             "the site's prerequisites and provided secrets, and volumes for claims with a class",
             "GitLab and the chart repositories, with the work tree and the fetched charts",
         ]
@@ -106,21 +117,25 @@ def programs(env: Environment) -> dict[str, Path]:
 @contextmanager
 def rehearse(request: Request, options: Options) -> Iterator[Rehearsal]:
     """Only inside the sandbox. The cluster lives as long as the block."""
-    for name in [name for name in os.environ if name.startswith("VAULT_")]:  # they are about the real Vault
+    for name in [name for name in os.environ if name.startswith(_ABOUT_REAL_SERVERS)]:
         del os.environ[name]
     site = loading.load(Path.cwd())
     (env,), stale = site.select(request.environments), staleness.files(site, request.environments)
     (subject,) = subjects.of_site(site, request, stale)
     plugins = ["ExtendedResourceToleration"] if env.cluster.extended_resource_toleration else []
-    with cluster.start(programs(env), plugins) as running:
+    with ExitStack() as stack:
+        at_hand, base = programs(env), _base(stack, env, options.base) if options.base else None
+        for each in (base.env, env) if base else (env,):
+            diff.refuse_faults(build_with_charts(each)[0][-1])
+        running = stack.enter_context(cluster.start(at_hand, plugins))
         running.ctx.missing_images += options.missing_images
         running.ctx.failing_images += options.failing_images
         if platform.is_needed(env):
             options.say("Syncing a stand-in for the platform that this site runs on.")
             _sync_first(Deployment(running), platform.write(env, running.folder / platform.NAME), options, "platform")
         result = Rehearsal(Deployment(running, subject.scope.extra_crds), subject)
-        if options.base:
-            _change(result, env, options.base, options)
+        if base:
+            _change(result, env, base, options)
         else:
             _first_day(result, env, options)
         result.verdict.objects = len(subject.scope.build.resources)
@@ -135,12 +150,17 @@ def _first_day(result: Rehearsal, env: Environment, options: Options) -> None:
     _judge(result, _sync(result.deployment, env, options), options)
 
 
-def _change(result: Rehearsal, env: Environment, base: str, options: Options) -> None:
+def _base(stack: ExitStack, env: Environment, ref: str) -> _Base:
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitops-gen-")))
+    git_revisions.export(env.site.root, ref, folder)
+    changes = diff.against(env.site.root, ref, list({env.host.name, env.name})).changes
+    return _Base(ref, loading.load(folder).environment(env.name), changes)
+
+
+def _change(result: Rehearsal, env: Environment, base: _Base, options: Options) -> None:
     deployment = result.deployment
-    git_revisions.export(env.site.root, base, old_root := deployment.cluster.folder / "base")
-    changes = diff.against(env.site.root, base, [env.name]).changes
-    options.say(f"Following `gitops-gen bootstrap {env.name}` at {base}.")
-    _sync_first(deployment, loading.load(old_root).environment(env.name), options, base)
+    options.say(f"Following `gitops-gen bootstrap {env.name}` at {base.ref}.")
+    _sync_first(deployment, base.env, options, base.ref)
     before = deployment.census()
     deployment.follower.retried.clear()
 
@@ -152,10 +172,13 @@ def _change(result: Rehearsal, env: Environment, base: str, options: Options) ->
         if outcome == "orphaned":
             message = "it has left Git, but Argo CD no longer sees it, so it runs on. Delete it by hand."
             result.find(verdicts.ORPHANED, "error", message, application.owner(after.live[identity]), identity)
-    for identity, words in census.unforeseen(result.happened, changes) if is_synced and env.host is env else ():
-        result.find(
-            verdicts.UNFORESEEN, "warning", f"{words}.", application.owner(after.live.get(identity, {})), identity
-        )
+    if not is_synced or any(unit.review for unit in env.units.values()):
+        reason = "diff is not compared with a sync that stalls, nor with review copies"
+        result.verdict.unchecked.append(Unchecked(f"diff --base {base.ref}", reason))
+        return
+    for identity, words in census.unforeseen(result.happened, base.changes):
+        owner = application.owner(after.live.get(identity) or before.live.get(identity, {}))
+        result.find(verdicts.UNFORESEEN, "warning", f"{words}.", owner, identity)
 
 
 def _sync(deployment: Deployment, env: Environment, options: Options) -> list[LiveApplication]:
