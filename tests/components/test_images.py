@@ -1,7 +1,7 @@
 import pytest
 
 from gitops_gen import components
-from gitops_gen.components import images
+from gitops_gen.components.shared import images
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.site import Mirrors

@@ -1,6 +1,6 @@
 import pytest
 
-from gitops_gen.components import nodes
+from gitops_gen.components.shared import nodes
 from gitops_gen.site.pools import catalogue
 from tests.support.gpus import A3, DGX, H100, prod, site
 

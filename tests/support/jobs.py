@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitops_gen.components import hooks
+from gitops_gen.components.shared import hooks
 from gitops_gen.model.units import Unit
 from tests.support.repository import by_name
 

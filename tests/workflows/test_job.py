@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gitops_gen.components import containers
+from gitops_gen.components.shared import containers
 from gitops_gen.kube import quantity, yaml
 from tests.support.gpus import A3, CPU, DGX, H100, job, run_job, site, variables
 

@@ -1,6 +1,6 @@
 """Settings to objects. Each folder is a component and exports `COMPONENT`; there is no list to edit.
 
-The modules beside the folders are what components share.
+`component` is what one declares, `context` what it builds with, `assembly` calls them, and `shared` holds helpers.
 """
 
 import importlib
@@ -12,7 +12,7 @@ from typing import Any
 from gitops_gen.components.component import Component
 from gitops_gen.model.site import Environment
 
-_NOT_NAMED_IN_PLATFORM = ("app", "custom", "job", "project")
+_NOT_NAMED_IN_PLATFORM = ("app", "custom", "job", "project", "shared")
 
 
 class _Platform(Mapping[str, Component[Any]]):

@@ -6,21 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from gitops_gen import components
-from gitops_gen.components import (
-    app,
-    custom,
-    customising,
-    hooks,
-    images,
-    namespaces,
-    operator_writes,
-    project,
-    sequencing,
-)
+from gitops_gen.components import app, custom, project
 from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import customising, hooks, images, namespaces, operator_writes, sequencing
 from gitops_gen.components.vault import separation
 from gitops_gen.errors import Origin, Problem
 from gitops_gen.kube import objects

@@ -3,8 +3,9 @@
 from typing import cast
 
 from gitops_gen import components
-from gitops_gen.components import custom, customising, policies, tcpx
+from gitops_gen.components import custom, policies, tcpx
 from gitops_gen.components.component import Customisable
+from gitops_gen.components.shared import customising
 from gitops_gen.errors import suggest
 from gitops_gen.model.site import Environment
 from gitops_gen.model.tree import Map

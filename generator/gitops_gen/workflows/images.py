@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.components import images
+from gitops_gen.components.shared import images
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
 from gitops_gen.model.built import Application, Build

@@ -6,7 +6,7 @@ import hvac
 import pytest
 
 from gitops_gen.clients import loopback
-from gitops_gen.components import rbac
+from gitops_gen.components.shared import rbac
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
 from gitops_gen.rehearsal.servers import vault

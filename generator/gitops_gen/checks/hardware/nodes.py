@@ -8,7 +8,7 @@ from typing import Any
 from gitops_gen.checks.hardware.demands import Amounts
 from gitops_gen.checks.reading import amounts, items, table, text
 from gitops_gen.checks.scope import Scope
-from gitops_gen.components import nodes
+from gitops_gen.components.shared import nodes
 from gitops_gen.kube import selectors
 from gitops_gen.model.pools import Pool
 

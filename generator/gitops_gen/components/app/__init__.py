@@ -1,11 +1,12 @@
 """An app of `apps/`."""
 
-from gitops_gen.components import custom, manifests
+from gitops_gen.components import custom
 from gitops_gen.components.app import bucket, database, placeholders, review_quota, secrets, workloads
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import manifests
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
 from gitops_gen.model import argo

@@ -1,9 +1,9 @@
 """An app's bucket. The variables that start with AWS_ are those that S3 clients read by themselves."""
 
-from gitops_gen.components import authorities, buckets, containers
 from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import authorities, buckets, containers
 from gitops_gen.model.units import Unit
 
 _CA_FILE = "/etc/s3/ca.crt"

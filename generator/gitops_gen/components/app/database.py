@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import cast
 
-from gitops_gen.components import containers
 from gitops_gen.components.app import placeholders
 from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import databases
 from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.shared import containers
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.model.site import Environment

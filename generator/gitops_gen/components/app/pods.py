@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from gitops_gen.components import containers
 from gitops_gen.components.app.settings import App, Container, Health, Workload
 from gitops_gen.components.app.volumes import Volumes
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import containers
 from gitops_gen.components.vault import agent
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import FieldPath, Manifest, compact

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from gitops_gen.components import containers
+from gitops_gen.components.shared import containers
 from gitops_gen.kube import objects, quantity
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.pools import GPU

@@ -2,10 +2,10 @@
 
 import copy
 
-from gitops_gen.components import containers
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import containers
 from gitops_gen.components.vault import agent, delivery, restarts
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects

@@ -4,9 +4,9 @@ Each chart bundles them as hooks, so each sync of one would delete and recreate 
 owner, which stays when the site changes its backup operator.
 """
 
-from gitops_gen.components import rbac
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import rbac
 from gitops_gen.kube.objects import Manifest
 
 

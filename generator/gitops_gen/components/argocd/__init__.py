@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from gitops_gen.components import authorities
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import authorities
 from gitops_gen.kube.objects import compact, dig
 from gitops_gen.model import argo_versions
 from gitops_gen.model.settings import Url, matching

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from gitops_gen.components import manifests
 from gitops_gen.components.component import Component, PlatformSettings, Version
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import manifests
 from gitops_gen.model.settings import Name, PodSecurity, Settings, matching
 from gitops_gen.model.units import Chart, Unit
 

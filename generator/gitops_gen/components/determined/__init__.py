@@ -4,15 +4,16 @@ The chart takes passwords and S3 keys only as plain values. The master itself re
 its tasks find S3 keys there too, so these few objects keep every secret in Vault.
 """
 
-from gitops_gen.components import authorities, buckets, containers, ingress
+from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
-from gitops_gen.components.customising import merge_values
 from gitops_gen.components.determined import rights
 from gitops_gen.components.kubedb import databases
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import Database, DatabaseOptions
 from gitops_gen.components.minio.settings import Bucket
+from gitops_gen.components.shared import authorities, buckets, containers
+from gitops_gen.components.shared.customising import merge_values
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest, compact

@@ -1,6 +1,6 @@
 """What Determined's master may do, and the priority classes that it names in its pods."""
 
-from gitops_gen.components import rbac
+from gitops_gen.components.shared import rbac
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.units import Unit

@@ -1,11 +1,11 @@
 """GitLab Runner. Jobs have a namespace of their own, so the rights to start them do not reach the runner's token."""
 
-from gitops_gen.components import authorities, buckets
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner import manager
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY
+from gitops_gen.components.shared import authorities, buckets
 from gitops_gen.components.vault import delivery, restarts
 from gitops_gen.kube import objects
 from gitops_gen.model import argo

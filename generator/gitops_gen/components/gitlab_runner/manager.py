@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from gitops_gen.components import argocd, authorities, buckets, containers
+from gitops_gen.components import argocd
 from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import Bucket, Minio
 from gitops_gen.components.s3 import S3
+from gitops_gen.components.shared import authorities, buckets, containers
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact, dig

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from gitops_gen.components import containers, nfd
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.gpu_operator import drivers, sharing
 from gitops_gen.components.gpu_operator.settings import GpuOperator
+from gitops_gen.components.shared import containers, nfd
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import mig

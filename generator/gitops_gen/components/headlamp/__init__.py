@@ -1,8 +1,9 @@
 """Headlamp, a dashboard. It has no rights of its own: each person acts with their own token."""
 
-from gitops_gen.components import containers, ingress
+from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import containers
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact

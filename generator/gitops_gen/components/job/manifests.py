@@ -1,12 +1,13 @@
 """A researcher's request as one object: a Job, a TrainJob or a Pod."""
 
-from gitops_gen.components import containers, images, kubeflow_trainer
+from gitops_gen.components import kubeflow_trainer
 from gitops_gen.components.job import plans, pods, sizes
 from gitops_gen.components.job.plans import Plan, Request
 from gitops_gen.components.kubeflow_trainer import NODE, KubeflowTrainer
 from gitops_gen.components.kueue import flavors
 from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.project import queues
+from gitops_gen.components.shared import containers, images
 from gitops_gen.errors import UserError, suggest
 from gitops_gen.kube import names, objects
 from gitops_gen.kube.images import Image

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, cast
 
-from gitops_gen.components import fabrics, nodes
-from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.job import sizes
 from gitops_gen.components.job.sizes import Size
 from gitops_gen.components.project import access, quota
 from gitops_gen.components.project.settings import Project
+from gitops_gen.components.shared import fabrics, nodes
+from gitops_gen.components.shared.fabrics import Fabric
 from gitops_gen.components.storage import claims
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.errors import UserError, suggest

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from gitops_gen.components import containers
-from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.job import sizes
 from gitops_gen.components.job.sizes import Size
 from gitops_gen.components.kueue import flavors
 from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.components.shared import containers
+from gitops_gen.components.shared.fabrics import Fabric
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact

@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 
-from gitops_gen.components import nodes
-from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.gpu_operator import sharing
+from gitops_gen.components.shared import nodes
+from gitops_gen.components.shared.fabrics import Fabric
 from gitops_gen.kube import quantity
 from gitops_gen.model.site import Environment
 

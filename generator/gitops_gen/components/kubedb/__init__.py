@@ -1,11 +1,11 @@
 """The KubeDB operator. Databases belong to the units that use them: see `databases`."""
 
-from gitops_gen.components import appscode
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import catalog
 from gitops_gen.components.kubedb.engines import ENGINES
 from gitops_gen.components.kubedb.settings import KubeDb
+from gitops_gen.components.shared import appscode
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart
 

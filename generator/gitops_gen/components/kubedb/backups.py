@@ -1,9 +1,9 @@
 """Scheduled backups of a database, by KubeStash or by Stash."""
 
-from gitops_gen.components import buckets, containers
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import Backup
 from gitops_gen.components.minio.settings import Bucket
+from gitops_gen.components.shared import buckets, containers
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact

@@ -3,10 +3,10 @@
 import uuid
 from collections.abc import Iterable
 
-from gitops_gen.components import containers, hooks
 from gitops_gen.components.kubedb import backups, refusals, restores, scripting
 from gitops_gen.components.kubedb.instance import REPLICA_SET, Instance
 from gitops_gen.components.kubedb.settings import KubeDb
+from gitops_gen.components.shared import containers, hooks
 from gitops_gen.components.storage import claims
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects

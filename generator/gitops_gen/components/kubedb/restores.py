@@ -4,10 +4,10 @@ A RestoreSession runs whenever it is created, and Argo CD creates what Git holds
 none. It holds a Job that looks into the database, and creates the RestoreSession only if that is empty.
 """
 
-from gitops_gen.components import containers, hooks, rbac
 from gitops_gen.components.kubedb import backups, scripting
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import KubeDb
+from gitops_gen.components.shared import containers, hooks, rbac
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.site import Environment

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from gitops_gen.components import containers, hooks
 from gitops_gen.components.kubedb.instance import Instance
+from gitops_gen.components.shared import containers, hooks
 from gitops_gen.kube.objects import Manifest
 
 _FOLDER = Path(__file__).with_name("scripts")

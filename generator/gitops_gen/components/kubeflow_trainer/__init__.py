@@ -5,10 +5,10 @@ The chart's own runtimes stay off: a hook applies them with a kubectl that it do
 
 from typing import Annotated
 
-from gitops_gen.components import fabrics, nodes
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.job import pods, sizes
+from gitops_gen.components.shared import fabrics, nodes
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.settings import matching

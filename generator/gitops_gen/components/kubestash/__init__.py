@@ -1,8 +1,8 @@
 """KubeStash, which backs up KubeDB's databases. The objects for one database are in `kubedb`."""
 
-from gitops_gen.components import appscode
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import appscode
 from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart
 
 

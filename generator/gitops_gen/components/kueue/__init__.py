@@ -1,10 +1,10 @@
 """Kueue: the controller in one Application, and the flavors and priorities in a second. Projects bring their queues."""
 
-from gitops_gen.components import nodes
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.kueue import flavors
 from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.components.shared import nodes
 from gitops_gen.kube import objects, yaml
 from gitops_gen.model import argo
 from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart, Unit

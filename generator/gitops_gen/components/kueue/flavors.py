@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Mapping
 from fractions import Fraction
 
-from gitops_gen.components import nodes
 from gitops_gen.components.kueue.settings import Kueue
+from gitops_gen.components.shared import nodes
 from gitops_gen.kube import objects, quantity, selectors
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.pools import Pool, tolerations

@@ -2,12 +2,13 @@
 
 import zlib
 
-from gitops_gen.components import containers, ingress
+from gitops_gen.components import ingress
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio import provisioning
 from gitops_gen.components.minio.provisioning import ROOT_PASSWORD, ROOT_SECRET, ROOT_USER
 from gitops_gen.components.minio.settings import Minio
+from gitops_gen.components.shared import containers
 from gitops_gen.components.storage import claims
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import names, objects, quantity

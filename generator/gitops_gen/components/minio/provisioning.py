@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from gitops_gen.components import containers, hooks
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Minio
+from gitops_gen.components.shared import containers, hooks
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import SecretKey, SecretPath

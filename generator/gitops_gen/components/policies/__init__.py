@@ -1,8 +1,8 @@
 """Deploys `policies/`, so that one file is the rule before the merge and in the cluster."""
 
-from gitops_gen.components import manifests
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import manifests
 from gitops_gen.model.site import Environment
 
 FOLDER = "policies"

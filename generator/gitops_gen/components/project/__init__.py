@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gitops_gen.components import cert_manager, fabrics
+from gitops_gen.components import cert_manager
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.ingress import Ingress
@@ -10,6 +10,7 @@ from gitops_gen.components.job import pods
 from gitops_gen.components.project import access, queues, quota
 from gitops_gen.components.project.settings import NetworkPolicy, Project
 from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.shared import fabrics
 from gitops_gen.components.storage import claims
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest

@@ -2,10 +2,10 @@
 
 from typing import get_args
 
-from gitops_gen.components import fabrics, rbac
 from gitops_gen.components.context import Context
 from gitops_gen.components.project import quota
 from gitops_gen.components.project.settings import Project
+from gitops_gen.components.shared import fabrics, rbac
 from gitops_gen.kube import objects
 from gitops_gen.model.settings import PodSecurity
 from gitops_gen.model.site import Environment

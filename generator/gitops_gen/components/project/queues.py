@@ -1,11 +1,11 @@
 """A project's queue, where the cluster has Kueue."""
 
-from gitops_gen.components import nodes
 from gitops_gen.components.context import Context
 from gitops_gen.components.kueue import flavors
 from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.project import quota
 from gitops_gen.components.project.settings import Project
+from gitops_gen.components.shared import nodes
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.units import Unit

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from gitops_gen.components import containers, nodes
 from gitops_gen.components.context import Context
 from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.project.settings import Project
+from gitops_gen.components.shared import containers, nodes
 from gitops_gen.kube import objects, quantity
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model.pools import GPU

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from gitops_gen.components import nfd
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.rdma import attachments, networks, policies, refusals
 from gitops_gen.components.rdma.networks import RdmaNetwork
 from gitops_gen.components.rdma.settings import Rdma
+from gitops_gen.components.shared import nfd
 from gitops_gen.kube.objects import compact
 from gitops_gen.model import argo
 from gitops_gen.model.units import CRDS_AND_ROLES, Chart, Unit

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Annotated
 
-from gitops_gen.components import authorities
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, BucketName, Minio
+from gitops_gen.components.shared import authorities
 from gitops_gen.model.secrets import SecretKey
 from gitops_gen.model.settings import matching
 

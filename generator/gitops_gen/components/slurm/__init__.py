@@ -10,12 +10,12 @@ from pathlib import PurePosixPath
 from gitops_gen.components import slurm_operator
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
-from gitops_gen.components.customising import merge_values
 from gitops_gen.components.job import pods
 from gitops_gen.components.kubedb import databases
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import Database
 from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.shared.customising import merge_values
 from gitops_gen.components.slurm import nodesets
 from gitops_gen.components.slurm.settings import Login, Partition, Slurm
 from gitops_gen.components.storage import claims

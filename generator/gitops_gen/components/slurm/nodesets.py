@@ -3,10 +3,10 @@
 import math
 import re
 
-from gitops_gen.components import fabrics
 from gitops_gen.components.context import Context
-from gitops_gen.components.fabrics import Fabric
 from gitops_gen.components.job import pods
+from gitops_gen.components.shared import fabrics
+from gitops_gen.components.shared.fabrics import Fabric
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.components.tcpx.settings import networks_of
 from gitops_gen.kube import objects, quantity

@@ -2,12 +2,13 @@
 
 from typing import Any, Literal
 
-from gitops_gen.components import containers, ingress
+from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import databases
 from gitops_gen.components.kubedb.instance import Instance
 from gitops_gen.components.kubedb.settings import CatalogVersion, Database, DatabaseOptions
+from gitops_gen.components.shared import containers
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.model.resources import Resources

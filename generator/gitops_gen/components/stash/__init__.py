@@ -1,8 +1,8 @@
 """Stash, the predecessor of KubeStash. The objects for one database are in `kubedb`."""
 
-from gitops_gen.components import appscode
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import appscode
 from gitops_gen.model.units import CRDS_AND_ROLES, WEBHOOKS, Chart
 
 _API_SERVICES = ("v1alpha1.admission", "v1beta1.admission", "v1alpha1.repositories")

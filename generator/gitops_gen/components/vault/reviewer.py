@@ -4,7 +4,7 @@ Without one, each app's own token would have to do that. It would need a Cluster
 not have, and the API server's audience, which would let Vault act as the app.
 """
 
-from gitops_gen.components import rbac
+from gitops_gen.components.shared import rbac
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
 from gitops_gen.model.site import Environment

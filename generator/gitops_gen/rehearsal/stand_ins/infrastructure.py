@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from gitops_gen.clients.kubernetes import Api
-from gitops_gen.components import argocd, nodes
+from gitops_gen.components import argocd
+from gitops_gen.components.shared import nodes
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact, dig
 from gitops_gen.model.site import Environment

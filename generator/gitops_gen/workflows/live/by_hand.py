@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitops_gen.build import cache
 from gitops_gen.clients import process, tools
-from gitops_gen.components import rbac
+from gitops_gen.components.shared import rbac
 from gitops_gen.components.vault import delivery, reviewer
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import UserError

@@ -12,7 +12,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gitops_gen.clients import git_serving
-from gitops_gen.components import argocd, authorities
+from gitops_gen.components import argocd
+from gitops_gen.components.shared import authorities
 from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.model import argo

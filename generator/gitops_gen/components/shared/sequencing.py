@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from gitops_gen.components import patches
+from gitops_gen.components.shared import patches
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, dig, table, text

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from gitops_gen.components import manifests
 from gitops_gen.components.component import UserPatch
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import manifests
 from gitops_gen.errors import Problem
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import FieldPath, Identity, dig

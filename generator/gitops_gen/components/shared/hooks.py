@@ -5,7 +5,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from gitops_gen.components import containers
+from gitops_gen.components.shared import containers
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, compact

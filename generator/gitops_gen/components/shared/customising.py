@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from gitops_gen.components import manifests, patches
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import manifests, patches
 
 
 def apply(ctx: Context) -> None:

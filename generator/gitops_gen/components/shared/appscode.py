@@ -3,7 +3,7 @@
 from typing import Any
 
 from gitops_gen.components.context import Context
-from gitops_gen.components.customising import merge_values
+from gitops_gen.components.shared.customising import merge_values
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig

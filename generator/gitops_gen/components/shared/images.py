@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gitops_gen.components.customising import merge_values
+from gitops_gen.components.shared.customising import merge_values
 from gitops_gen.kube import yaml
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, dig
@@ -25,7 +25,7 @@ from gitops_gen.model.units import Unit
 @cache
 def of_chart(name: str) -> Manifest:
     """Empty for a chart that we do not know."""
-    files = (file for file in Path(__file__).parent.glob("*/*.images.yaml") if file.name == f"{name}.images.yaml")
+    files = (file for file in Path(__file__).parents[1].glob("*/*.images.yaml") if file.name == f"{name}.images.yaml")
     return next((yaml.load(file.read_bytes()) for file in files), {})
 
 
