@@ -3,7 +3,8 @@
 from gitops_gen.changes import owned, protection
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.protection import Fate
-from gitops_gen.kube.objects import Manifest, dig, table, text, texts
+from gitops_gen.kube.fields import get_map, get_str, get_strings
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.permissions import Destination, Permissions
@@ -50,14 +51,14 @@ class Visibility:
                 continue
             if protection.cascades(project.manifest) or "pruning" in protection.guards(project):
                 return False
-            at_once = "PruneLast=true" in texts(project.application.manifest, "spec", "syncPolicy", "syncOptions")
+            at_once = "PruneLast=true" in get_strings(project.application.manifest, "spec", "syncPolicy", "syncOptions")
             waves = [argo.named_wave(each or {}) or 0 for each in (project.manifest, application.manifest)]
             return at_once or waves[0] >= waves[1]
         return False
 
 
 def _refusal(old: Owned, successor: Application | None, project: Manifest) -> Fate | None:
-    application, permits = successor or old.application, Permissions(table(project, "spec"))
+    application, permits = successor or old.application, Permissions(get_map(project, "spec"))
     if not permits.kind(old.id):
         what = f"the kind {old.id.kind}"
     elif old.id.namespace and permits.destination(_cluster(application), old.id.namespace) is False:
@@ -77,14 +78,14 @@ def _has_left_namespace(old: Owned, successor: Application) -> bool:
 
 
 def _project_name(application: Application) -> str:
-    return text(application.manifest, "spec", "project") or "default"
+    return get_str(application.manifest, "spec", "project") or "default"
 
 
 def _destination(application: Application) -> Manifest:
-    return table(application.manifest, "spec", "destination")
+    return get_map(application.manifest, "spec", "destination")
 
 
 def _cluster(application: Application) -> Destination:
     if not owned.cluster_of(application):
         return Destination(argo.IN_CLUSTER, "in-cluster")
-    return Destination(*(text(_destination(application), key) for key in Destination._fields))
+    return Destination(*(get_str(_destination(application), key) for key in Destination._fields))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import text, texts
+from gitops_gen.kube.fields import get_str, get_strings
 
 _TAKES_A_VALUE = ("-n", "--namespace", "-l", "--selector", "-o", "--output", "-f", "--filename", "--for", "--timeout")
 
@@ -18,10 +18,10 @@ class Call(NamedTuple):
 def of(pod: Pod) -> list[Call]:
     calls: list[Call] = []
     for _, container in pod.containers:
-        command = texts(container, "command")
-        if not command and "kubectl" in text(container, "image"):
+        command = get_strings(container, "command")
+        if not command and "kubectl" in get_str(container, "image"):
             command = ["kubectl"]
-        script = " ".join([*command, *texts(container, "args")]).replace("\\\n", " ")
+        script = " ".join([*command, *get_strings(container, "args")]).replace("\\\n", " ")
         calls += map(_parse, re.findall(r"\bkubectl ([^\n;|&)]*)", script))
     return calls
 

@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks import train_jobs
-from gitops_gen.checks.reading import items, table, whole
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import get_int, get_list, get_map
 from gitops_gen.kube.objects import POD_TEMPLATES, FieldPath, Manifest, compact, dig
 from gitops_gen.model.built import Resource
 
@@ -68,7 +68,7 @@ def admitted(scope: Scope, resources: list[Resource]) -> list[Pod]:
             spec["serviceAccountName"] = spec.get("serviceAccountName") or spec.get("serviceAccount") or "default"
             if runtime := runtimes.get(str(spec.get("runtimeClassName"))):
                 spec |= _placement(spec, runtime)
-            metadata = table(template, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
+            metadata = get_map(template, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
             found.append(
                 Pod(owner, path, count, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
             )
@@ -83,7 +83,7 @@ def _templates(owner: Resource) -> Iterator[tuple[FieldPath, int | None]]:
         else:
             yield path, None if kind == "DaemonSet" else _number(spec, "replicas")
     elif kind == "JobSet":
-        for index, job in enumerate(items(spec, "replicatedJobs")):
+        for index, job in enumerate(get_list(spec, "replicatedJobs")):
             count = _number(job, "replicas") * _parallelism(dig(job, "template", "spec"))
             yield ("spec", "replicatedJobs", index, "template", "spec", "template"), count
     elif kind not in _NO_PODS:
@@ -93,7 +93,7 @@ def _templates(owner: Resource) -> Iterator[tuple[FieldPath, int | None]]:
 def _whole_templates(data: Any, path: FieldPath) -> Iterator[tuple[FieldPath, int]]:
     """In kinds such as PyTorchJob, RayCluster and Rollout. Without images, it only amends an operator's own pod."""
     for key, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        containers = items(value, "spec", "containers") if str(key).endswith("emplate") else []
+        containers = get_list(value, "spec", "containers") if str(key).endswith("emplate") else []
         if containers and all(dig(container, "image") for container in containers):
             yield (*path, key), _number(data, "replicas")
         elif isinstance(value, dict | list):
@@ -109,34 +109,34 @@ def _limit_range_defaults(scope: Scope) -> dict[str, Manifest]:
     """By namespace. A range's `default` itself defaults to `max`, and its `defaultRequest` to that, or else `min`."""
     defaults: dict[str, Manifest] = defaultdict(lambda: {"requests": {}, "limits": {}})
     for limit_range in scope.in_cluster("", "LimitRange"):
-        for item in items(limit_range.manifest, "spec", "limits"):
+        for item in get_list(limit_range.manifest, "spec", "limits"):
             if dig(item, "type") == "Container":
-                limits = table(item, "max") | table(item, "default")
+                limits = get_map(item, "max") | get_map(item, "default")
                 own = defaults[limit_range.id.namespace]
                 own["limits"] = limits | own["limits"]
-                own["requests"] = table(item, "min") | limits | table(item, "defaultRequest") | own["requests"]
+                own["requests"] = get_map(item, "min") | limits | get_map(item, "defaultRequest") | own["requests"]
     return defaults
 
 
 def _with_resources(spec: Manifest, defaults: Manifest) -> Manifest:
     def complete(container: Any) -> Manifest:
-        own = table(container, "resources")
-        requests = defaults["requests"] | table(own, "limits") | table(own, "requests")
-        limits = defaults["limits"] | table(own, "limits")
-        return table(container) | {"resources": own | {"requests": requests, "limits": limits}}
+        own = get_map(container, "resources")
+        requests = defaults["requests"] | get_map(own, "limits") | get_map(own, "requests")
+        limits = defaults["limits"] | get_map(own, "limits")
+        return get_map(container) | {"resources": own | {"requests": requests, "limits": limits}}
 
-    return spec | {key: [complete(each) for each in items(spec, key)] for key in _CONTAINER_LISTS if key in spec}
+    return spec | {key: [complete(each) for each in get_list(spec, key)] for key in _CONTAINER_LISTS if key in spec}
 
 
 def _placement(spec: Manifest, runtime: Manifest) -> Manifest:
     return compact(
         {
-            "nodeSelector": table(runtime, "scheduling", "nodeSelector") | table(spec, "nodeSelector"),
-            "tolerations": items(spec, "tolerations") + items(runtime, "scheduling", "tolerations"),
-            "overhead": table(runtime, "overhead", "podFixed"),
+            "nodeSelector": get_map(runtime, "scheduling", "nodeSelector") | get_map(spec, "nodeSelector"),
+            "tolerations": get_list(spec, "tolerations") + get_list(runtime, "scheduling", "tolerations"),
+            "overhead": get_map(runtime, "overhead", "podFixed"),
         }
     )
 
 
 def _number(data: Any, key: str, default: int = 1) -> int:
-    return max(whole(data, key, default=default), 0)
+    return max(get_int(data, key, default=default), 0)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import get_map, get_quantities, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.findings import Finding
 
@@ -34,7 +34,7 @@ def containers(scope: Scope) -> Iterator[Finding]:
     for pod in pods.of(scope):
         for at, container in pod.containers:
             # An image with space around it is the API server's to refuse, and a blank one is filled in by OpenShift.
-            if (image := text(container, "image").strip()) and not _IMAGE.fullmatch(image):
+            if (image := get_str(container, "image").strip()) and not _IMAGE.fullmatch(image):
                 message = (
                     f'"{image}" is not an image name. Write registry/name:tag, with no scheme, the name in lower case, '
                     "and only letters, digits and _ . - in the tag."
@@ -49,10 +49,10 @@ def containers(scope: Scope) -> Iterator[Finding]:
 
 def _memory(pod: Pod, at: FieldPath) -> Iterator[Finding]:
     """`512m` is half a byte, and `512` is not much more."""
-    written = table(pod.owner.manifest, *at, "resources")
+    written = get_map(pod.owner.manifest, *at, "resources")
     for side in ("limits", "requests"):
         value = dig(written, side, "memory")
-        if str(value).endswith("i") or not 0 < amounts(written, side).get("memory", 0) < _TOO_LITTLE_MEMORY:
+        if str(value).endswith("i") or not 0 < get_quantities(written, side).get("memory", 0) < _TOO_LITTLE_MEMORY:
             continue
         if side == "limits" or str(value).endswith("m"):
             message = f"memory {value} counts in bytes, and m is a thousandth of one. Write the unit as Mi or Gi."
@@ -62,8 +62,8 @@ def _memory(pod: Pod, at: FieldPath) -> Iterator[Finding]:
 
 
 def _root(pod: Pod, at: FieldPath, container: Manifest) -> Iterator[Finding]:
-    own = table(container, "securityContext")
-    context = table(pod.spec, "securityContext") | {key: value for key, value in own.items() if value is not None}
+    own = get_map(container, "securityContext")
+    context = get_map(pod.spec, "securityContext") | {key: value for key, value in own.items() if value is not None}
     if context.get("runAsNonRoot") is True and context.get("runAsUser") == 0:
         place = at if "runAsUser" in own else (*pod.path, "spec")
         message = "runAsUser is 0, which runAsNonRoot forbids. Choose another user, or set runAsNonRoot: false here."

@@ -59,22 +59,6 @@ def dig(data: Any, *path: str | int, default: Any = None) -> Any:
     return default if data is None else data
 
 
-def text(data: Any, *path: str | int) -> str:
-    return value if isinstance(value := dig(data, *path), str) else ""
-
-
-def table(data: Any, *path: str | int) -> Manifest:
-    return value if isinstance(value := dig(data, *path), dict) else {}
-
-
-def items(data: Any, *path: str | int) -> list[Any]:
-    return value if isinstance(value := dig(data, *path), list) else []
-
-
-def texts(data: Any, *path: str | int) -> list[str]:
-    return [item for item in items(data, *path) if isinstance(item, str)]
-
-
 def containers(data: Any) -> Iterator[Manifest]:
     """Every entry of a `containers` or `initContainers` list at any depth, so also in kinds that we don't know."""
     waiting = [data]

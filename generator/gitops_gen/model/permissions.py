@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitops_gen.kube.objects import Identity, Manifest, items, text, texts
+from gitops_gen.kube.fields import get_list, get_str, get_strings
+from gitops_gen.kube.objects import Identity, Manifest
 
 _SSH = re.compile(r"(ssh://)?[^/:]*@[^@]+")
 _GLOB_PART = re.compile(r"(?s)\*+|\\.|\[!?[^\]]+\]|.")
@@ -25,7 +26,7 @@ class Permissions:
     def source(self, address: str) -> bool:
         """A negation that does not match permits, so a list of negations permits all the rest."""
         address, permitted = normalise(address), False
-        for entry in texts(self.spec, "sourceRepos"):
+        for entry in get_strings(self.spec, "sourceRepos"):
             pattern = "!" + normalise(entry[1:]) if entry.startswith("!") else normalise(entry)
             if _passes(pattern, address, "/"):
                 permitted = True
@@ -35,9 +36,9 @@ class Permissions:
 
     def destination(self, cluster: Destination, namespace: str) -> bool | None:
         """None if that depends on the half of the cluster's identity that only Argo CD knows."""
-        entries = items(self.spec, "destinations")
+        entries = get_list(self.spec, "destinations")
         servers, names = (
-            [known] if known else {"\0", *(text(entry, key).lstrip("!") or "\0" for entry in entries)}
+            [known] if known else {"\0", *(get_str(entry, key).lstrip("!") or "\0" for entry in entries)}
             for key, known in cluster._asdict().items()
         )
         verdicts = {_reaches(entries, Destination(server, name), namespace) for server in servers for name in names}
@@ -52,14 +53,16 @@ class Permissions:
 
     def source_namespace(self, namespace: str) -> bool:
         """An entry between slashes is a regular expression, which is taken to match."""
-        return any(each.startswith("/") or matches(each, namespace) for each in texts(self.spec, "sourceNamespaces"))
+        return any(
+            each.startswith("/") or matches(each, namespace) for each in get_strings(self.spec, "sourceNamespaces")
+        )
 
     def _lists(self, key: str, identity: Identity) -> bool:
         return any(
-            matches(text(entry, "kind"), identity.kind)
-            and matches(text(entry, "group"), identity.group)
-            and (bool(identity.namespace) or matches(text(entry, "name") or "*", identity.name))
-            for entry in items(self.spec, key)
+            matches(get_str(entry, "kind"), identity.kind)
+            and matches(get_str(entry, "group"), identity.group)
+            and (bool(identity.namespace) or matches(get_str(entry, "name") or "*", identity.name))
+            for entry in get_list(self.spec, key)
         )
 
 
@@ -109,7 +112,7 @@ def _passes(pattern: str, value: str, separator: str = "") -> bool:
 def _reaches(entries: list[Any], cluster: Destination, namespace: str) -> bool:
     permitted = False
     for entry in entries:
-        patterns = [text(entry, key) for key in ("server", "name", "namespace")]
+        patterns = [get_str(entry, key) for key in ("server", "name", "namespace")]
         by_server, by_name, in_namespace = map(_passes, patterns, (*cluster, namespace))
         no_server, no_name, no_namespace = (pattern.startswith("!") for pattern in patterns)
         if (by_server or by_name) and in_namespace:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gitops_gen.errors import InputError
 from gitops_gen.kube import names, yaml
-from gitops_gen.kube.objects import Manifest, dig, items, text
+from gitops_gen.kube.fields import get_list, get_str
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.render import documents
 
 
@@ -31,14 +32,14 @@ def dropped(rendered: bytes, project: Manifest) -> Rights:
     held = _objects_in(rendered)
     before, after = dig(held, "AppProject", "spec"), project["spec"]
     namespaces, kinds = set[str](), set[str]()
-    for entry in items(before, "destinations"):
-        namespace = text(entry, "namespace")
+    for entry in get_list(before, "destinations"):
+        namespace = get_str(entry, "namespace")
         is_for_copies = "ApplicationSet" in held and namespace != "*"
         is_exact = names.is_dns_label(namespace.replace("*", "0", 1) if is_for_copies else namespace)
-        if is_exact and text(entry, "server") == after["destinations"][0]["server"]:
+        if is_exact and get_str(entry, "server") == after["destinations"][0]["server"]:
             namespaces.add(namespace)
-    for entry in items(before, "clusterResourceWhitelist"):
-        kind = f"{text(entry, 'group')}/{text(entry, 'kind')}"
+    for entry in get_list(before, "clusterResourceWhitelist"):
+        kind = f"{get_str(entry, 'group')}/{get_str(entry, 'kind')}"
         if "*" not in kind and entry not in after.get("clusterResourceWhitelist", []):
             kinds.add(kind)
     return Rights(frozenset(namespaces - {entry["namespace"] for entry in after["destinations"]}), frozenset(kinds))
@@ -48,5 +49,5 @@ def _objects_in(rendered: bytes) -> dict[str, Manifest]:
     """By kind."""
     with suppress(InputError):  # a conflict, say; `diff` then tells what is left behind
         if documents.is_marked(rendered):
-            return {text(each, "kind"): each for each in yaml.load_all(rendered)}
+            return {get_str(each, "kind"): each for each in yaml.load_all(rendered)}
     return {}

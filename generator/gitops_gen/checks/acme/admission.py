@@ -11,11 +11,11 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import limit_ranges, pod_security, quotas
 from gitops_gen.checks.pods import Pod
 from gitops_gen.checks.policies import admission, requests
-from gitops_gen.checks.reading import find, items, labels, table, texts, whole
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.cert_manager import SOLVER_PORT
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import find_fields, get_int, get_labels, get_list, get_map, get_strings
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Severity, Unchecked
@@ -88,21 +88,21 @@ def _isolating(policies: list[Resource], pod: Pod) -> Resource | None:
     selecting = [
         each
         for each in policies
-        if "Ingress" in (texts(each.manifest, "spec", "policyTypes") or ["Ingress"])
-        and selectors.matches(dig(each.manifest, "spec", "podSelector"), labels(pod.manifest))
+        if "Ingress" in (get_strings(each.manifest, "spec", "policyTypes") or ["Ingress"])
+        and selectors.matches(dig(each.manifest, "spec", "podSelector"), get_labels(pod.manifest))
     ]
-    rules = [rule for each in selecting for _, rule in find(each.manifest, "spec.ingress[]")]
+    rules = [rule for each in selecting for _, rule in find_fields(each.manifest, "spec.ingress[]")]
     return None if any(map(_admits_others, rules)) else next(iter(selecting), None)
 
 
 def _admits_others(rule: Any) -> bool:
-    peers, ports = items(rule, "from"), items(rule, "ports")
-    from_outside = not peers or any(table(peer).keys() & {"namespaceSelector", "ipBlock"} for peer in peers)
+    peers, ports = get_list(rule, "from"), get_list(rule, "ports")
+    from_outside = not peers or any(get_map(peer).keys() & {"namespaceSelector", "ipBlock"} for peer in peers)
     return from_outside and (not ports or any(map(_covers_solver, ports)))
 
 
 def _covers_solver(entry: Any) -> bool:
     if dig(entry, "port") in (None, "http"):
         return True
-    first = whole(entry, "port")
-    return first <= SOLVER_PORT <= whole(entry, "endPort", default=first)
+    first = get_int(entry, "port")
+    return first <= SOLVER_PORT <= get_int(entry, "endPort", default=first)

@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.reading import annotation, find_texts, items, labels, table, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import cert_manager
 from gitops_gen.errors import InputError
 from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.fields import find_strings, get_annotation, get_labels, get_list, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Resource
 
@@ -59,11 +59,11 @@ def of(scope: Scope) -> Iterator[Solver]:
         chosen: list[Manifest] = []
         for host in (each for each in order.hosts if not each.startswith("*")):  # a wildcard needs DNS-01
             http01 = _chosen(issuer, order.user, host).get("http01") if issuer else {}
-            own = table(http01, "ingress") or table(http01, "gatewayHTTPRoute")
+            own = get_map(http01, "ingress") or get_map(http01, "gatewayHTTPRoute")
             if http01 is not None and own not in chosen:
                 chosen.append(own)
         for own in chosen:
-            made = (_pod(order.user, settings, table(own, "podTemplate")), _service(order.user, own))
+            made = (_pod(order.user, settings, get_map(own, "podTemplate")), _service(order.user, own))
             yield Solver(order.user, order.field, bool(issuer), *(Resource(each, order.user.origin) for each in made))
 
 
@@ -73,52 +73,52 @@ def _orders(scope: Scope) -> Iterator[_Order]:
 
     for group_kind, pattern in _ANNOTATED.items():
         for user in scope.judged(*group_kind):
-            if annotation(user.manifest, f"{_GROUP}/issuer-group") not in ("", _GROUP):
+            if get_annotation(user.manifest, f"{_GROUP}/issuer-group") not in ("", _GROUP):
                 continue
-            hosts = [host for _, host in find_texts(user.manifest, pattern)]
-            own_kind = annotation(user.manifest, f"{_GROUP}/issuer-kind") or "Issuer"
+            hosts = [host for _, host in find_strings(user.manifest, pattern)]
+            own_kind = get_annotation(user.manifest, f"{_GROUP}/issuer-kind") or "Issuer"
             for key, kind in ((f"{_GROUP}/cluster-issuer", "ClusterIssuer"), (f"{_GROUP}/issuer", own_kind)):
-                if name := annotation(user.manifest, key):
+                if name := get_annotation(user.manifest, key):
                     yield _Order(user, ("metadata", "annotations", key), issuer(user, kind, name), hosts)
     for user in scope.judged(_GROUP, "Certificate"):
-        reference = table(user.manifest, "spec", "issuerRef")
+        reference = get_map(user.manifest, "spec", "issuerRef")
         # No public authority certifies a Service's own name.
-        names = texts(user.manifest, "spec", "dnsNames")
+        names = get_strings(user.manifest, "spec", "dnsNames")
         hosts = [] if any(name.endswith((".svc", ".local")) or "." not in name for name in names) else names
-        if text(reference, "group") in ("", _GROUP):
-            named = issuer(user, text(reference, "kind") or "Issuer", text(reference, "name"))
+        if get_str(reference, "group") in ("", _GROUP):
+            named = issuer(user, get_str(reference, "kind") or "Issuer", get_str(reference, "name"))
             yield _Order(user, ("spec", "issuerRef"), named, hosts)
 
 
 def _chosen(issuer: Resource, user: Resource, host: str) -> Manifest:
     """As cert-manager: the solver that names the host, else the longest zone, else the most labels, else the first."""
     ranked = []
-    for solver in items(issuer.manifest, "spec", "acme", "solvers"):
-        names, zones = texts(solver, "selector", "dnsNames"), texts(solver, "selector", "dnsZones")
-        wanted = table(solver, "selector", "matchLabels")
+    for solver in get_list(issuer.manifest, "spec", "acme", "solvers"):
+        names, zones = get_strings(solver, "selector", "dnsNames"), get_strings(solver, "selector", "dnsZones")
+        wanted = get_map(solver, "selector", "matchLabels")
         zone = max((len(each) for each in zones if f".{host}".endswith(f".{each}")), default=0)
-        if (host in names or not names) and (zone or not zones) and wanted.items() <= labels(user.manifest).items():
-            ranked.append(((bool(names), zone, len(wanted)), table(solver)))
+        if (host in names or not names) and (zone or not zones) and wanted.items() <= get_labels(user.manifest).items():
+            ranked.append(((bool(names), zone, len(wanted)), get_map(solver)))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else {}
 
 
 def _controller_settings(scope: Scope) -> dict[str, str]:
     """From the chart's values, or from the controller's own objects. A flag wins over the file."""
     charts = [chart for each in fleets.of(scope).applications for chart in each.charts if chart.name == "cert-manager"]
-    files: list[Any] = [table(chart.values, "config") for chart in charts]
-    arguments = [argument for chart in charts for argument in texts(chart.values, "extraArgs")]
+    files: list[Any] = [get_map(chart.values, "config") for chart in charts]
+    arguments = [argument for chart in charts for argument in get_strings(chart.values, "extraArgs")]
     for config_map in scope.in_cluster("", "ConfigMap"):
-        for _, content in find_texts(config_map.manifest, "data.*"):
+        for _, content in find_strings(config_map.manifest, "data.*"):
             if "acmeHTTP01Config" in content:
                 with suppress(InputError):
                     files.append(yaml.load(content))
     for deployment in scope.in_cluster("apps", "Deployment"):
-        arguments += [each for _, each in find_texts(deployment.manifest, "spec.template.spec.containers[].args[]")]
+        arguments += [each for _, each in find_strings(deployment.manifest, "spec.template.spec.containers[].args[]")]
     settings = {name: default for name, (_, default) in _SETTINGS.items()}
     if scope.environment:
         settings["image"] = scope.environment.header.mirrors.image(settings["image"])
     for file in files:
-        written = table(file, "acmeHTTP01Config")
+        written = get_map(file, "acmeHTTP01Config")
         settings |= {name: str(written[key]) for name, (key, _) in _SETTINGS.items() if key in written}
     for argument, following in pairwise([*arguments, ""]):
         if argument.startswith(_FLAG):
@@ -132,7 +132,7 @@ def _pod(user: Resource, settings: dict[str, str], template: Manifest) -> Manife
     resources = {}
     for side, flag in (("requests", "request"), ("limits", "limits")):
         resources[side] = {name: settings[f"resource-{flag}-{name}"] for name in ("cpu", "memory")}
-        resources[side] |= table(template, "spec", "resources", side)
+        resources[side] |= get_map(template, "spec", "resources", side)
     container = {
         "name": "acmesolver",
         "image": settings["image"],
@@ -153,14 +153,14 @@ def _pod(user: Resource, settings: dict[str, str], template: Manifest) -> Manife
             "runAsNonRoot": settings["run-as-non-root"].lower() != "false",
             "seccompProfile": {"type": "RuntimeDefault"},
         },
-        **{key: value for key, value in table(template, "spec").items() if key != "resources"},
-        "nodeSelector": {"kubernetes.io/os": "linux"} | table(template, "spec", "nodeSelector"),
+        **{key: value for key, value in get_map(template, "spec").items() if key != "resources"},
+        "nodeSelector": {"kubernetes.io/os": "linux"} | get_map(template, "spec", "nodeSelector"),
         "containers": [container],
     }
-    marks, notes = cert_manager.SOLVER_LABELS | labels(template), table(template, "metadata", "annotations")
+    marks, notes = cert_manager.SOLVER_LABELS | get_labels(template), get_map(template, "metadata", "annotations")
     return objects.make("v1", "Pod", _NAME, user.id.namespace, labels=marks, annotations=notes, spec=spec)
 
 
 def _service(user: Resource, solver: Manifest) -> Manifest:
-    spec = {"type": text(solver, "serviceType") or "NodePort", "ports": [{"port": cert_manager.SOLVER_PORT}]}
+    spec = {"type": get_str(solver, "serviceType") or "NodePort", "ports": [{"port": cert_manager.SOLVER_PORT}]}
     return objects.make("v1", "Service", _NAME, user.id.namespace, spec=spec)

@@ -6,10 +6,10 @@ from typing import Any
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import GROUP
-from gitops_gen.checks.reading import find, items, leaves, table, text, texts
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import all_strings, find_fields, get_list, get_map, get_str, get_strings
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -52,23 +52,23 @@ _OF_MERGE_REQUEST = """author branch branch_slug head_sha head_short_sha head_sh
 def templates(scope: Scope) -> Iterator[Finding]:
     for resource in scope.judged(GROUP, "ApplicationSet"):
         yield from _parameters(resource)
-        generators, name = items(resource.manifest, "spec", "generators"), ("spec", "template", "metadata", "name")
-        is_preview = any(table(each, "pullRequest") for each in generators)
-        is_many = is_preview or any(len(items(each, "list", "elements")) > 1 for each in generators)
+        generators, name = get_list(resource.manifest, "spec", "generators"), ("spec", "template", "metadata", "name")
+        is_preview = any(get_map(each, "pullRequest") for each in generators)
+        is_many = is_preview or any(len(get_list(each, "list", "elements")) > 1 for each in generators)
         is_amended = dig(resource.manifest, "spec", "templatePatch") or any(
-            find(each, "*.template") for each in generators
+            find_fields(each, "*.template") for each in generators
         )
-        if is_many and not is_amended and "{{" not in text(resource.manifest, *name):
+        if is_many and not is_amended and "{{" not in get_str(resource.manifest, *name):
             yield COLLISION.at(resource, "all its Applications would have one name. Put a parameter in it.", name)
         if is_preview:
             yield from _previews(resource)
 
 
 def _parameters(resource: Resource) -> Iterator[Finding]:
-    spec = table(resource.manifest, "spec")
-    is_go, known = spec.get("goTemplate") is True, _known_parameters(items(spec, "generators"))
-    is_strict = "missingkey=error" in texts(spec, "goTemplateOptions")
-    for at, value in leaves(spec.get("template"), ("spec", "template")):
+    spec = get_map(resource.manifest, "spec")
+    is_go, known = spec.get("goTemplate") is True, _known_parameters(get_list(spec, "generators"))
+    is_strict = "missingkey=error" in get_strings(spec, "goTemplateOptions")
+    for at, value in all_strings(spec.get("template"), ("spec", "template")):
         if is_go and _NOT_PLAIN.search(value):
             continue
         for match in _PARAMETER.finditer(value):
@@ -88,10 +88,10 @@ def _known_parameters(generators: list[Any]) -> set[str] | None:
     """None where files or the cluster decide them."""
     known: set[str] = set()
     for generator in generators:
-        if table(generator, "pullRequest"):
+        if get_map(generator, "pullRequest"):
             known |= set(_OF_MERGE_REQUEST.split())
-        elif (elements := items(generator, "list", "elements")) and not dig(generator, "list", "elementsYaml"):
-            known |= {key.partition(".")[0] for element in elements for key in table(element)}
+        elif (elements := get_list(generator, "list", "elements")) and not dig(generator, "list", "elementsYaml"):
+            known |= {key.partition(".")[0] for element in elements for key in get_map(element)}
         else:
             return None
     return known
@@ -99,8 +99,8 @@ def _known_parameters(generators: list[Any]) -> set[str] | None:
 
 def _previews(resource: Resource) -> Iterator[Finding]:
     template = ("spec", "template")
-    for at, requests in find(resource.manifest, "spec.generators[].pullRequest"):
-        if not (gitlab := table(requests, "gitlab")):
+    for at, requests in find_fields(resource.manifest, "spec.generators[].pullRequest"):
+        if not (gitlab := get_map(requests, "gitlab")):
             continue
         if gitlab.get("pullRequestState") != "opened":
             message = "copies of merged and closed merge requests would stay. Set pullRequestState: opened."
@@ -108,10 +108,10 @@ def _previews(resource: Resource) -> Iterator[Finding]:
         if not gitlab.get("labels"):
             message = "every merge request would be deployed, from forks too. Require a label under labels."
             yield PREVIEWS.at(resource, message, (*at, "gitlab"))
-    if "{{" in text(resource.manifest, *template, "spec", "project"):
+    if "{{" in get_str(resource.manifest, *template, "spec", "project"):
         message = "a merge request's author could choose the project. Name a fixed one."
         yield PREVIEWS.at(resource, message, (*template, "spec", "project"))
-    name = text(resource.manifest, *template, "metadata", "name")
+    name = get_str(resource.manifest, *template, "metadata", "name")
     if "{{" in name and "number" not in name:
         message = "two merge requests can get the same name. Put the parameter number in it."
         yield COLLISION.at(resource, message, (*template, "metadata", "name"), severity="warning")
@@ -124,7 +124,7 @@ def made(scope: Scope) -> Iterator[Finding]:
     for application in fleet.synced:
         resource, path = fleet.declaration(application)
         at, name = (*path, "metadata", "name"), application.name
-        if not path or "{{" in name or "{{" not in text(resource.manifest, *at):
+        if not path or "{{" in name or "{{" not in get_str(resource.manifest, *at):
             continue
         if not _NAME.fullmatch(name):
             message = f'it makes the name "{name}", which the API server refuses. Use lower case, digits, - and dots.'
@@ -136,7 +136,7 @@ def made(scope: Scope) -> Iterator[Finding]:
     accounted = {each.origin for each in fleet.synced} | {each.origin for each in faults.findings}
     for resource in scope.judged(GROUP, "ApplicationSet"):
         if resource.origin not in accounted and all(each.object != str(resource.id) for each in faults.unchecked):
-            for at, _ in find(resource.manifest, "spec.generators[].git")[:1]:
+            for at, _ in find_fields(resource.manifest, "spec.generators[].git")[:1]:
                 yield IDLE.at(resource, "its paths match nothing, so it makes no Application. Correct them.", at)
 
 
@@ -148,9 +148,9 @@ def copies(scope: Scope) -> Iterator[Finding]:
         # Names, or the files themselves, may then differ from copy to copy.
         settings = ("path", "helm", "kustomize.namePrefix", "kustomize.nameSuffix")
         sources = [source for _, source in fleets.sources(template)]
-        if any("{{" in str(find(source, setting)) for source in sources for setting in settings):
+        if any("{{" in str(find_fields(source, setting)) for source in sources for setting in settings):
             continue
-        is_own_namespace = "{{" in text(template, "spec", "destination", "namespace")
+        is_own_namespace = "{{" in get_str(template, "spec", "destination", "namespace")
         for resource in application.resources:
             place = resource.id.name if resource.id.kind == "Namespace" else resource.id.namespace
             if place != own or not is_own_namespace:

@@ -12,11 +12,11 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import items, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.references.inventory import Inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import get_list, get_str, get_strings
 from gitops_gen.kube.objects import Identity, Manifest, defined_kind, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -72,11 +72,11 @@ def _grants(scope: Scope, stock: Inventory) -> dict[tuple[str, str], list[Grant]
     """By the namespace and name of the ServiceAccount."""
     found: dict[tuple[str, str], list[Grant]] = {}
     for binding in (*scope.in_cluster(_RBAC, "RoleBinding"), *scope.in_cluster(_RBAC, "ClusterRoleBinding")):
-        kind, name = (text(binding.manifest, "roleRef", key) for key in ("kind", "name"))
+        kind, name = (get_str(binding.manifest, "roleRef", key) for key in ("kind", "name"))
         role = stock.written(binding, Identity(_RBAC, kind, binding.id.namespace if kind == "Role" else "", name))
-        for subject in items(binding.manifest, "subjects"):
-            if text(subject, "kind") == "ServiceAccount":
-                account = text(subject, "namespace") or binding.id.namespace, text(subject, "name")
+        for subject in get_list(binding.manifest, "subjects"):
+            if get_str(subject, "kind") == "ServiceAccount":
+                account = get_str(subject, "namespace") or binding.id.namespace, get_str(subject, "name")
                 found.setdefault(account, []).append(Grant(binding, role))
     return found
 
@@ -109,12 +109,17 @@ def _late_rights(fleet: Fleet, job: Pod, grants: list[Grant], is_for_job: bool) 
 
 
 def _rules(grants: list[Grant]) -> list[Manifest]:
-    return [rule for grant in grants if grant.role for rule in items(grant.role.manifest, "rules")]
+    return [rule for grant in grants if grant.role for rule in get_list(grant.role.manifest, "rules")]
 
 
 def _crd_verbs(grants: list[Grant]) -> set[str]:
     """What the roles permit on CRDs by name. A wildcard says nothing of what a job is for."""
-    return {verb for rule in _rules(grants) if _CRDS in texts(rule, "resources") for verb in texts(rule, "verbs")}
+    return {
+        verb
+        for rule in _rules(grants)
+        if _CRDS in get_strings(rule, "resources")
+        for verb in get_strings(rule, "verbs")
+    }
 
 
 def _handles_crds(job: Pod, grants: list[Grant]) -> bool:
@@ -145,7 +150,7 @@ def _late_crds(scope: Scope, job: Pod, grants: list[Grant]) -> Iterator[Finding]
     asked_for = {resource for call in kubectl_calls.of(job) for resource in call.resources}
     for crd in scope.in_cluster("apiextensions.k8s.io", "CustomResourceDefinition"):
         group, kind = defined_kind(crd.manifest)
-        plural = text(crd.manifest, "spec", "names", "plural")
+        plural = get_str(crd.manifest, "spec", "names", "plural")
         in_script = bool({plural, kind.lower(), crd.id.name} & asked_for)
         if not in_script and not any(_names(rule, group, plural) for rule in _rules(grants)):
             continue
@@ -159,4 +164,4 @@ def _late_crds(scope: Scope, job: Pod, grants: list[Grant]) -> Iterator[Finding]
 
 
 def _names(rule: Manifest, group: str, plural: str) -> bool:
-    return group in texts(rule, "apiGroups") and not {plural, "*"}.isdisjoint(texts(rule, "resources"))
+    return group in get_strings(rule, "apiGroups") and not {plural, "*"}.isdisjoint(get_strings(rule, "resources"))

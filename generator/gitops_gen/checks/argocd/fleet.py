@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.marks import Step
-from gitops_gen.checks.reading import find, labels, table, text
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import argocd
 from gitops_gen.kube import objects
+from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
 
     @property
     def body(self) -> Manifest:
-        return table(self.resource.manifest, *self.path)
+        return get_map(self.resource.manifest, *self.path)
 
 
 class Fleet:
@@ -52,7 +52,7 @@ class Fleet:
 
     def project(self, application: Application) -> Resource | None:
         """Of several with its name, the one under the same root; a repository may hold many clusters."""
-        found = self._projects.get(text(application.manifest, "spec", "project") or "default", [])
+        found = self._projects.get(get_str(application.manifest, "spec", "project") or "default", [])
         if len(found) > 1:
             found = [each for each in found if root(self.owner[each]) is root(application)] or found
         return found[0] if found and all(each.manifest == found[0].manifest for each in found) else None
@@ -61,7 +61,7 @@ class Fleet:
         return name in self._projects
 
     def cluster(self, application: Application) -> Destination:
-        given = Destination(*(text(application.manifest, "spec", "destination", key) for key in Destination._fields))
+        given = Destination(*(get_str(application.manifest, "spec", "destination", key) for key in Destination._fields))
         return self._clusters.get(given.server.rstrip("/") or given.name, given)
 
     def together(self, one: Application, other: Application) -> bool:
@@ -84,7 +84,7 @@ class Fleet:
         place = identity.name if identity.kind == "Namespace" else identity.namespace
         for application in self._incomplete if among is None else among:
             if project := self.project(application):
-                permits = Permissions(table(project.manifest, "spec"))
+                permits = Permissions(get_map(project.manifest, "spec"))
                 reaches = permits.destination(self.cluster(application), place) is not False
                 if permits.kind(identity) and (reaches or not place):
                     return True
@@ -112,10 +112,10 @@ class Fleet:
         if self.scope.environment:
             found |= {_HEALTH + kind: script for kind, script in argocd.health_checks().items()}
         for chart in (chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"):
-            found |= table(chart.values, "configs", "cm") | table(chart.values, "configs", "params")
+            found |= get_map(chart.values, "configs", "cm") | get_map(chart.values, "configs", "params")
         for config in self.scope.in_cluster("", "ConfigMap"):
             if config.id.name in ("argocd-cm", "argocd-cmd-params-cm"):
-                found |= table(config.manifest, "data")
+                found |= get_map(config.manifest, "data")
         return found
 
     def _lineage(self, resource: Resource) -> Iterator[tuple[Application, Resource]]:
@@ -136,8 +136,8 @@ class Fleet:
         """By address and by name."""
         known = [Destination(argo.IN_CLUSTER, "in-cluster")]
         for secret in self.scope.in_cluster("", "Secret"):
-            if labels(secret.manifest).get("argocd.argoproj.io/secret-type") == "cluster":
-                known.append(Destination(*(text(secret.manifest, "stringData", key) for key in Destination._fields)))
+            if get_labels(secret.manifest).get("argocd.argoproj.io/secret-type") == "cluster":
+                known.append(Destination(*(get_str(secret.manifest, "stringData", key) for key in Destination._fields)))
         return {key: cluster for cluster in known if all(cluster) for key in cluster}
 
 
@@ -165,7 +165,7 @@ def root(application: Application) -> Application:
 
 
 def namespace_of(application: Application) -> str:
-    return text(application.manifest, "spec", "destination", "namespace")
+    return get_str(application.manifest, "spec", "destination", "namespace")
 
 
 def is_automated(application: Application) -> bool:
@@ -174,4 +174,4 @@ def is_automated(application: Application) -> bool:
 
 
 def sources(body: Manifest | None, path: FieldPath = ()) -> list[tuple[FieldPath, Any]]:
-    return find(body, "spec.sources[]", path) or find(body, "spec.source", path)
+    return find_fields(body, "spec.sources[]", path) or find_fields(body, "spec.source", path)

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import GROUP
-from gitops_gen.checks.reading import find, items, leaves, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.app.review import TLS_CONFIG_MAP
+from gitops_gen.kube.fields import all_strings, find_fields, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.findings import Finding
 
@@ -34,7 +34,7 @@ def private_authorities(scope: Scope) -> Iterator[Finding]:
         return
     for resource in sets:
         for at, provider in _providers(resource.manifest.get("spec"), ("spec",)):
-            host = _https_host(text(provider, "api"))
+            host = _https_host(get_str(provider, "api"))
             if host in private and not provider.get("caRef") and provider.get("insecure") is not True:
                 remedy = f"Add `caRef: {{configMapName: {TLS_CONFIG_MAP}, key: {host}}}`."
                 if scope.environment:
@@ -44,11 +44,11 @@ def private_authorities(scope: Scope) -> Iterator[Finding]:
 
 
 def _providers(holder: Any, path: FieldPath) -> Iterator[tuple[FieldPath, Manifest]]:
-    for at, generator in find(holder, "generators[]", path):
+    for at, generator in find_fields(holder, "generators[]", path):
         for pattern in _PROVIDERS:
-            yield from ((field, table(provider)) for field, provider in find(generator, pattern, at))
+            yield from ((field, get_map(provider)) for field, provider in find_fields(generator, pattern, at))
         for combination in ("matrix", "merge"):
-            yield from _providers(table(generator, combination), (*at, combination))
+            yield from _providers(get_map(generator, combination), (*at, combination))
 
 
 def _https_host(address: str) -> str | None:
@@ -64,10 +64,10 @@ def _argo_cd_values(scope: Scope) -> list[Manifest]:
 def _private_hosts(scope: Scope) -> set[str]:
     hosts: set[str] = set()
     for values in _argo_cd_values(scope):
-        hosts.update(table(values, "configs", "tls", "certificates"))
+        hosts.update(get_map(values, "configs", "tls", "certificates"))
     for config_map in scope.in_cluster("", "ConfigMap"):
         if config_map.id.name == TLS_CONFIG_MAP:
-            hosts.update(table(config_map.manifest, "data"))
+            hosts.update(get_map(config_map.manifest, "data"))
     return hosts
 
 
@@ -75,12 +75,12 @@ def _controller_has_authority(scope: Scope) -> bool:
     """Through its own setting, or through certificates that its pod is given in place of the image's."""
     if fleets.of(scope).settings.get(_ROOT_CA_SETTING):
         return True
-    given: list[Any] = [table(values, "applicationSet") for values in _argo_cd_values(scope)]
+    given: list[Any] = [get_map(values, "applicationSet") for values in _argo_cd_values(scope)]
     for deployment in scope.in_cluster("apps", "Deployment"):
         if deployment.id.name.endswith(_CONTROLLER):
-            for container in items(deployment.manifest, "spec", "template", "spec", "containers"):
+            for container in get_list(deployment.manifest, "spec", "template", "spec", "containers"):
                 # The makers' manifests always name the setting's variable, to fill it from a ConfigMap.
-                variables = [each for each in items(container, "env") if text(each, "value")]
-                given.append(table(container) | {"env": variables})
+                variables = [each for each in get_list(container, "env") if get_str(each, "value")]
+                given.append(get_map(container) | {"env": variables})
     signs = ("--scm-root-ca-path", "SCM_ROOT_CA_PATH", "SSL_CERT_", "/etc/ssl/certs")
-    return any(sign in value for _, value in leaves(given) for sign in signs)
+    return any(sign in value for _, value in all_strings(given) for sign in signs)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.reading import annotation, table, texts, whole
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import objects
+from gitops_gen.kube.fields import get_annotation, get_int, get_map, get_strings
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import dig
 from gitops_gen.model import argo
@@ -74,7 +74,7 @@ def endless(scope: Scope) -> Iterator[Finding]:
         for hook in application.resources:
             if not (marks.is_hook(hook.manifest) and _is_own_job(hook) and marks.step(hook.manifest)):
                 continue
-            if watches_starts and annotation(hook.manifest, argo.START_MINUTES):
+            if watches_starts and get_annotation(hook.manifest, argo.START_MINUTES):
                 continue
             if not (deadline := _deadline(hook)):
                 message = "it has no deadline, so a missing image holds up every later commit."
@@ -95,14 +95,14 @@ def _is_awaited_blindly(fleet: Fleet, application: Application) -> bool:
 
 def _deadline(hook: Resource) -> int:
     """In seconds, or 0. A pod's own deadline starts anew with each try of its Job."""
-    spec = table(hook.manifest, "spec")
-    tries = whole(spec, "backoffLimit", default=6) + 1
-    return whole(spec, "activeDeadlineSeconds") or whole(spec, "template", "spec", "activeDeadlineSeconds") * tries
+    spec = get_map(hook.manifest, "spec")
+    tries = get_int(spec, "backoffLimit", default=6) + 1
+    return get_int(spec, "activeDeadlineSeconds") or get_int(spec, "template", "spec", "activeDeadlineSeconds") * tries
 
 
 def _keeps_its_image(application: Application, hook: Resource) -> bool:
     """A retry may take Git's newest revision, but never the Application's newest options."""
-    options = [texts(source, "kustomize", "images") for _, source in fleets.sources(application.manifest)]
+    options = [get_strings(source, "kustomize", "images") for _, source in fleets.sources(application.manifest)]
     pinned = {Image.parse(image.rpartition("=")[2]).name for images in options for image in images}
     used = {Image.parse(str(each.get("image"))).name for each in objects.containers(hook.manifest)}
     return application.sample and bool(pinned & used)
@@ -110,7 +110,7 @@ def _keeps_its_image(application: Application, hook: Resource) -> bool:
 
 def _retries(application: Application, hook: Resource, deadline: int) -> Iterator[Finding]:
     retry = dig(application.manifest, "spec", "syncPolicy", "retry")
-    limit = _DEFAULT_RETRIES if retry is None else whole(retry, "limit")
+    limit = _DEFAULT_RETRIES if retry is None else get_int(retry, "limit")
     if limit < 0 or deadline * (limit + 1) > _PATIENCE_SECONDS:
         wait = "for ever" if limit < 0 else f"for {deadline * (limit + 1) // 60} minutes"
         message = f"retries keep its image, so a missing one holds up the next push {wait}."

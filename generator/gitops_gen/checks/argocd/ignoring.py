@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.reading import find, find_texts, items, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_fields, find_strings, get_list, get_str
 from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
@@ -44,19 +44,19 @@ def idle(scope: Scope) -> Iterator[Finding]:
         made_by.setdefault(fleet.declaration(application).resource, []).append(application)
     for resource, applications in made_by.items():
         path = fleet.declaration(applications[0]).path
-        for at, entry in find(applications[0].manifest, "spec.ignoreDifferences[]", path):
-            if "/" in (group := text(entry, "group")) or group == "v1":
+        for at, entry in find_fields(applications[0].manifest, "spec.ignoreDifferences[]", path):
+            if "/" in (group := get_str(entry, "group")) or group == "v1":
                 message = f'"{group}" holds a version, so nothing is ignored. Write "{group.rpartition("/")[0]}".'
                 yield IDLE.at(resource, message, (*at, "group"))
-            elif not any(items(entry, key) for key in _FIELD_LISTS):
+            elif not any(get_list(entry, key) for key in _FIELD_LISTS):
                 yield IDLE.at(resource, "this entry names no field, so nothing is ignored. Add jsonPointers.", at)
             elif all(
                 each.complete and not any(ignored.selects(entry, o.id) for o in each.resources) for each in applications
             ):
-                wanted = "/".join(filter(None, (text(entry, key) for key in ("group", "kind", "namespace", "name"))))
+                wanted = "/".join(filter(None, (get_str(entry, key) for key in ("group", "kind", "namespace", "name"))))
                 message = f"it ignores differences in {wanted}, but holds no such object. Correct or remove the entry."
                 yield IDLE.at(resource, message, at)
-            for field, pointer in find_texts(entry, "jsonPointers[]", at):
+            for field, pointer in find_strings(entry, "jsonPointers[]", at):
                 if not pointer.startswith("/") or _UNESCAPED_KEY.search(pointer):
                     message = f'"{pointer}" leads to no field. Start with /, and write a slash inside a key as ~1.'
                     yield IDLE.at(resource, message, field)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gitops_gen.checks.reading import annotation, comma_separated, texts
+from gitops_gen.kube.fields import comma_separated, get_annotation, get_strings
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
@@ -31,26 +31,26 @@ class Step(NamedTuple):
 
 
 def is_hook(manifest: Manifest) -> bool:
-    return bool(annotation(manifest, argo.HOOK)) or annotation(manifest, HELM_HOOK) not in ("", "crd-install")
+    return bool(get_annotation(manifest, argo.HOOK)) or get_annotation(manifest, HELM_HOOK) not in ("", "crd-install")
 
 
 def step(manifest: Manifest) -> Step | None:
     """The first step that applies it. None for what a sync that succeeds leaves out, such as tests and delete hooks."""
     phases = ["Sync"]
     if is_hook(manifest):
-        helm = [_HELM_PHASES.get(hook, "") for hook in comma_separated(annotation(manifest, HELM_HOOK))]
-        phases = comma_separated(annotation(manifest, argo.HOOK)) or helm
-    waves = (annotation(manifest, key) for key in (argo.WAVE, "helm.sh/hook-weight"))
+        helm = [_HELM_PHASES.get(hook, "") for hook in comma_separated(get_annotation(manifest, HELM_HOOK))]
+        phases = comma_separated(get_annotation(manifest, argo.HOOK)) or helm
+    waves = (get_annotation(manifest, key) for key in (argo.WAVE, "helm.sh/hook-weight"))
     wave = next((int(each) for each in waves if INTEGER.fullmatch(each)), 0)
     return next((Step(index, wave) for index, phase in enumerate(PHASES) if phase in phases), None)
 
 
 def own_options(resource: Resource) -> list[str]:
-    return comma_separated(annotation(resource.manifest, argo.SYNC_OPTIONS))
+    return comma_separated(get_annotation(resource.manifest, argo.SYNC_OPTIONS))
 
 
 def sync_options(application: Application) -> list[str]:
-    return texts(application.manifest, "spec", "syncPolicy", "syncOptions")
+    return get_strings(application.manifest, "spec", "syncPolicy", "syncOptions")
 
 
 def options(application: Application, resource: Resource) -> list[str]:

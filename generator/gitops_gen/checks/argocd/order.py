@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.reading import annotation, text
 from gitops_gen.checks.references import inventory, uses
 from gitops_gen.checks.references.inventory import AT_RUN_TIME, Supply
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import get_annotation, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
@@ -75,7 +75,7 @@ def scaled(scope: Scope) -> Iterator[Finding]:
         for user in application.resources:
             if not (field := _TARGET_FIELDS.get(user.id[:2])):
                 continue
-            name, kind = text(user.manifest, *field, "name"), text(user.manifest, *field, "kind") or "Deployment"
+            name, kind = get_str(user.manifest, *field, "name"), get_str(user.manifest, *field, "kind") or "Deployment"
             for target in application.resources if (user, name) not in followed else ():
                 if target.id[1:] == (kind, user.id.namespace, name):
                     yield from _late(fleet, user, str(target.id), [Supply(target, application)], (*field, "name"))
@@ -146,7 +146,7 @@ def _late(fleet: Fleet, user: Resource, what: str, supplies: list[Supply], field
         waits = fleet.health_check(GROUP, "Application") and fleets.is_automated(own) and not own.sample
         yield ORDER.at(user, message, field, severity=None if waits else "warning")
     elif supply.resource and supply.is_written and theirs is own and _is_moved_forward(supply.resource):
-        if annotation(supply.resource.manifest, argo.WAVE) and early.phase == late.phase:
+        if get_annotation(supply.resource.manifest, argo.WAVE) and early.phase == late.phase:
             message = f"it is in {early} and {what} in {late}; Argo CD overrides that order. Correct the waves."
             yield ORDER.at(user, message, field, severity="warning")
     else:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import ignoring, marks
-from gitops_gen.checks.reading import annotation, find_texts, table, text, texts, whole
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_strings, get_annotation, get_int, get_map, get_str, get_strings
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
@@ -62,20 +62,20 @@ def sync_policy(scope: Scope) -> Iterator[Finding]:
     diffs_on_server = str(fleets.of(scope).settings.get("controller.diff.server.side")).lower()
     for declaration in fleets.declarations(scope):
         resource, at = declaration.resource, (*declaration.path, "spec", "syncPolicy")
-        policy = table(resource.manifest, *at)
-        retry, options = policy.get("retry"), texts(policy, "syncOptions")
+        policy = get_map(resource.manifest, *at)
+        retry, options = policy.get("retry"), get_strings(policy, "syncOptions")
         if isinstance(retry, dict) and "limit" not in retry:
             yield RETRY.at(resource, "a retry block without a limit means no retries. Set limit.", (*at, "retry"))
-        elif whole(retry, "limit") < 0 and not dig(retry, "refresh"):
+        elif get_int(retry, "limit") < 0 and not dig(retry, "refresh"):
             message = "it would retry a bad commit for ever, and never see the fix. Add refresh: true."
             yield RETRY.at(resource, message, (*at, "retry", "limit"))
-        for field, duration in find_texts(policy, "retry.backoff.*", at):
+        for field, duration in find_strings(policy, "retry.backoff.*", at):
             if not _DURATION.fullmatch(duration) and "{{" not in duration:
                 yield RETRY.at(resource, f'"{duration}" is not a duration. Write it as 30s, 5m or 1h.', field)
         if "managedNamespaceMetadata" in policy and "CreateNamespace=true" not in options:
             message = "managedNamespaceMetadata does nothing alone. Add the sync option CreateNamespace=true."
             yield PAIRING.at(resource, message, (*at, "managedNamespaceMetadata"))
-        chooses_diff = "ServerSideDiff=" in annotation(declaration.body, argo.COMPARE_OPTIONS)
+        chooses_diff = "ServerSideDiff=" in get_annotation(declaration.body, argo.COMPARE_OPTIONS)
         may_be_global = diffs_on_server == "true" or (scope.fragment and diffs_on_server == "none")
         if "ServerSideApply=true" in options and not chooses_diff and not may_be_global:
             remedy = f'Annotate it with {argo.COMPARE_OPTIONS}: "ServerSideDiff=true".'
@@ -122,8 +122,8 @@ def data(scope: Scope) -> Iterator[Finding]:
 def fights(scope: Scope) -> Iterator[Finding]:
     scaled = {}
     for each in (each for kind in argo.AUTOSCALERS for each in scope.in_cluster(*kind)):
-        target = table(each.manifest, "spec", "scaleTargetRef")
-        scaled[each.id.namespace, text(target, "kind") or "Deployment", text(target, "name")] = each.id
+        target = get_map(each.manifest, "spec", "scaleTargetRef")
+        scaled[each.id.namespace, get_str(target, "kind") or "Deployment", get_str(target, "name")] = each.id
     for application in fleets.of(scope).synced:
         if fleets.is_automated(application) and dig(
             application.manifest, "spec", "syncPolicy", "automated", "selfHeal"
@@ -134,7 +134,7 @@ def fights(scope: Scope) -> Iterator[Finding]:
 
 
 def _fight(application: Application, resource: Resource, autoscaler: Identity | None) -> Iterator[Finding]:
-    spec = table(resource.manifest, "spec")
+    spec = get_map(resource.manifest, "spec")
     if autoscaler and "replicas" in spec and not ignoring.leaves_replicas(application, resource):
         message = f"self-heal would undo what {autoscaler} does. Remove replicas."
         yield FIGHT.at(resource, message, ("spec", "replicas"))

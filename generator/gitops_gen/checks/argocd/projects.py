@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.reading import find, find_texts, table, text
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import argocd
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_fields, find_strings, get_map, get_str
 from gitops_gen.kube.objects import Identity
 from gitops_gen.model import permissions
 from gitops_gen.model.built import Application, Resource
@@ -71,7 +71,7 @@ def projects(scope: Scope) -> Iterator[Finding | Unchecked]:
 
 
 def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding | Unchecked]:
-    name, env = text(application.manifest, "spec", "project") or "default", fleet.scope.environment
+    name, env = get_str(application.manifest, "spec", "project") or "default", fleet.scope.environment
     resource, path = fleet.declaration(application)
     declared = env and (
         name == argocd.settings_of(env).project
@@ -93,10 +93,10 @@ def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding
 
 
 def _application(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding | Unchecked]:
-    permits, refusal = Permissions(table(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
+    permits, refusal = Permissions(get_map(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
     resource, path = fleet.declaration(application)
     for at, source in fleets.sources(application.manifest, path):
-        if (address := text(source, "repoURL")) and "{{" not in address and not permits.source(address):
+        if (address := get_str(source, "repoURL")) and "{{" not in address and not permits.source(address):
             message = f"{refusal} the repository {address}. Add it to sourceRepos, with the same scheme and ending."
             yield SOURCE.at(resource, message, (*at, "repoURL"))
     cluster, namespace = fleet.cluster(application), fleets.namespace_of(application)
@@ -118,7 +118,7 @@ def _application(fleet: Fleet, application: Application, project: Resource) -> I
 
 def _objects(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding]:
     """The first object of each refused kind or namespace stands for the rest."""
-    permits, refusal = Permissions(table(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
+    permits, refusal = Permissions(get_map(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
     cluster, seen = fleet.cluster(application), {fleets.namespace_of(application), ""}
     for resource in application.resources:
         group, kind, namespace, _ = identity = resource.id
@@ -144,12 +144,12 @@ def _objects(fleet: Fleet, application: Application, project: Resource) -> Itera
 def patterns(scope: Scope) -> Iterator[Finding]:
     for project in scope.judged(GROUP, "AppProject"):
         for place in ("spec.sourceRepos[]", "spec.destinations[].*"):
-            for at, pattern in find_texts(project.manifest, place):
+            for at, pattern in find_strings(project.manifest, place):
                 if pattern == "!*":
                     yield PATTERN.at(project, '"!*" refuses whatever the other entries permit. Remove it.', at)
                 elif not permissions.glob(pattern):
                     yield PATTERN.at(project, f'"{pattern}" is a malformed glob and matches nothing. Correct it.', at)
-        for at, entry in find(project.manifest, "spec.destinations[]"):
-            if text(entry, "namespace").startswith("!") and not text(entry, "server"):
+        for at, entry in find_fields(project.manifest, "spec.destinations[]"):
+            if get_str(entry, "namespace").startswith("!") and not get_str(entry, "server"):
                 message = "without a server, a negated namespace does not override other entries. Add the server."
                 yield PATTERN.at(project, message, at)

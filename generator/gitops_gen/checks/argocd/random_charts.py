@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
-from gitops_gen.checks.reading import leaves, table
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import objects
+from gitops_gen.kube.fields import all_strings, get_map
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Resource
@@ -56,7 +56,7 @@ def _compared_change(fleet: Fleet, resource: Resource, first: Manifest, second: 
         return None
     if any(_IGNORE_SETTING + each in fleet.settings for each in (group_kind, f"_{group_kind}")):
         return None
-    before, after = (dict(leaves(ignored.without(_as_stored(each), rules))) for each in (first, second))
+    before, after = (dict(all_strings(ignored.without(_as_stored(each), rules))) for each in (first, second))
     return next((".".join(map(str, path)) for path, value in before.items() if after.get(path) != value), None)
 
 
@@ -64,4 +64,4 @@ def _as_stored(manifest: Manifest) -> Manifest:
     """Argo CD compares a Secret's stringData as part of its data."""
     if manifest.get("kind") != "Secret":
         return manifest
-    return manifest | {"data": table(manifest, "data") | table(manifest, "stringData"), "stringData": {}}
+    return manifest | {"data": get_map(manifest, "data") | get_map(manifest, "stringData"), "stringData": {}}

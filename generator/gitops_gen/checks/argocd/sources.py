@@ -8,10 +8,10 @@ from typing import Any
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import Declaration
-from gitops_gen.checks.reading import annotation, find_texts, items, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_strings, get_annotation, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.findings import Finding
 
@@ -60,7 +60,7 @@ def sources(scope: Scope) -> Iterator[Finding]:
         if is_whole and resource.origin not in failed:
             yield from (SPEC.at(resource, message, at) for at, message in _invalid(declaration))
             yield from (REF.at(resource, message, at) for at, message in _bad_refs(declaration))
-        if table(declaration.body, "spec", "source") and items(declaration.body, "spec", "sources"):
+        if get_map(declaration.body, "spec", "source") and get_list(declaration.body, "spec", "sources"):
             message = "source is ignored when sources is set. Move it into the list."
             yield SPEC.at(resource, message, (*path, "spec", "source"), severity="warning")
         for at, source in fleets.sources(declaration.body, path):
@@ -69,26 +69,28 @@ def sources(scope: Scope) -> Iterator[Finding]:
 
 def _invalid(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
     body, spec = declaration.body, (*declaration.path, "spec")
-    destination = table(body, "spec", "destination")
+    destination = get_map(body, "spec", "destination")
     if bool(destination.get("server")) == bool(destination.get("name")):
         yield (*spec, "destination"), "a destination needs a server or a name. Give exactly one of the two."
     found = fleets.sources(body, declaration.path)
     if not found and not dig(body, "spec", "sourceHydrator"):
         yield spec, "it has no source. Add one."
     for at, source in found:
-        chart, name = text(source, "chart"), text(body, "metadata", "name")
-        if not (chart or text(source, "path") or (text(source, "ref") and at[-1] != "source")):
+        chart, name = get_str(source, "chart"), get_str(body, "metadata", "name")
+        if not (chart or get_str(source, "path") or (get_str(source, "ref") and at[-1] != "source")):
             yield at, 'this source has no path, chart or ref. For the top of a repository, write path: ".".'
         elif chart and not dig(source, "targetRevision"):
             yield at, f'the chart "{chart}" has no version. Add targetRevision.'
-        elif chart and len(name) > _MAX_RELEASE_NAME and "{{" not in name and not text(source, "helm", "releaseName"):
+        elif (
+            chart and len(name) > _MAX_RELEASE_NAME and "{{" not in name and not get_str(source, "helm", "releaseName")
+        ):
             yield at, f"a name of over {_MAX_RELEASE_NAME} characters is too long for Helm. Set helm.releaseName."
 
 
 def _bad_refs(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
     found, refs = fleets.sources(declaration.body, declaration.path), set()
     for at, source in found:
-        if not (ref := text(source, "ref")):
+        if not (ref := get_str(source, "ref")):
             continue
         if "{{" in ref:
             return
@@ -97,11 +99,11 @@ def _bad_refs(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
                 (*at, "ref"),
                 f'the ref "{ref}" is used twice, or holds more than letters, digits, _ and -. Rename it.',
             )
-        elif text(source, "chart"):
+        elif get_str(source, "chart"):
             yield (*at, "ref"), "a source with a chart cannot be a ref. Put the ref on a Git source."
         refs.add(ref)
     for at, source in found:
-        for field, file in find_texts(source, "helm.valueFiles[]", at):
+        for field, file in find_strings(source, "helm.valueFiles[]", at):
             first, *rest = file.split("/")
             if first.startswith("$") and first[1:] not in refs and "ARGOCD_" not in first and "{{" not in first:
                 yield field, f'no source has the ref "{first[1:]}". {suggest(first[1:], refs, "Add one.")}'
@@ -110,7 +112,7 @@ def _bad_refs(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
 
 
 def _address(declaration: Declaration, source: Any, at: FieldPath) -> Iterator[Finding]:
-    resource, address, chart = declaration.resource, text(source, "repoURL"), text(source, "chart")
+    resource, address, chart = declaration.resource, get_str(source, "repoURL"), get_str(source, "chart")
     if "{{" in address + chart or "$" in address:
         return
     if chart and address.startswith("oci://") and not address.endswith(f"/{chart}"):
@@ -128,9 +130,9 @@ def _address(declaration: Declaration, source: Any, at: FieldPath) -> Iterator[F
 def generate_paths(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
     for application in fleet.synced:
-        if not (entries := annotation(application.manifest, _PATHS)):
+        if not (entries := get_annotation(application.manifest, _PATHS)):
             continue
-        folders = [text(source, "path") for _, source in fleets.sources(application.manifest)]
+        folders = [get_str(source, "path") for _, source in fleets.sources(application.manifest)]
         watched = [
             posixpath.normpath(posixpath.join("/", folder, entry.strip()))
             for entry in entries.split(";")

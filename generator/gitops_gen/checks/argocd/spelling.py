@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.reading import annotation, comma_separated, find_texts, labels, table
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import comma_separated, find_strings, get_annotation, get_labels, get_map
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
@@ -81,9 +81,9 @@ def spelling(scope: Scope) -> Iterator[Finding]:
             yield from _annotations(resource, ())
     for declaration in fleets.declarations(scope):
         resource, path = declaration
-        for at, option in find_texts(declaration.body, "spec.syncPolicy.syncOptions[]", path):
+        for at, option in find_strings(declaration.body, "spec.syncPolicy.syncOptions[]", path):
             yield from _option(resource, option, _OF_APPLICATION, at)
-        for at, finalizer in find_texts(declaration.body, "metadata.finalizers[]", path):
+        for at, finalizer in find_strings(declaration.body, "metadata.finalizers[]", path):
             if meant := _nearly(finalizer, _FINALIZERS, 0.9):
                 message = f'nothing removes the finalizer "{finalizer}", so deletion would hang. Write "{meant}".'
                 yield KEY.at(resource, message, at)
@@ -97,9 +97,9 @@ def inapplicable(scope: Scope) -> Iterator[Finding]:
         for resource in application.resources:
             if resource.id.group == "kustomize.config.k8s.io":
                 message = f'"{application.name}" applies this as an object. Remove `directory` from its source.'
-                if not annotation(resource.manifest, "config.kubernetes.io/local-config"):
+                if not get_annotation(resource.manifest, "config.kubernetes.io/local-config"):
                     yield NOT_APPLICABLE.at(resource, message, ("kind",))
-            elif not resource.id.name and "generateName" in table(resource.manifest, "metadata"):
+            elif not resource.id.name and "generateName" in get_map(resource.manifest, "metadata"):
                 is_created = marks.is_hook(resource.manifest) or "Replace=true" in marks.options(application, resource)
                 if not is_created:
                     message = "Argo CD makes up a name only for a hook. Give it a name, or make it a hook."
@@ -107,12 +107,12 @@ def inapplicable(scope: Scope) -> Iterator[Finding]:
 
 
 def _annotations(resource: Resource, path: FieldPath) -> Iterator[Finding]:
-    body = table(resource.manifest, *path)
-    for key in sorted(labels(body).keys() & _KEYS):
+    body = get_map(resource.manifest, *path)
+    for key in sorted(get_labels(body).keys() & _KEYS):
         message = f"{key} is a label here, and Argo CD reads it only as an annotation. Move it."
         yield KEY.at(resource, message, (*path, "metadata", "labels", key))
-    for key in table(body, "metadata", "annotations"):
-        at, value = (*path, "metadata", "annotations", key), annotation(body, key)
+    for key in get_map(body, "metadata", "annotations"):
+        at, value = (*path, "metadata", "annotations", key), get_annotation(body, key)
         if not key.startswith("argo") or "{{" in value or "${" in value:
             continue
         if key == argo.WAVE and value and not marks.INTEGER.fullmatch(value):

@@ -6,10 +6,10 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.argocd.marks import Step
-from gitops_gen.checks.reading import annotation, first_text, labels, text
 from gitops_gen.checks.references import uses
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import first_string, get_annotation, get_labels, get_str
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
@@ -40,7 +40,7 @@ def endless(scope: Scope) -> Iterator[Finding]:
                 if str(dig(spec, "storageClassName", default=_DEFAULT_CLASS)) in lazy_classes:
                     yield from _claim(fleet, resource, mounters.get(str(resource.id), []), step < last)
             elif step < last and kind in ("Deployment", "Job") and (dig(spec, "paused") or dig(spec, "suspend")):
-                if "kueue.x-k8s.io/queue-name" not in labels(resource.manifest):
+                if "kueue.x-k8s.io/queue-name" not in get_labels(resource.manifest):
                     yield ENDLESS.at(resource, f"it is suspended, so {last} would never start. Move it to that wave.")
             elif resource.id.group == "kubedb.com" and dig(spec, "init", "waitForInitialRestore"):
                 yield from _database(fleet, application, resource, steps)
@@ -49,10 +49,10 @@ def endless(scope: Scope) -> Iterator[Finding]:
 def _classes_that_wait_for_a_pod(scope: Scope) -> set[str]:
     names = set()
     for each in scope.in_cluster("storage.k8s.io", "StorageClass"):
-        if text(each.manifest, "volumeBindingMode") == "WaitForFirstConsumer":
+        if get_str(each.manifest, "volumeBindingMode") == "WaitForFirstConsumer":
             names |= {
                 each.id.name,
-                _DEFAULT_CLASS if annotation(each.manifest, _DEFAULT_CLASS) == "true" else each.id.name,
+                _DEFAULT_CLASS if get_annotation(each.manifest, _DEFAULT_CLASS) == "true" else each.id.name,
             }
     return names
 
@@ -77,7 +77,7 @@ def _database(
         step
         for each, step in steps.items()
         if each.id.kind == "RestoreSession"
-        and database.id.name in (first_text(each.manifest, f"spec.target.{key}") for key in ("name", "ref.name"))
+        and database.id.name in (first_string(each.manifest, f"spec.target.{key}") for key in ("name", "ref.name"))
     ]
     script, field = fleet.health_check(*database.id[:2]), ("spec", "init", "waitForInitialRestore")
     if not restores and application.complete:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitops_gen.checks.embedded import syntax
-from gitops_gen.checks.reading import find, find_texts, items, table, text, whole
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_fields, find_strings, get_int, get_list, get_map, get_str
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.findings import Finding
 
@@ -43,7 +43,7 @@ _SHARING_KEYS = ("renameByDefault", "failRequestsGreaterThanOne", "resources")
 @check(SYNTAX, GPU_CONFIG)
 def config_maps(scope: Scope) -> Iterator[Finding]:
     for config in (each for each in scope.judged("", "ConfigMap") if not each.chart):
-        for at, content in find_texts(config.manifest, "data.*"):
+        for at, content in find_strings(config.manifest, "data.*"):
             stem, _, ending = str(at[-1]).lower().rpartition(".")
             language = "GPU" if _IS_GPU_CONFIG.search(content) else _LANGUAGES.get(ending if stem else "")
             for rule, fault in _faults(content, language) if language else ():
@@ -55,11 +55,11 @@ def values(scope: Scope) -> Iterator[Finding]:
     for application in scope.build.applications:
         for chart in application.charts:
             for pattern, language in _IN_VALUES.get(chart.name, {}).items():
-                for at, content in find_texts(chart.values, pattern):
+                for at, content in find_strings(chart.values, pattern):
                     for rule, fault in _faults(content, language):
                         yield rule.in_values(application, chart, f"{'.'.join(map(str, at))} {fault}", at)
-            plugin = table(chart.values, "devicePlugin", "config") if chart.name == "gpu-operator" else {}
-            default, entries = text(plugin, "default"), table(plugin, "data")
+            plugin = get_map(chart.values, "devicePlugin", "config") if chart.name == "gpu-operator" else {}
+            default, entries = get_str(plugin, "default"), get_map(plugin, "data")
             if default and entries and default not in entries:
                 message = f'the device plugin has no entry "{default}". {suggest(default, entries)}'
                 yield GPU_CONFIG.in_values(application, chart, message, ("devicePlugin", "config", "default"))
@@ -79,15 +79,15 @@ def _faults(content: str, language: str) -> Iterator[tuple[Rule, str]]:
 def _gpu_faults(config: Any) -> Iterator[str]:
     if dig(config, "version") != "v1":
         yield "has no version that the GPU Operator knows. Start it with version: v1."
-    for method, sharing in table(config, "sharing").items():
+    for method, sharing in get_map(config, "sharing").items():
         if method not in ("mps", "timeSlicing"):
             yield f'shares by "{method}", which is not read. {suggest(method, ("mps", "timeSlicing"))}'
-        for key in (key for key in table(sharing) if key not in _SHARING_KEYS):
+        for key in (key for key in get_map(sharing) if key not in _SHARING_KEYS):
             yield f'has the key "{key}", which is not read. {suggest(key, _SHARING_KEYS)}'
-        if any(not text(each, "name") or whole(each, "replicas") < 2 for each in items(sharing, "resources")):
+        if any(not get_str(each, "name") or get_int(each, "replicas") < 2 for each in get_list(sharing, "resources")):
             yield "shares a resource without a name, or fewer than 2 times. Give each a name and replicas."
-    for at, entry in find(config, "mig-configs.*[]"):
+    for at, entry in find_fields(config, "mig-configs.*[]"):
         if dig(entry, "devices") is None or not isinstance(dig(entry, "mig-enabled"), bool):
             yield f'has an entry of "{at[1]}" that is incomplete. Give it devices, and mig-enabled: true or false.'
-        for profile in (key for key in table(entry, "mig-devices") if not _MIG_PROFILE.fullmatch(key)):
+        for profile in (key for key in get_map(entry, "mig-devices") if not _MIG_PROFILE.fullmatch(key)):
             yield f'has "{profile}", which is no MIG profile. Write it as in 1g.10gb.'

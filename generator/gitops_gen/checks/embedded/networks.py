@@ -5,11 +5,11 @@ from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.embedded import syntax
-from gitops_gen.checks.reading import annotation, find, find_texts, items, table, text, whole
 from gitops_gen.checks.references import uses
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_fields, find_strings, get_annotation, get_int, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -26,7 +26,7 @@ _DEVICES = "devices.gke.io/container."
 
 
 def _ipam(config: Any) -> str:
-    if not isinstance(config, dict) or (config and not text(config, "type")):
+    if not isinstance(config, dict) or (config and not get_str(config, "type")):
         return 'must be an object with a "type"'
     if config.get("type") == "whereabouts" and not config.keys() & {"range", "ipRanges", "configuration_path"}:
         return 'has no "range" for whereabouts'
@@ -35,7 +35,7 @@ def _ipam(config: Any) -> str:
 
 def _plugins(plugins: Any) -> str:
     for plugin in plugins:
-        if not text(plugin, "type"):
+        if not get_str(plugin, "type"):
             return 'has a plugin that is not an object with a "type"'
         if fault := _ipam(dig(plugin, "ipam", default={})):
             return f"has an ipam that {fault}"
@@ -43,18 +43,18 @@ def _plugins(plugins: Any) -> str:
 
 
 def _cni(config: Any) -> str:
-    return "" if config == {} else _plugins(items(config, "plugins") or [config])
+    return "" if config == {} else _plugins(get_list(config, "plugins") or [config])
 
 
 def _device_list(key: str, *numbers: str) -> Shape:
     def shape(config: Any) -> str:
-        entries = items(config, key)
+        entries = get_list(config, key)
         if not entries or not all(
-            (text(entry, "resourceName") and dig(entry, "selectors") is not None) or dig(entry, "devices")
+            (get_str(entry, "resourceName") and dig(entry, "selectors") is not None) or dig(entry, "devices")
             for entry in entries
         ):
             return f'must have a "{key}" whose entries have "resourceName" and "selectors"'
-        lacking = (number for number in numbers for entry in entries if whole(entry, number) < 1)
+        lacking = (number for number in numbers for entry in entries if get_int(entry, number) < 1)
         return next((f'must give each entry a positive "{number}"' for number in lacking), "")
 
     return shape
@@ -63,7 +63,7 @@ def _device_list(key: str, *numbers: str) -> Shape:
 def _list_with(key: str) -> Shape:
     return lambda data: (
         ""
-        if isinstance(data, list) and all(text(each, key) for each in data)
+        if isinstance(data, list) and all(get_str(each, key) for each in data)
         else f'must be a list of objects with "{key}"'
     )
 
@@ -84,20 +84,20 @@ _FIELDS: dict[str, dict[str, Shape]] = {
 def settings(scope: Scope) -> Iterator[Finding]:
     for resource in scope.resources:
         for pattern, shape in _FIELDS.get(resource.id.group, {}).items():
-            for at, written in find_texts(resource.manifest, pattern):
+            for at, written in find_strings(resource.manifest, pattern):
                 yield from _judge(resource, at, f"[{written}]" if at[-1] == "metaPlugins" else written, shape)
     for pod in pods.of(scope):
-        containers = {text(container, "name") for _, container in pod.containers}
-        for at, _ in find(pod.manifest, "metadata.annotations.*", pod.path):
+        containers = {get_str(container, "name") for _, container in pod.containers}
+        for at, _ in find_fields(pod.manifest, "metadata.annotations.*", pod.path):
             key = str(at[-1])
-            written = annotation(pod.manifest, key)
+            written = get_annotation(pod.manifest, key)
             if key == uses.NETWORKS and set(written) & set('[{"'):
                 yield from _judge(pod.owner, at, written, _list_with("name"))
             elif key == uses.GKE_INTERFACES:
                 yield from _judge(pod.owner, at, written, _list_with("interfaceName"))
             elif key.startswith(_DEVICES):
                 yield from _judge(pod.owner, at, written, _list_with("path"), "YAML")
-                if (name := key.removeprefix(_DEVICES)) not in containers and table(pod.spec):
+                if (name := key.removeprefix(_DEVICES)) not in containers and get_map(pod.spec):
                     yield BROKEN.at(pod.owner, f'the pod has no container "{name}". {suggest(name, containers)}', at)
 
 

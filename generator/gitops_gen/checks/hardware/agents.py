@@ -7,9 +7,9 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import nodes
 from gitops_gen.checks.hardware.nodes import Node
-from gitops_gen.checks.reading import find, items, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_fields, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.built import ChartUse
 from gitops_gen.model.findings import Finding
@@ -46,9 +46,9 @@ def _has_rdma(_: Scope, node: Node) -> bool:
 def _mounts(driver: str) -> Callable[[Scope, Node], bool]:
     def mounts(scope: Scope, node: Node) -> bool:
         return any(
-            node.meets_any(items(volume.manifest, "spec", "nodeAffinity", "required", "nodeSelectorTerms"))
+            node.meets_any(get_list(volume.manifest, "spec", "nodeAffinity", "required", "nodeSelectorTerms"))
             for volume in scope.in_cluster("", "PersistentVolume")
-            if text(volume.manifest, "spec", "csi", "driver") == driver
+            if get_str(volume.manifest, "spec", "csi", "driver") == driver
         )
 
     return mounts
@@ -87,7 +87,7 @@ def charts(scope: Scope) -> Iterator[Finding]:
             if agent.placement == _NFD and not _has_nfd(chart):
                 continue
             at = agent.tolerations or (*agent.placement, "tolerations")
-            spec = table(chart.values, *agent.placement) | {
+            spec = get_map(chart.values, *agent.placement) | {
                 "tolerations": dig(chart.values, *at, default=agent.tolerates)
             }
             for node in (node for node in nodes.of(scope) if agent.is_needed(scope, node)):
@@ -102,19 +102,19 @@ def daemons(scope: Scope) -> Iterator[Finding]:
     pools = nodes.of(scope)
     for pod in (pod for pod in pods.of(scope) if pod.count is None and not pod.owner.chart and pools):
         selected = [node for node in pools if node.is_selected(pod.spec) is not False]
-        aims = len(selected) < len(pools) or bool(table(pod.spec, "nodeSelector").keys() - {"kubernetes.io/os"})
+        aims = len(selected) < len(pools) or bool(get_map(pod.spec, "nodeSelector").keys() - {"kubernetes.io/os"})
         if not selected:
             message = "it didn't match any pool's labels, so it runs nowhere and looks healthy. Correct its selector."
             yield UNREACHED.at(pod.owner, message, (*pod.path, "spec", "nodeSelector"), severity="warning")
         for node in selected:
-            if node.is_selected(pod.spec) and (taint := node.untolerated(items(pod.spec, "tolerations"))):
+            if node.is_selected(pod.spec) and (taint := node.untolerated(get_list(pod.spec, "tolerations"))):
                 message = f"it would not run on pool {node.name}: {taint}. Tolerate that, or select other nodes."
                 at = (*pod.path, "spec", "tolerations")
                 yield UNREACHED.at(pod.owner, message, at, severity=None if aims else "warning")
     for policy in scope.judged("mellanox.com", "NicClusterPolicy"):
         spec = {
-            "tolerations": [*_GPU_TAINT, *items(policy.manifest, "spec", "tolerations")],
-            "affinity": {"nodeAffinity": table(policy.manifest, "spec", "nodeAffinity")},
+            "tolerations": [*_GPU_TAINT, *get_list(policy.manifest, "spec", "tolerations")],
+            "affinity": {"nodeAffinity": get_map(policy.manifest, "spec", "nodeAffinity")},
         }
         for node in (node for node in pools if _has_rdma(scope, node)):
             if fault := _miss(node, spec):
@@ -136,7 +136,7 @@ def twice(scope: Scope) -> Iterator[Finding]:
         own = [
             each
             for each in drivers
-            if not find(each.manifest, "spec.default") and node.is_selected(each.manifest.get("spec"))
+            if not find_fields(each.manifest, "spec.default") and node.is_selected(each.manifest.get("spec"))
         ]
         if len(own) > 1:
             message = f"{own[0].id} selects pool {node.name} too. Give them selectors that do not overlap."
@@ -150,7 +150,7 @@ def _has_nfd(chart: ChartUse) -> bool:
 def _miss(node: Node, spec: Any) -> str:
     if node.is_selected(spec) is False:
         return "didn't match its node affinity/selector"
-    return node.untolerated(items(spec, "tolerations"))
+    return node.untolerated(get_list(spec, "tolerations"))
 
 
 def _dotted(path: FieldPath) -> str:

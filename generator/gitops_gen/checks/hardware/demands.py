@@ -8,9 +8,9 @@ from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, find, items, table, text, whole
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import quantity
+from gitops_gen.kube.fields import find_fields, get_int, get_list, get_map, get_quantities, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.built import Resource
 
@@ -23,14 +23,14 @@ def total(pod: Pod, side: str = "requests") -> Amounts:
     """Init containers run one by one, beside the sidecars that started before them. Do not change the result."""
     sidecars: Amounts = {}
     peak: Amounts = {}
-    for container in items(pod.spec, "initContainers"):
-        running = added([sidecars, amounts(container, "resources", side)])
+    for container in get_list(pod.spec, "initContainers"):
+        running = added([sidecars, get_quantities(container, "resources", side)])
         peak |= {name: max(amount, peak.get(name, amount)) for name, amount in running.items()}
         if dig(container, "restartPolicy") == "Always":
             sidecars = running
-    steady = added([sidecars, *(amounts(each, "resources", side) for each in items(pod.spec, "containers"))])
+    steady = added([sidecars, *(get_quantities(each, "resources", side) for each in get_list(pod.spec, "containers"))])
     most = peak | {name: max(amount, peak.get(name, amount)) for name, amount in steady.items()}
-    whole_pod = added([most | amounts(pod.spec, "resources", side), amounts(pod.spec, "overhead")])
+    whole_pod = added([most | get_quantities(pod.spec, "resources", side), get_quantities(pod.spec, "overhead")])
     return {name: amount for name, amount in whole_pod.items() if amount > 0}
 
 
@@ -51,7 +51,7 @@ def shown(name: str, amount: Fraction) -> str:
 
 def field(pod: Pod, resource: str) -> FieldPath:
     """Where the pod asks for the most of a resource."""
-    asking = [(amounts(each, "resources", "requests").get(resource, 0), at) for at, each in pod.containers]
+    asking = [(get_quantities(each, "resources", "requests").get(resource, 0), at) for at, each in pod.containers]
     at = max(asking, key=lambda pair: pair[0], default=(0, pod.path))[1]
     side = "requests" if dig(pod.owner.manifest, *at, "resources", "requests", resource) else "limits"
     return (*at, "resources", side, resource)
@@ -59,7 +59,7 @@ def field(pod: Pod, resource: str) -> FieldPath:
 
 def is_batch(pod: Pod) -> bool:
     """Whether it runs to an end."""
-    return pod.owner.id.kind.endswith(("Job", "JobSet")) or text(pod.spec, "restartPolicy") in ("Never", "OnFailure")
+    return pod.owner.id.kind.endswith(("Job", "JobSet")) or get_str(pod.spec, "restartPolicy") in ("Never", "OnFailure")
 
 
 def by_owner(found: Iterable[Pod]) -> dict[Resource, list[Pod]]:
@@ -77,13 +77,13 @@ def with_operators(scope: Scope) -> list[Pod]:
 
 def _of_operator(owner: Resource) -> Iterator[Pod]:
     def pod(path: FieldPath, count: int, settings: Any, containers: list[Any], labels: dict[str, str]) -> Pod:
-        sizes = [table(each, "resources") for each in containers]
+        sizes = [get_map(each, "resources") for each in containers]
         spec = {key: value for key in _PLACEMENT if (value := dig(settings, key))}
         spec["containers"] = [
             {
                 "resources": {
-                    "requests": table(each, "limits") | table(each, "requests"),
-                    "limits": table(each, "limits"),
+                    "requests": get_map(each, "limits") | get_map(each, "requests"),
+                    "limits": get_map(each, "limits"),
                 }
             }
             for each in sizes
@@ -91,12 +91,12 @@ def _of_operator(owner: Resource) -> Iterator[Pod]:
         return Pod(owner, path, count, {"metadata": {"labels": labels}, "spec": spec})
 
     if owner.id[:2] == ("minio.min.io", "Tenant"):
-        for at, pool in find(owner.manifest, "spec.pools[]"):
-            labels = {"v1.min.io/tenant": owner.id.name, "v1.min.io/pool": text(pool, "name")}
-            yield pod(at, whole(pool, "servers", default=1), pool, [pool], labels)
-    elif owner.id.group == "kubedb.com" and (spec := table(owner.manifest, "spec", "podTemplate", "spec")):
+        for at, pool in find_fields(owner.manifest, "spec.pools[]"):
+            labels = {"v1.min.io/tenant": owner.id.name, "v1.min.io/pool": get_str(pool, "name")}
+            yield pod(at, get_int(pool, "servers", default=1), pool, [pool], labels)
+    elif owner.id.group == "kubedb.com" and (spec := get_map(owner.manifest, "spec", "podTemplate", "spec")):
         count, labels = (
-            whole(owner.manifest, "spec", "replicas", default=1),
+            get_int(owner.manifest, "spec", "replicas", default=1),
             {"app.kubernetes.io/instance": owner.id.name},
         )
-        yield pod(("spec", "podTemplate"), count, spec, items(spec, "containers"), labels)
+        yield pod(("spec", "podTemplate"), count, spec, get_list(spec, "containers"), labels)

@@ -7,11 +7,11 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.hardware import demands, nodes, queues
 from gitops_gen.checks.hardware.nodes import REQUIRED
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, find, items, table, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import find_fields, get_list, get_map, get_quantities, get_str, get_strings
 from gitops_gen.kube.objects import Identity, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -34,7 +34,7 @@ class Flavor(NamedTuple):
 
     @property
     def labels(self) -> Manifest:
-        return table(self.spec, "nodeLabels")
+        return get_map(self.spec, "nodeLabels")
 
 
 @check(WRONG_FLAVOR, queues.NEVER_ADMITTED)
@@ -42,8 +42,8 @@ def assignment(scope: Scope) -> Iterator[Finding]:
     for pod in pods.of(scope):
         if not (queue := queues.queue_of(scope, pod.owner)):
             continue
-        for _, group in find(queue.manifest, "spec.resourceGroups[]"):
-            asked = demands.total(pod).keys() & set(texts(group, "coveredResources"))
+        for _, group in find_fields(queue.manifest, "spec.resourceGroups[]"):
+            asked = demands.total(pod).keys() & set(get_strings(group, "coveredResources"))
             if asked and (flavors := _flavors(scope, pod, group)):
                 yield from _assignment(scope, pod, queue, flavors)
 
@@ -51,12 +51,12 @@ def assignment(scope: Scope) -> Iterator[Finding]:
 def _flavors(scope: Scope, pod: Pod, group: Any) -> list[Flavor]:
     """Empty unless the repository holds them all."""
     found = []
-    for entry in items(group, "flavors"):
-        name = text(entry, "name")
+    for entry in get_list(group, "flavors"):
+        name = get_str(entry, "name")
         if not (flavor := inventory.of(scope).written(pod.owner, Identity(queues.GROUP, "ResourceFlavor", "", name))):
             return []
-        quotas = {text(each, "name"): each for each in items(entry, "resources")}
-        found.append(Flavor(name, table(flavor.manifest, "spec"), quotas))
+        quotas = {get_str(each, "name"): each for each in get_list(entry, "resources")}
+        found.append(Flavor(name, get_map(flavor.manifest, "spec"), quotas))
     return found
 
 
@@ -80,9 +80,9 @@ def _assignment(scope: Scope, pod: Pod, queue: Resource, flavors: list[Flavor]) 
 
 
 def _is_tolerated(pod: Pod, flavor: Flavor) -> bool:
-    tolerations = [*items(pod.spec, "tolerations"), *items(flavor.spec, "tolerations")]
-    for taint in items(flavor.spec, "nodeTaints"):
-        key, value, effect = (text(taint, name) for name in ("key", "value", "effect"))
+    tolerations = [*get_list(pod.spec, "tolerations"), *get_list(flavor.spec, "tolerations")]
+    for taint in get_list(flavor.spec, "nodeTaints"):
+        key, value, effect = (get_str(taint, name) for name in ("key", "value", "effect"))
         is_tolerated = any(selectors.tolerates(each, key, value, effect) for each in tolerations)
         if not is_tolerated and effect != "PreferNoSchedule":
             return False
@@ -91,14 +91,14 @@ def _is_tolerated(pod: Pod, flavor: Flavor) -> bool:
 
 def _terms(pod: Pod) -> list[list[Any]]:
     """The pod takes a node that meets all the requirements of any one."""
-    selector = selectors.equalities(table(pod.spec, "nodeSelector"))
-    terms = items(pod.spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
-    return [[*selector, *items(term, "matchExpressions")] for term in terms] or [selector]
+    selector = selectors.equalities(get_map(pod.spec, "nodeSelector"))
+    terms = get_list(pod.spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
+    return [[*selector, *get_list(term, "matchExpressions")] for term in terms] or [selector]
 
 
 def _is_selected(pod: Pod, flavor: Flavor) -> bool:
     return any(
-        all(selectors.satisfies(each, flavor.labels) for each in term if text(each, "key") in flavor.labels)
+        all(selectors.satisfies(each, flavor.labels) for each in term if get_str(each, "key") in flavor.labels)
         for term in _terms(pod)
     )
 
@@ -108,7 +108,7 @@ def _has_quota(scope: Scope, pod: Pod, queue: Resource, flavor: Flavor) -> bool:
     count = pod.count or 1 if demands.is_batch(pod) else 1
     for name, wanted in demands.times(count, demands.total(pod)).items():
         if name in flavor.quotas:
-            quota = amounts(flavor.quotas[name])
+            quota = get_quantities(flavor.quotas[name])
             lent = queues.lent(scope, queue, name, flavor.name)
             borrowed = min(lent, quota.get("borrowingLimit", lent))
             if wanted > quota.get("nominalQuota", 0) + borrowed:
@@ -129,7 +129,9 @@ def _is_of_other_nodes(scope: Scope, pod: Pod, flavor: Flavor, flavors: list[Fla
 def _aims_at(pod: Pod, flavor: Flavor) -> bool:
     """Whether the pod itself asks for each of the flavor's labels."""
     for term in _terms(pod):
-        asked = {text(each, "key"): texts(each, "values") for each in term if text(each, "operator") == "In"}
+        asked = {
+            get_str(each, "key"): get_strings(each, "values") for each in term if get_str(each, "operator") == "In"
+        }
         if all(value in asked.get(key, ()) for key, value in flavor.labels.items()):
             return True
     return False

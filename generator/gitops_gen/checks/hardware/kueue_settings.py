@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.checks.reading import find_texts, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import InputError
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import find_strings, get_map, get_str
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.findings import Finding
 
@@ -26,10 +26,10 @@ _MESSAGE = f"one job that never starts stops every queue, and is requeued for ev
 def blocking(scope: Scope) -> Iterator[Finding]:
     for application in scope.build.applications:
         for chart in application.charts:
-            if _blocks_for_ever(text(chart.values, *_IN_VALUES)):
+            if _blocks_for_ever(get_str(chart.values, *_IN_VALUES)):
                 yield BLOCKS_ALL.in_values(application, chart, _MESSAGE, _IN_VALUES)
     for config_map in scope.judged("", "ConfigMap"):
-        for at, content in () if config_map.chart == "kueue" else find_texts(config_map.manifest, "data.*"):
+        for at, content in () if config_map.chart == "kueue" else find_strings(config_map.manifest, "data.*"):
             if _blocks_for_ever(content):
                 yield BLOCKS_ALL.at(config_map, _MESSAGE, at)
 
@@ -39,8 +39,8 @@ def _blocks_for_ever(content: str) -> bool:
         configuration = yaml.load(content) if _API in content else None
     except InputError:
         return False
-    waiting = table(configuration, "waitForPodsReady")
-    if text(configuration, "apiVersion") == f"{_API}v1beta1":  # there it is switched on, and then blocks by default
+    waiting = get_map(configuration, "waitForPodsReady")
+    if get_str(configuration, "apiVersion") == f"{_API}v1beta1":  # there it is switched on, and then blocks by default
         blocks = waiting.get("enable") is True and waiting.get("blockAdmission") is not False
     else:
         blocks = waiting.get("blockAdmission") is True

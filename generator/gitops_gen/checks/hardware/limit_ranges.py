@@ -9,9 +9,9 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.hardware.demands import Amounts, shown
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, items, table, text
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import get_list, get_map, get_quantities, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -41,7 +41,7 @@ def limit_ranges(scope: Scope) -> Iterator[Finding]:
             for at, fault in dict(of_pod(pod, limit_range)).items():
                 yield OUT_OF_RANGE.at(pod.owner, f"{limit_range.id} refuses its pods: {fault}", at)
     for claim in scope.judged("", "PersistentVolumeClaim"):
-        size = amounts(claim.manifest, "spec", "resources", "requests")
+        size = get_quantities(claim.manifest, "spec", "resources", "requests")
         for limit_range in ranges(claim):
             for _, fault in _faults(limit_range, "PersistentVolumeClaim", size, size):
                 yield OUT_OF_RANGE.at(claim, f"{limit_range.id} refuses it: {fault}", ("spec", "resources"))
@@ -49,8 +49,8 @@ def limit_ranges(scope: Scope) -> Iterator[Finding]:
 
 def of_pod(pod: Pod, limit_range: Resource) -> Iterator[tuple[FieldPath, str]]:
     for at, container in pod.containers:
-        requests, limits = (amounts(container, "resources", side) for side in ("requests", "limits"))
-        written = amounts(pod.owner.manifest, *at, "resources", "limits")
+        requests, limits = (get_quantities(container, "resources", side) for side in ("requests", "limits"))
+        written = get_quantities(pod.owner.manifest, *at, "resources", "limits")
         for name, fault in _faults(limit_range, "Container", requests, limits):
             yield (*at, "resources", "limits" if name in written else "requests", name), fault
         for name in above_default_limit(pod, at, container):
@@ -63,20 +63,22 @@ def of_pod(pod: Pod, limit_range: Resource) -> Iterator[tuple[FieldPath, str]]:
 
 def above_default_limit(pod: Pod, at: FieldPath, container: Manifest) -> list[str]:
     """The resources of which a container requests more than the limit that it was given."""
-    requests, limits = (amounts(container, "resources", side) for side in ("requests", "limits"))
-    written = table(pod.owner.manifest, *at, "resources", "limits")
+    requests, limits = (get_quantities(container, "resources", side) for side in ("requests", "limits"))
+    written = get_map(pod.owner.manifest, *at, "resources", "limits")
     return [name for name in limits if name not in written and requests.get(name, 0) > limits[name]]
 
 
 def _faults(limit_range: Resource, kind: str, requests: Amounts, limits: Amounts) -> Iterator[tuple[str, str]]:
-    entries: list[Any] = [each for each in items(limit_range.manifest, "spec", "limits") if text(each, "type") == kind]
+    entries: list[Any] = [
+        each for each in get_list(limit_range.manifest, "spec", "limits") if get_str(each, "type") == kind
+    ]
     for entry in entries:
-        for name, least in amounts(entry, "min").items():
+        for name, least in get_quantities(entry, "min").items():
             if requests.get(name, -1) < least:
                 yield name, f"minimum {name} usage per {kind} is {shown(name, least)}. Ask for at least that."
-        for name, most in amounts(entry, "max").items():
+        for name, most in get_quantities(entry, "max").items():
             if name not in limits or max(limits[name], requests.get(name, 0)) > most:
                 yield name, f"maximum {name} usage per {kind} is {shown(name, most)}. Set a limit of at most that."
-        for name, ratio in amounts(entry, "maxLimitRequestRatio").items():
+        for name, ratio in get_quantities(entry, "maxLimitRequestRatio").items():
             if not requests.get(name) or not limits.get(name) or limits[name] / requests[name] > ratio:
                 yield name, f"{name} max limit to request ratio per {kind} is {float(ratio):g}. Set both, within that."

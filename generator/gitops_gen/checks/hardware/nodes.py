@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks.hardware.demands import Amounts
-from gitops_gen.checks.reading import amounts, items, table, text
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.shared import nodes
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import get_list, get_map, get_quantities, get_str
 from gitops_gen.model.pools import Pool
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -36,23 +36,23 @@ class Node:
 
     def meets(self, requirements: list[Any]) -> bool | None:
         """None if it depends on a label that we cannot know."""
-        unknown = [each for each in requirements if self.may_have(text(each, "key"))]
+        unknown = [each for each in requirements if self.may_have(get_str(each, "key"))]
         if not all(selectors.satisfies(each, self.labels) for each in requirements if each not in unknown):
             return False
-        return None if any(text(each, "operator") not in ("NotIn", "DoesNotExist") for each in unknown) else True
+        return None if any(get_str(each, "operator") not in ("NotIn", "DoesNotExist") for each in unknown) else True
 
     def meets_any(self, terms: list[Any]) -> bool | None:
         """For `nodeSelectorTerms`. With none, every node does."""
         verdicts = {
-            self.meets(items(term, "matchExpressions")) and (None if items(term, "matchFields") else True)
+            self.meets(get_list(term, "matchExpressions")) and (None if get_list(term, "matchFields") else True)
             for term in terms
         }
         return True if not terms or True in verdicts else None if None in verdicts else False
 
     def is_selected(self, spec: Any) -> bool | None:
         """By the `nodeSelector` and `affinity` of a pod's spec."""
-        terms = items(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
-        verdicts = (self.meets(selectors.equalities(table(spec, "nodeSelector"))), self.meets_any(terms))
+        terms = get_list(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
+        verdicts = (self.meets(selectors.equalities(get_map(spec, "nodeSelector"))), self.meets_any(terms))
         return False if False in verdicts else None if None in verdicts else True
 
     def untolerated(self, tolerations: list[Any]) -> str:
@@ -73,6 +73,6 @@ def of(scope: Scope) -> list[Node]:
     labels = {name: nodes.labels(env, name) for name in env.pools}
     settled = {key for name, pool in env.pools.items() for key in labels[name].keys() - pool.labels.keys()}
     return [
-        Node(name, pool, labels[name], amounts(nodes.allocatable(env, name)), settled)
+        Node(name, pool, labels[name], get_quantities(nodes.allocatable(env, name)), settled)
         for name, pool in env.pools.items()
     ]

@@ -7,10 +7,10 @@ from typing import Any
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import find, labels, table, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model.findings import Finding
 
@@ -49,7 +49,7 @@ def pod_security(scope: Scope) -> Iterator[Finding]:
 def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
     for pod in asked:
         marks = _namespace_labels(scope, pod)
-        level, pinned = text(marks, _LEVEL), text(marks, f"{_LEVEL}-version")
+        level, pinned = get_str(marks, _LEVEL), get_str(marks, f"{_LEVEL}-version")
         minor = min(int(found[1]) for each in (scope.version, pinned) if (found := re.match(r"v?1\.(\d{1,4})", each)))
         if found_here := list(violations(pod, level, minor)):
             listed = "; ".join(dict.fromkeys(words for _, words in found_here))
@@ -59,9 +59,9 @@ def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
 
 def _namespace_labels(scope: Scope, pod: Pod) -> Manifest:
     if namespace := inventory.of(scope).written(pod.owner, Identity("", "Namespace", "", pod.owner.id.namespace)):
-        return labels(namespace.manifest)
+        return get_labels(namespace.manifest)
     application = fleets.of(scope).owner[pod.owner]
-    managed = table(application.manifest, "spec", "syncPolicy", "managedNamespaceMetadata", "labels")
+    managed = get_map(application.manifest, "spec", "syncPolicy", "managedNamespaceMetadata", "labels")
     return managed if fleets.namespace_of(application) == pod.owner.id.namespace else {}
 
 
@@ -69,13 +69,13 @@ def violations(pod: Pod, level: str, minor: int) -> Violations:
     """Fields of the pod, with the API server's name for what is wrong."""
     if level not in ("baseline", "restricted"):
         return
-    containers = [*find(pod.manifest, "spec.initContainers[]"), *find(pod.manifest, "spec.containers[]")]
+    containers = [*find_fields(pod.manifest, "spec.initContainers[]"), *find_fields(pod.manifest, "spec.containers[]")]
     # From 1.35, root in a user namespace of its own counts as no root.
     is_isolated = minor >= 35 and pod.spec.get("hostUsers") is False
     yield from _host_access(pod, containers, minor)
     for at, holder in [(("spec",), pod.spec), *containers]:
         allows_proc = is_isolated and level == "baseline"
-        yield from _privileges(table(holder, "securityContext"), (*at, "securityContext"), minor, allows_proc)
+        yield from _privileges(get_map(holder, "securityContext"), (*at, "securityContext"), minor, allows_proc)
     if level == "restricted":
         yield from _restrictions(pod, containers, minor, is_isolated)
 
@@ -85,13 +85,19 @@ def _host_access(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int) 
         if pod.spec.get(key):
             yield ("spec", key), f"host namespaces ({key}=true)"
     yield from (
-        (at, "hostPath volumes") for at, path in find(pod.manifest, "spec.volumes[].hostPath") if path is not None
+        (at, "hostPath volumes")
+        for at, path in find_fields(pod.manifest, "spec.volumes[].hostPath")
+        if path is not None
     )
     for at, container in containers:
-        yield from ((field, f"hostPort {port}") for field, port in find(container, "ports[].hostPort", at) if port)
+        yield from (
+            (field, f"hostPort {port}") for field, port in find_fields(container, "ports[].hostPort", at) if port
+        )
         for handler in _HANDLERS if minor >= 34 else ():
-            yield from ((field, "probe or lifecycle host") for field, host in find(container, handler, at) if host)
-    for key, profile in table(pod.manifest, "metadata", "annotations").items():
+            yield from (
+                (field, "probe or lifecycle host") for field, host in find_fields(container, handler, at) if host
+            )
+    for key, profile in get_map(pod.manifest, "metadata", "annotations").items():
         is_apparmor = key.startswith("container.apparmor.security.beta.kubernetes.io/")
         if is_apparmor and not re.fullmatch(r"|runtime/default|localhost/.*", str(profile)):
             yield ("metadata", "annotations", key), "forbidden AppArmor profile"
@@ -102,30 +108,30 @@ def _privileges(context: Manifest, at: FieldPath, minor: int, allows_proc: bool)
         yield (*at, "privileged"), "privileged"
     if dig(context, "windowsOptions", "hostProcess"):
         yield (*at, "windowsOptions"), "hostProcess"
-    if added := sorted(set(texts(context, "capabilities", "add")) - set(_CAPABILITIES.split())):
+    if added := sorted(set(get_strings(context, "capabilities", "add")) - set(_CAPABILITIES.split())):
         yield (*at, "capabilities", "add"), f"non-default capabilities ({', '.join(added)})"
     for key, name in (("appArmorProfile", "AppArmor profile"), ("seccompProfile", "seccompProfile")):
-        if text(context, key, "type") not in ("", *_PROFILES):
+        if get_str(context, key, "type") not in ("", *_PROFILES):
             yield (*at, key), f"forbidden {name}"
-    options = table(context, "seLinuxOptions")
-    if options.get("user") or options.get("role") or _SELINUX_TYPES.get(text(options, "type"), minor + 1) > minor:
+    options = get_map(context, "seLinuxOptions")
+    if options.get("user") or options.get("role") or _SELINUX_TYPES.get(get_str(options, "type"), minor + 1) > minor:
         yield (*at, "seLinuxOptions"), "seLinuxOptions"
-    if text(context, "procMount") not in ("", "Default") and not allows_proc:
+    if get_str(context, "procMount") not in ("", "Default") and not allows_proc:
         yield (*at, "procMount"), "procMount"
-    for field, name in find(context, "sysctls[].name", at):
+    for field, name in find_fields(context, "sysctls[].name", at):
         if _SYSCTLS.get(str(name), minor + 1) > minor:
             yield field, f"forbidden sysctls ({name})"
 
 
 def _restrictions(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int, is_isolated: bool) -> Violations:
-    for at, volume in find(pod.manifest, "spec.volumes[]"):
-        for kind in (key for key, value in table(volume).items() if value is not None):
+    for at, volume in find_fields(pod.manifest, "spec.volumes[]"):
+        for kind in (key for key, value in get_map(volume).items() if value is not None):
             if kind not in (*_VOLUMES.split(), "hostPath"):
                 yield at, f"restricted volume types ({kind})"
-    shared = table(pod.spec, "securityContext")
-    is_linux = text(pod.spec, "os", "name") != "windows" or minor < 25
+    shared = get_map(pod.spec, "securityContext")
+    is_linux = get_str(pod.spec, "os", "name") != "windows" or minor < 25
     for path, container in containers:
-        own, at = table(container, "securityContext"), (*path, "securityContext")
+        own, at = get_map(container, "securityContext"), (*path, "securityContext")
         if not is_isolated:
             if shared.get("runAsNonRoot") is False or not dig(own, "runAsNonRoot", default=shared.get("runAsNonRoot")):
                 yield at, "runAsNonRoot != true"
@@ -135,6 +141,6 @@ def _restrictions(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int,
             yield at, "allowPrivilegeEscalation != false"
         if is_linux and minor >= 19 and not (own.get("seccompProfile") or shared.get("seccompProfile")):
             yield at, "seccompProfile must be RuntimeDefault or Localhost"
-        dropped, added = (texts(own, "capabilities", key) for key in ("drop", "add"))
+        dropped, added = (get_strings(own, "capabilities", key) for key in ("drop", "add"))
         if is_linux and minor >= 22 and ("ALL" not in dropped or set(added) - {"NET_BIND_SERVICE"}):
             yield at, "unrestricted capabilities (drop ALL, and add none but NET_BIND_SERVICE)"

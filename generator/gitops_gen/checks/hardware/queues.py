@@ -8,12 +8,22 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, find, find_texts, items, labels, leaves, table, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.references.uses import QUEUE_LABEL
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import (
+    all_strings,
+    find_fields,
+    find_strings,
+    get_labels,
+    get_list,
+    get_map,
+    get_quantities,
+    get_str,
+    get_strings,
+)
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -40,11 +50,11 @@ def queue_of(scope: Scope, owner: Resource) -> Resource | None:
     if not scope.in_cluster(GROUP, "LocalQueue") or owner.id.kind == "DaemonSet":
         return None
     stock = inventory.of(scope)
-    own = text(labels(owner.manifest), QUEUE_LABEL) or text(
+    own = get_str(get_labels(owner.manifest), QUEUE_LABEL) or get_str(
         owner.manifest, "spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL
     )
     local = stock.written(owner, Identity(GROUP, "LocalQueue", owner.id.namespace, own or "default"))
-    name = text(local and local.manifest, "spec", "clusterQueue")
+    name = get_str(local and local.manifest, "spec", "clusterQueue")
     return stock.written(owner, Identity(GROUP, "ClusterQueue", "", name))
 
 
@@ -52,9 +62,9 @@ def flavors(scope: Scope, pod: Pod) -> list[Manifest]:
     """The specs of the flavors that Kueue may give a pod. It adds their labels and tolerations."""
     if not (queue := queue_of(scope, pod.owner)):
         return []
-    names = [name for _, name in find_texts(queue.manifest, "spec.resourceGroups[].flavors[].name")]
+    names = [name for _, name in find_strings(queue.manifest, "spec.resourceGroups[].flavors[].name")]
     found = [inventory.of(scope).written(pod.owner, Identity(GROUP, "ResourceFlavor", "", name)) for name in names]
-    return [table(flavor and flavor.manifest, "spec") for flavor in found]
+    return [get_map(flavor and flavor.manifest, "spec") for flavor in found]
 
 
 @check(NEVER_ADMITTED)
@@ -71,7 +81,7 @@ def admission(scope: Scope) -> Iterator[Finding]:
 def _admission(scope: Scope, owner: Resource, its_pods: list[Pod], queue: Resource) -> Iterator[Finding]:
     namespace = inventory.of(scope).written(owner, Identity("", "Namespace", "", owner.id.namespace))
     if namespace:
-        marks = labels(namespace.manifest) | {"kubernetes.io/metadata.name": namespace.id.name}
+        marks = get_labels(namespace.manifest) | {"kubernetes.io/metadata.name": namespace.id.name}
         if not selectors.matches(dig(queue.manifest, "spec", "namespaceSelector"), marks):
             message = f"{queue.id} does not select this namespace. Use the namespace's own queue."
             yield NEVER_ADMITTED.at(owner, message, ("metadata", "labels", QUEUE_LABEL))
@@ -109,20 +119,22 @@ def lent(scope: Scope, queue: Resource, name: str, flavor: str | None = None) ->
 
 def _quotas(holder: Resource, name: str, flavor: str | None = None) -> list[demands.Amounts]:
     found = []
-    for _, entry in find(holder.manifest, "spec.resourceGroups[].flavors[]"):
-        if flavor in (None, text(entry, "name")):
-            found += [amounts(each) for each in items(entry, "resources") if text(each, "name") == name]
+    for _, entry in find_fields(holder.manifest, "spec.resourceGroups[].flavors[]"):
+        if flavor in (None, get_str(entry, "name")):
+            found += [get_quantities(each) for each in get_list(entry, "resources") if get_str(each, "name") == name]
     return found
 
 
 def _cohort(queue: Any) -> str:
-    return text(queue, "spec", "cohortName") or text(queue, "spec", "cohort")
+    return get_str(queue, "spec", "cohortName") or get_str(queue, "spec", "cohort")
 
 
 def _may_be_excluded(scope: Scope, name: str) -> bool:
     """Kueue's configuration is one string, which may list the start of the name under excludeResourcePrefixes."""
     charts = [chart for each in fleets.of(scope).applications for chart in each.charts if chart.name == "kueue"]
-    lists = [value.partition("excludeResourcePrefixes")[2] for chart in charts for _, value in leaves(chart.values)]
+    lists = [
+        value.partition("excludeResourcePrefixes")[2] for chart in charts for _, value in all_strings(chart.values)
+    ]
     return any(name.partition("/")[0].partition("-")[0] in each for each in lists)
 
 
@@ -130,17 +142,19 @@ def _may_be_excluded(scope: Scope, name: str) -> bool:
 def cluster_queues(scope: Scope) -> Iterator[Finding]:
     for queue in scope.judged(GROUP, "ClusterQueue"):
         seen: set[str] = set()
-        for at, group in find(queue.manifest, "spec.resourceGroups[]"):
-            covered = texts(group, "coveredResources")
-            names = [*covered, *(name for _, name in find_texts(group, "flavors[].name"))]
+        for at, group in find_fields(queue.manifest, "spec.resourceGroups[]"):
+            covered = get_strings(group, "coveredResources")
+            names = [*covered, *(name for _, name in find_strings(group, "flavors[].name"))]
             if repeated := sorted(seen.intersection(names)):
                 yield INVALID.at(queue, f'"{repeated[0]}" is in two resource groups. Keep it in one.', at)
             seen.update(names)
-            for place, flavor in find(group, "flavors[]", at):
-                if [text(each, "name") for each in items(flavor, "resources")] != covered:
+            for place, flavor in find_fields(group, "flavors[]", at):
+                if [get_str(each, "name") for each in get_list(flavor, "resources")] != covered:
                     message = f"a flavor must list the covered resources in their order. Write {', '.join(covered)}."
                     yield INVALID.at(queue, message, (*place, "resources"))
-                for field, quota in ((field, amounts(each)) for field, each in find(flavor, "resources[]", place)):
+                for field, quota in (
+                    (field, get_quantities(each)) for field, each in find_fields(flavor, "resources[]", place)
+                ):
                     if quota.keys() & {"borrowingLimit", "lendingLimit"} and not _cohort(queue.manifest):
                         yield INVALID.at(queue, "only a queue in a cohort can borrow or lend. Set cohortName.", field)
                     elif quota.get("lendingLimit", 0) > quota.get("nominalQuota", 0):

@@ -10,10 +10,10 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.hardware.demands import Amounts
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, items, table, text, texts, whole
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import get_int, get_list, get_map, get_quantities, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -41,7 +41,7 @@ _CLASS = ".storageclass.storage.k8s.io/"
 @check(IDLE)
 def idle_keys(scope: Scope) -> Iterator[Finding]:
     for quota in scope.judged("", "ResourceQuota"):
-        hard = table(quota.manifest, "spec", "hard")
+        hard = get_map(quota.manifest, "spec", "hard")
         for key in hard:
             if "/" in key and not key.startswith(("requests.", "count/", "openshift.io/")) and "k8s.io/" not in key:
                 right = f"requests.{key.removeprefix('limits.')}"
@@ -75,8 +75,8 @@ def members_of_quotas(scope: Scope) -> dict[Resource, dict[Resource, list[Pod]]]
 
 
 def against(quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]) -> Iterator[Finding]:
-    spec = table(quota.manifest, "spec")
-    hard = {_ALIASES.get(key, key): amount for key, amount in amounts(spec, "hard").items()}
+    spec = get_map(quota.manifest, "spec")
+    hard = {_ALIASES.get(key, key): amount for key, amount in get_quantities(spec, "hard").items()}
     is_scoped, used = bool(spec.get("scopes") or spec.get("scopeSelector")), Amounts()
     # A job may wait for other jobs to end, but not for what runs for good.
     for owner, its_pods in sorted(members.items(), key=lambda member: any(map(demands.is_batch, member[1]))):
@@ -103,27 +103,27 @@ def _usage(pod: Pod) -> Amounts:
 
 def _storage(owner: Resource) -> Amounts:
     """And the Services, which are only counted."""
-    spec = table(owner.manifest, "spec")
+    spec = get_map(owner.manifest, "spec")
     if owner.id[:2] == ("", "Service"):
         is_balanced = spec.get("type") == "LoadBalancer"
         on_nodes = spec.get("type") == "NodePort" or (is_balanced and spec.get("allocateLoadBalancerNodePorts", True))
         return {
             "services": Fraction(1),
             "services.loadbalancers": Fraction(is_balanced),
-            "services.nodeports": Fraction(len(items(spec, "ports")) if on_nodes else 0),
+            "services.nodeports": Fraction(len(get_list(spec, "ports")) if on_nodes else 0),
         }
-    claims = [table(each, "spec") for each in items(spec, "volumeClaimTemplates")]
+    claims = [get_map(each, "spec") for each in get_list(spec, "volumeClaimTemplates")]
     usage = []
     for claim in [spec] if owner.id.kind == "PersistentVolumeClaim" else claims:
-        size = amounts(claim, "resources", "requests").get("storage", Fraction())
+        size = get_quantities(claim, "resources", "requests").get("storage", Fraction())
         one = {"persistentvolumeclaims": Fraction(1), "requests.storage": size}
-        usage.append(one | {f"{text(claim, 'storageClassName')}{_CLASS}{key}": each for key, each in one.items()})
-    return demands.times(whole(spec, "replicas", default=1), demands.added(usage))
+        usage.append(one | {f"{get_str(claim, 'storageClassName')}{_CLASS}{key}": each for key, each in one.items()})
+    return demands.times(get_int(spec, "replicas", default=1), demands.added(usage))
 
 
 def _unstated(quota: Resource, hard: Amounts, pod: Pod) -> Iterator[Finding]:
     for at, container in () if pod.spec.get("resources") else pod.containers:
-        stated = {f"{side}.{name}" for side in ("requests", "limits") for name in table(container, "resources", side)}
+        stated = {f"{side}.{name}" for side in ("requests", "limits") for name in get_map(container, "resources", side)}
         if missing := [key for key in _MUST_BE_STATED if key in hard and key not in stated]:
             message = (
                 f"failed quota: {quota.id.name}: must specify {', '.join(missing)}. Set them, or add a LimitRange."
@@ -137,10 +137,10 @@ def _is_covered(quota: Manifest, pod: Pod) -> bool:
     scopes = {
         "NotBestEffort" if asks else "BestEffort": "",
         "Terminating" if "activeDeadlineSeconds" in pod.spec else "NotTerminating": "",
-        "PriorityClass": text(pod.spec, "priorityClassName") or None,
+        "PriorityClass": get_str(pod.spec, "priorityClassName") or None,
     }
-    wanted = [{"scopeName": name, "operator": "Exists"} for name in texts(quota, "scopes")]
-    wanted += [table(each) for each in items(quota, "scopeSelector", "matchExpressions")]
+    wanted = [{"scopeName": name, "operator": "Exists"} for name in get_strings(quota, "scopes")]
+    wanted += [get_map(each) for each in get_list(quota, "scopeSelector", "matchExpressions")]
     return all(selectors.satisfies(each | {"key": each.get("scopeName")}, scopes) for each in wanted)
 
 

@@ -13,11 +13,20 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.hardware.nodes import Node
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import annotation, find, find_texts, items, table, text, texts, whole
 from gitops_gen.checks.references import inventory, uses
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import (
+    find_fields,
+    find_strings,
+    get_annotation,
+    get_int,
+    get_list,
+    get_map,
+    get_str,
+    get_strings,
+)
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -57,9 +66,9 @@ def prefix(scope: Scope) -> str:
     """What the SR-IOV operator puts before a resource's name; empty if the repository does not install it."""
     for chart in (chart for application in fleets.of(scope).applications for chart in application.charts):
         if chart.name == "network-operator" and dig(chart.values, "sriovNetworkOperator", "enabled"):
-            return text(chart.values, "sriov-network-operator", "operator", "resourcePrefix") or "nvidia.com"
+            return get_str(chart.values, "sriov-network-operator", "operator", "resourcePrefix") or "nvidia.com"
         if chart.name.startswith("sriov-network-operator"):
-            return text(chart.values, "operator", "resourcePrefix") or "openshift.io"
+            return get_str(chart.values, "operator", "resourcePrefix") or "openshift.io"
     return ""
 
 
@@ -68,11 +77,11 @@ def advertised(scope: Scope, node: Node) -> demands.Amounts:
     """What policies in Git add to a node, the user's own among them. An upper bound where they do not list ports."""
     found = []
     for policy in scope.in_cluster(SRIOV, "SriovNetworkNodePolicy"):
-        spec = table(policy.manifest, "spec")
+        spec = get_map(policy.manifest, "spec")
         if node.is_selected(spec) is not False:
-            ports = len(items(spec, "nicSelector", "rootDevices") or items(spec, "nicSelector", "pfNames")) or 64
+            ports = len(get_list(spec, "nicSelector", "rootDevices") or get_list(spec, "nicSelector", "pfNames")) or 64
             for start in [prefix(scope)] if prefix(scope) else ["nvidia.com", "openshift.io"]:
-                found.append({f"{start}/{text(spec, 'resourceName')}": Fraction(ports * whole(spec, "numVfs"))})
+                found.append({f"{start}/{get_str(spec, 'resourceName')}": Fraction(ports * get_int(spec, "numVfs"))})
     found += [{name: Fraction(most)} for name, most in _of_device_plugins(scope).items() if node.pool.nics.count]
     return demands.added(found)
 
@@ -82,22 +91,22 @@ def _of_device_plugins(scope: Scope) -> dict[str, int]:
     for policy in (
         each for kind in ("NicClusterPolicy", "NicNodePolicy") for each in scope.in_cluster("mellanox.com", kind)
     ):
-        for _, config in find_texts(policy.manifest, "spec.*.config"):
+        for _, config in find_strings(policy.manifest, "spec.*.config"):
             for key, default in (("configList", "rdma"), ("resourceList", "nvidia.com")):
-                for entry in items(parsed(config), key):
-                    name = f"{text(entry, 'resourcePrefix') or default}/{text(entry, 'resourceName')}"
-                    found[name] = whole(entry, "rdmaHcaMax", default=1024)
+                for entry in get_list(parsed(config), key):
+                    name = f"{get_str(entry, 'resourcePrefix') or default}/{get_str(entry, 'resourceName')}"
+                    found[name] = get_int(entry, "rdmaHcaMax", default=1024)
     return found
 
 
 def _resource_of(scope: Scope, network: Resource) -> str:
     """With its prefix where that is known."""
-    name = text(network.manifest, "spec", "resourceName")
+    name = get_str(network.manifest, "spec", "resourceName")
     if network.id.group == SRIOV:
         return f"{prefix(scope)}/{name}".lstrip("/") if name else ""
     if network.id.kind == "HostDeviceNetwork":
         return f"nvidia.com/{name.removeprefix('nvidia.com/')}"
-    return annotation(network.manifest, RESOURCE_NAME)
+    return get_annotation(network.manifest, RESOURCE_NAME)
 
 
 def _same(one: str, other: str) -> bool:
@@ -126,12 +135,12 @@ def networks(scope: Scope) -> Iterator[Finding]:
 def attachments(scope: Scope) -> Iterator[Finding]:
     stock, policies = inventory.of(scope), scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
     of_interfaces = {
-        _resource_of(scope, each) for each in policies if text(each.manifest, "spec", "deviceType") != "vfio-pci"
+        _resource_of(scope, each) for each in policies if get_str(each.manifest, "spec", "deviceType") != "vfio-pci"
     }
     of_rdma = {_resource_of(scope, each) for each in policies if dig(each.manifest, "spec", "isRdma")}
     for pod in pods.of(scope):
         wanted, named = demands.total(pod), Counter(uses.attachments(pod))
-        if pod.path and annotation(pod.owner.manifest, uses.NETWORKS) and not named:
+        if pod.path and get_annotation(pod.owner.manifest, uses.NETWORKS) and not named:
             message = "Multus reads only pods, and this annotation is not on the pod template. Move it there."
             yield COUNT.at(pod.owner, message, ("metadata", "annotations", uses.NETWORKS))
             continue
@@ -167,12 +176,12 @@ def _count(scope: Scope, pod: Pod, resource: str, count: int, *, is_complete: bo
 
 def _setup(pod: Pod) -> Iterator[Finding]:
     for at, container in pod.containers:
-        if not any("/" in name for name in table(container, "resources", "limits")):
+        if not any("/" in name for name in get_map(container, "resources", "limits")):
             continue
-        context = table(container, "securityContext")
-        if not context.get("privileged") and not {"IPC_LOCK", "ALL"} & set(texts(context, "capabilities", "add")):
+        context = get_map(container, "securityContext")
+        if not context.get("privileged") and not {"IPC_LOCK", "ALL"} & set(get_strings(context, "capabilities", "add")):
             yield SETUP.at(pod.owner, "RDMA cannot pin memory here. Add the capability IPC_LOCK.", at)
-        mounts = [path for _, path in find(container, "volumeMounts[].mountPath")]
+        mounts = [path for _, path in find_fields(container, "volumeMounts[].mountPath")]
         if "/dev/shm" not in mounts and not pod.spec.get("hostIPC"):
             message = "/dev/shm has only 64 MiB, too little for NCCL. Mount an emptyDir with medium: Memory there."
             yield SETUP.at(pod.owner, message, at)

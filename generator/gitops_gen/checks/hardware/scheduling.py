@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from gitops_gen.checks.hardware import demands, nodes, queues, rdma
 from gitops_gen.checks.hardware.nodes import REQUIRED, Node
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import items, labels, table, text, whole
 from gitops_gen.checks.references import claims, inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import closest
 from gitops_gen.kube import selectors
+from gitops_gen.kube.fields import get_int, get_labels, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.findings import Finding, Unchecked
 
@@ -60,7 +60,7 @@ class Fit(NamedTuple):
 def scheduling(scope: Scope) -> Iterator[Finding | Unchecked]:
     pools = nodes.of(scope)
     for pod in demands.with_operators(scope) if scope.environment else ():
-        if pod.count is None or text(pod.spec, "nodeName") or not pod.containers:
+        if pod.count is None or get_str(pod.spec, "nodeName") or not pod.containers:
             continue
         fits = [_fit(scope, pod, node) for node in pools]
         if usable := [fit for fit in fits if not fit.refusal]:
@@ -89,11 +89,14 @@ def _describes_its_nodes(pod: Pod, pools: list[Node]) -> bool:
 def _fit(scope: Scope, pod: Pod, node: Node) -> Fit:
     spec, wanted = (*pod.path, "spec"), demands.total(pod)
     flavors = queues.flavors(scope, pod)
-    flavored = [each for each in flavors if node.meets(selectors.equalities(table(each, "nodeLabels"))) is not False]
+    flavored = [each for each in flavors if node.meets(selectors.equalities(get_map(each, "nodeLabels"))) is not False]
     if (selected := node.is_selected(pod.spec)) is False or (flavors and not flavored):
-        at = (*spec, "nodeSelector" if table(pod.spec, "nodeSelector") else "affinity")
+        at = (*spec, "nodeSelector" if get_map(pod.spec, "nodeSelector") else "affinity")
         return Fit(node, 0, "didn't match Pod's node affinity/selector", at, _selector_remedy(pod, nodes.of(scope)))
-    tolerations = [*items(pod.spec, "tolerations"), *(each for one in flavored for each in items(one, "tolerations"))]
+    tolerations = [
+        *get_list(pod.spec, "tolerations"),
+        *(each for one in flavored for each in get_list(one, "tolerations")),
+    ]
     if scope.environment and scope.environment.cluster.extended_resource_toleration:
         tolerations += [{"key": name, "operator": "Exists", "effect": "NoSchedule"} for name in _devices(pod)]
     offered = rdma.advertised(scope, node) | node.allocatable
@@ -107,12 +110,12 @@ def _fit(scope: Scope, pod: Pod, node: Node) -> Fit:
         refusal = "it has no nodes" if node.pool.count == 0 else f"Insufficient {_devices(pod)[0]}, as Slurm holds them"
         return Fit(node, 3, refusal, (*spec, "nodeSelector"), "Choose another pool.")
     for at, claim, volume in claims.mounted(inventory.of(scope), pod):
-        terms = items(volume and volume.manifest, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
+        terms = get_list(volume and volume.manifest, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
         if node.meets_any(terms) is False:
             refusal = f"didn't match PersistentVolume's node affinity for the claim \"{claim.id.name}\""
             return Fit(node, 5, refusal, at, "Run it on a pool that can mount the volume, or do without the volume.")
     for constraint in _hard_spreads(pod):
-        if node.meets([{"key": text(constraint, "topologyKey"), "operator": "Exists"}]) is False:
+        if node.meets([{"key": get_str(constraint, "topologyKey"), "operator": "Exists"}]) is False:
             refusal = "didn't match pod topology spread constraints (missing required label)"
             return Fit(node, 5, refusal, (*spec, "topologySpreadConstraints"), "Correct the topologyKey.")
     return Fit(node, 6, is_sure=selected is True)
@@ -120,7 +123,7 @@ def _fit(scope: Scope, pod: Pod, node: Node) -> Fit:
 
 def _selector_remedy(pod: Pod, pools: list[Node]) -> str:
     known = {f"{key}={value}" for node in pools for key, value in node.labels.items()}
-    for key, value in table(pod.spec, "nodeSelector").items():
+    for key, value in get_map(pod.spec, "nodeSelector").items():
         if f"{key}={value}" not in known and (meant := closest(f"{key}={value}", known)):
             return f"Did you mean {meant}?"
     return "Select labels that a pool has, or add them to the pool's `labels`."
@@ -139,8 +142,8 @@ def _insufficient(pod: Pod, node: Node, short: list[str], offered: demands.Amoun
 
 
 def _hard_spreads(pod: Pod) -> list[Any]:
-    constraints = items(pod.spec, "topologySpreadConstraints")
-    return [each for each in constraints if text(each, "whenUnsatisfiable") == "DoNotSchedule"]
+    constraints = get_list(pod.spec, "topologySpreadConstraints")
+    return [each for each in constraints if get_str(each, "whenUnsatisfiable") == "DoNotSchedule"]
 
 
 def _room(pod: Pod, fits: list[Fit]) -> Iterator[Finding]:
@@ -167,25 +170,25 @@ def _bounds(pod: Pod, node: Node, fits: list[Fit]) -> Iterator[tuple[int, str]]:
     for name, amount in demands.total(pod).items():
         if name in node.allocatable:
             yield math.floor(node.allocatable[name] / amount), f"Insufficient {name}"
-    for term in items(pod.spec, "affinity", "podAntiAffinity", REQUIRED):
-        if text(term, "topologyKey") == _HOST and _selects_itself(pod, term):
+    for term in get_list(pod.spec, "affinity", "podAntiAffinity", REQUIRED):
+        if get_str(term, "topologyKey") == _HOST and _selects_itself(pod, term):
             yield 1, "didn't match pod anti-affinity rules"
-    ports = [port for _, container in pod.containers for port in items(container, "ports")]
+    ports = [port for _, container in pod.containers for port in get_list(container, "ports")]
     if any(dig(port, "hostPort") or pod.spec.get("hostNetwork") for port in ports):
         yield 1, "didn't have free ports for the requested pod ports"
-    for spread in (each for each in _hard_spreads(pod) if text(each, "topologyKey") == _HOST):
+    for spread in (each for each in _hard_spreads(pod) if get_str(each, "topologyKey") == _HOST):
         # A node that the pod selects and cannot use still counts as an empty domain.
-        honours_taints = text(spread, "nodeTaintsPolicy") == "Honor"
+        honours_taints = get_str(spread, "nodeTaintsPolicy") == "Honor"
         closed = [fit for fit in fits if fit.refusal and fit.stage and fit.node.pool.count]
         has_empty = any(not (honours_taints and "taint" in fit.refusal) for fit in closed)
-        has_few = whole(spread, "minDomains") > sum(fit.node.pool.count or 0 for fit in fits if fit.stage)
+        has_few = get_int(spread, "minDomains") > sum(fit.node.pool.count or 0 for fit in fits if fit.stage)
         if (has_empty or has_few) and _selects_itself(pod, spread):
-            yield whole(spread, "maxSkew", default=1), "didn't match pod topology spread constraints"
+            yield get_int(spread, "maxSkew", default=1), "didn't match pod topology spread constraints"
 
 
 def _selects_itself(pod: Pod, term: Any) -> bool:
     selector = dig(term, "labelSelector")
-    return selector is not None and selectors.matches(selector, labels(pod.manifest))
+    return selector is not None and selectors.matches(selector, get_labels(pod.manifest))
 
 
 def _count_field(pod: Pod) -> FieldPath:
@@ -194,7 +197,7 @@ def _count_field(pod: Pod) -> FieldPath:
 
 
 def _must_surge(pod: Pod) -> bool:
-    strategy = table(pod.owner.manifest, "spec", "strategy")
+    strategy = get_map(pod.owner.manifest, "spec", "strategy")
     allowed = str(dig(strategy, "rollingUpdate", "maxUnavailable", default="25%"))
     if not allowed.removesuffix("%").isdecimal() or dig(strategy, "rollingUpdate", "maxSurge") in (0, "0%"):
         return False

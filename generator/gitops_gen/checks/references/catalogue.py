@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from gitops_gen.checks.reading import text
 from gitops_gen.checks.scope import GroupKind, Scope
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import get_str
 from gitops_gen.kube.objects import Identity, Manifest
 from gitops_gen.kube.scopes import CLUSTER_SCOPED
 from gitops_gen.model.site import Environment
@@ -63,7 +63,7 @@ def knows_group(scope: Scope, group: str) -> bool:
 @lru_cache(maxsize=1)
 def _known_groups(scope: Scope) -> set[str]:
     crds = [each.manifest for each in scope.in_cluster("apiextensions.k8s.io", "CustomResourceDefinition")]
-    groups = {text(crd, "spec", "group") for crd in (*crds, *scope.extra_crds)}
+    groups = {get_str(crd, "spec", "group") for crd in (*crds, *scope.extra_crds)}
     return groups | {group for group, _ in CLUSTER_SCOPED} | {"argoproj.io", "kubedb.com", "secrets.hashicorp.com"}
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import amounts, find, table, text, texts
 from gitops_gen.checks.references import inventory
 from gitops_gen.checks.references.inventory import Inventory
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_fields, get_map, get_quantities, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -32,14 +32,14 @@ _SHARES = ("nfs.csi.k8s.io", "csi.weka.io")
 
 def mounted(stock: Inventory, pod: Pod) -> Iterator[tuple[FieldPath, Resource, Resource | None]]:
     """The claims of a pod that Git holds, each with its field and its volume if Git holds that too."""
-    for at, use in find(pod.spec, "volumes[].persistentVolumeClaim", (*pod.path, "spec")):
-        name = Identity("", "PersistentVolumeClaim", pod.owner.id.namespace, text(use, "claimName"))
+    for at, use in find_fields(pod.spec, "volumes[].persistentVolumeClaim", (*pod.path, "spec")):
+        name = Identity("", "PersistentVolumeClaim", pod.owner.id.namespace, get_str(use, "claimName"))
         if claim := stock.written(pod.owner, name):
             yield at, claim, _volume_of(stock, claim)
 
 
 def _volume_of(stock: Inventory, claim: Resource) -> Resource | None:
-    return stock.written(claim, Identity("", "PersistentVolume", "", text(claim.manifest, "spec", "volumeName")))
+    return stock.written(claim, Identity("", "PersistentVolume", "", get_str(claim.manifest, "spec", "volumeName")))
 
 
 @check(UNBOUND)
@@ -49,9 +49,9 @@ def binding(scope: Scope) -> Iterator[Finding]:
     for claim in scope.in_cluster("", "PersistentVolumeClaim"):
         if not (volume := _volume_of(stock, claim)):
             continue
-        reference = table(volume.manifest, "spec", "claimRef")
-        reserved = claim.id._replace(name=text(reference, "name") or claim.id.name)
-        reserved = reserved._replace(namespace=claim.id.namespace and text(reference, "namespace"))
+        reference = get_map(volume.manifest, "spec", "claimRef")
+        reserved = claim.id._replace(name=get_str(reference, "name") or claim.id.name)
+        reserved = reserved._replace(namespace=claim.id.namespace and get_str(reference, "namespace"))
         holder = reserved if reference else bound.setdefault(volume, claim.id)
         if claim not in judged:
             continue
@@ -63,9 +63,9 @@ def binding(scope: Scope) -> Iterator[Finding]:
 
 
 def _disagreements(claim: Resource, volume: Resource) -> Iterator[Finding]:
-    asked, offered = table(claim.manifest, "spec"), table(volume.manifest, "spec")
+    asked, offered = get_map(claim.manifest, "spec"), get_map(volume.manifest, "spec")
     for key, default in (("storageClassName", ""), ("volumeMode", "Filesystem")):
-        ours, theirs = (text(spec, key) or default for spec in (asked, offered))
+        ours, theirs = (get_str(spec, key) or default for spec in (asked, offered))
         if ours != theirs:
             yield UNBOUND.at(
                 claim, f'its {key} is "{ours}", and that of {volume.id} "{theirs}". Make them equal.', ("spec", key)
@@ -73,11 +73,14 @@ def _disagreements(claim: Resource, volume: Resource) -> Iterator[Finding]:
         elif key == "storageClassName" and asked.get(key) is None:
             message = f'a default class would be filled in, and then differ from that of {volume.id}. Set {key}: "".'
             yield UNBOUND.at(claim, message, ("spec",), severity="warning")
-    if lacking := sorted(set(texts(asked, "accessModes")) - set(texts(offered, "accessModes"))):
+    if lacking := sorted(set(get_strings(asked, "accessModes")) - set(get_strings(offered, "accessModes"))):
         yield UNBOUND.at(
             claim, f"{volume.id} does not offer {lacking[0]}. Ask for a mode it has.", ("spec", "accessModes")
         )
-    size, capacity = amounts(asked, "resources", "requests").get("storage"), amounts(offered, "capacity").get("storage")
+    size, capacity = (
+        get_quantities(asked, "resources", "requests").get("storage"),
+        get_quantities(offered, "capacity").get("storage"),
+    )
     if size and capacity and size > capacity:
         message = f"it asks for more than the {dig(offered, 'capacity', 'storage')} of {volume.id}. Ask for less."
         yield UNBOUND.at(claim, message, ("spec", "resources", "requests", "storage"))
@@ -88,14 +91,14 @@ def sharing(scope: Scope) -> Iterator[Finding]:
     stock = inventory.of(scope)
     for pod in pods.of(scope):
         for at, claim, volume in mounted(stock, pod):
-            modes = set(texts(claim.manifest, "spec", "accessModes"))
+            modes = set(get_strings(claim.manifest, "spec", "accessModes"))
             if pod.count not in (0, 1) and modes and modes <= {"ReadWriteOnce", "ReadWriteOncePod"}:
                 message = f"several pods mount {claim.id}, which attaches to one node only. Make it ReadWriteMany."
                 yield SHARING.at(pod.owner, message, at)
-            driver = text(volume and volume.manifest, "spec", "csi", "driver")
+            driver = get_str(volume and volume.manifest, "spec", "csi", "driver")
             is_writable = not dig(pod.owner.manifest, *at, "readOnly")
             if driver in _SHARES and is_writable and dig(pod.spec, "securityContext", "fsGroup") is not None:
                 installed = stock.written(pod.owner, Identity("storage.k8s.io", "CSIDriver", "", driver))
-                if text(installed and installed.manifest, "spec", "fsGroupPolicy") == "File":
+                if get_str(installed and installed.manifest, "spec", "fsGroupPolicy") == "File":
                     message = f"fsGroup would change the owner of all that {claim.id} shares. Use supplementalGroups."
                     yield SHARING.at(pod.owner, message, (*pod.path, "spec", "securityContext", "fsGroup"))

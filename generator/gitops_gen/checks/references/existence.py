@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.reading import find, find_texts, items, leaves, table, text
 from gitops_gen.checks.references import catalogue, inventory, keys, uses
 from gitops_gen.checks.references.inventory import Inventory, Supply
 from gitops_gen.checks.references.uses import Use
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import closest, suggest
+from gitops_gen.kube.fields import all_strings, find_fields, find_strings, get_list, get_map, get_str
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding, Severity, Unchecked
@@ -91,11 +91,11 @@ def _keys(use: Use, supplies: list[Supply]) -> Iterator[Finding]:
 def sub_paths(scope: Scope) -> Iterator[Finding]:
     """For a subPath that its volume lacks, the kubelet mounts an empty folder where the file should be."""
     for pod in (each for each in pods.of(scope) if "volumes" in each.spec and not each.owner.chart):
-        volumes = {text(each, "name"): each for each in items(pod.spec, "volumes")}
+        volumes = {get_str(each, "name"): each for each in get_list(pod.spec, "volumes")}
         for path, container in pod.containers:
-            for at, mount in find(container, "volumeMounts[]", path):
-                wanted = posixpath.normpath(text(mount, "subPath")).partition("/")[0]
-                files = _files(scope, pod.owner, volumes.get(text(mount, "name"))) if wanted != "." else None
+            for at, mount in find_fields(container, "volumeMounts[]", path):
+                wanted = posixpath.normpath(get_str(mount, "subPath")).partition("/")[0]
+                files = _files(scope, pod.owner, volumes.get(get_str(mount, "name"))) if wanted != "." else None
                 if files and wanted not in files:
                     message = f'its volume has no file "{wanted}", so an empty folder is mounted.'
                     message += f" {suggest(wanted, files)}"
@@ -106,10 +106,10 @@ def sub_paths(scope: Scope) -> Iterator[Finding]:
 def _files(scope: Scope, user: Resource, volume: Any) -> set[str] | None:
     """The names at the top of a ConfigMap's or Secret's volume. None where we cannot know."""
     for key, kind, name_key in (("configMap", "ConfigMap", "name"), ("secret", "Secret", "secretName")):
-        if (source := table(volume, key)) and not source.get("optional"):
-            if listed := find_texts(source, "items[].path"):
+        if (source := get_map(volume, key)) and not source.get("optional"):
+            if listed := find_strings(source, "items[].path"):
                 return {posixpath.normpath(path).partition("/")[0] for _, path in listed}
-            target = Identity("", kind, user.id.namespace, text(source, name_key))
+            target = Identity("", kind, user.id.namespace, get_str(source, name_key))
             return _offered(inventory.of(scope).beside(user, target))
     return None
 
@@ -124,12 +124,12 @@ def _is_only_a_label(stock: Inventory, use: Use) -> bool:
 @lru_cache(maxsize=1)
 def _classes_of_volumes(stock: Inventory) -> set[str]:
     volumes = stock.fleet.scope.in_cluster("", "PersistentVolume")
-    return {text(each.manifest, "spec", "storageClassName") for each in volumes}
+    return {get_str(each.manifest, "spec", "storageClassName") for each in volumes}
 
 
 @lru_cache(maxsize=1)
 def _words_in_values(application: Application) -> set[str]:
-    return {word for chart in application.charts for _, word in leaves(chart.values)}
+    return {word for chart in application.charts for _, word in all_strings(chart.values)}
 
 
 @check(MISSING_NAMESPACE)

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.reading import annotation, find_texts, first_text, items, table, text, whole
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import find_strings, first_string, get_annotation, get_int, get_list, get_map, get_str
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model.built import Application, Resource
 
@@ -96,7 +96,7 @@ class Inventory:
         if "CreateNamespace=true" in marks.sync_options(application):
             self._add(("Namespace", "", fleets.namespace_of(application)), made)
         if application.manifest and not application.parent:  # somebody applied it there
-            self._add(("Namespace", "", text(application.manifest, "metadata", "namespace")), Supply())
+            self._add(("Namespace", "", get_str(application.manifest, "metadata", "namespace")), Supply())
         for chart in application.charts:
             unseen = known["charts"].get(chart.name, {}) if chart.defaults is None else {}
             for group in unseen.get("groups", ()):
@@ -110,7 +110,9 @@ class Inventory:
         group, kind, _, _ = resource.id
         self._add(resource.id[1:], Supply(resource, application))
         if kind == "CustomResourceDefinition":
-            defined = f"{text(resource.manifest, 'spec', 'group')}/{text(resource.manifest, 'spec', 'names', 'kind')}"
+            defined = (
+                f"{get_str(resource.manifest, 'spec', 'group')}/{get_str(resource.manifest, 'spec', 'names', 'kind')}"
+            )
             self._definitions[defined].append(Supply(resource, application))
         for registered in catalogue.operators()["registers"].get(f"{group}/{kind}", ()):
             self._definitions[registered].append(Supply(resource, application, AT_RUN_TIME))
@@ -142,22 +144,29 @@ def _made_by_table(resource: Resource) -> Iterator[tuple[Name, Manifest]]:
         wanted, unwanted = (dig(manifest, *entry.get(key, "").split(".")) for key in ("when", "unless"))
         if unwanted or ("when" in entry and not wanted):
             continue
-        namespace = first_text(manifest, entry.get("namespace", "metadata.namespace"))
+        namespace = first_string(manifest, entry.get("namespace", "metadata.namespace"))
         namespace = namespace or entry.get("fallback") or resource.id.namespace
         names = [entry["name"]]
         if field := re.search(r"\{(.+)\}", entry["name"]):
-            names = [entry["name"].replace(field[0], value) for _, value in find_texts(manifest, field[1])]
+            names = [entry["name"].replace(field[0], value) for _, value in find_strings(manifest, field[1])]
         yield from ((catalogue.target(entry["kind"], namespace, name)[1:], entry) for name in names)
 
 
 def _made_otherwise(resource: Resource) -> Iterator[tuple[Name, Manifest]]:
     manifest, (_, kind, namespace, name) = resource.manifest, resource.id
-    if kind == "Ingress" and any(annotation(manifest, key) for key in (*ISSUER_ANNOTATIONS, "kubernetes.io/tls-acme")):
-        yield from ((("Secret", namespace, secret), {}) for _, secret in find_texts(manifest, "spec.tls[].secretName"))
+    if kind == "Ingress" and any(
+        get_annotation(manifest, key) for key in (*ISSUER_ANNOTATIONS, "kubernetes.io/tls-acme")
+    ):
+        yield from (
+            (("Secret", namespace, secret), {}) for _, secret in find_strings(manifest, "spec.tls[].secretName")
+        )
     elif kind == "Service":
-        secrets = filter(None, (annotation(manifest, key) for key in _SERVING_CERTIFICATES))
+        secrets = filter(None, (get_annotation(manifest, key) for key in _SERVING_CERTIFICATES))
         yield from ((("Secret", namespace, secret), {}) for secret in secrets)
     elif kind == "StatefulSet":
-        for template in items(manifest, "spec", "volumeClaimTemplates"):
-            for ordinal in range(min(whole(table(manifest, "spec"), "replicas", default=1), _MOST_REPLICAS)):
-                yield ("PersistentVolumeClaim", namespace, f"{text(template, 'metadata', 'name')}-{name}-{ordinal}"), {}
+        for template in get_list(manifest, "spec", "volumeClaimTemplates"):
+            for ordinal in range(min(get_int(get_map(manifest, "spec"), "replicas", default=1), _MOST_REPLICAS)):
+                yield (
+                    ("PersistentVolumeClaim", namespace, f"{get_str(template, 'metadata', 'name')}-{name}-{ordinal}"),
+                    {},
+                )

@@ -7,12 +7,12 @@ from contextlib import suppress
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
-from gitops_gen.checks.reading import annotation, comma_separated, find, table, text
 from gitops_gen.checks.references import webhook_trust
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import InputError
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import comma_separated, find_fields, get_annotation, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model import argo, ignored, operator_fields
 from gitops_gen.model.built import Resource
@@ -44,7 +44,7 @@ def added_fields(scope: Scope) -> Iterator[Finding]:
 def injected_bundles(scope: Scope) -> Iterator[Finding]:
     fleet, seen = fleets.of(scope), set()
     for resource, at, config in webhook_trust.clients(scope):
-        if resource in seen or not text(config, "caBundle") or not webhook_trust.is_injected(resource):
+        if resource in seen or not get_str(config, "caBundle") or not webhook_trust.is_injected(resource):
             continue
         if _is_compared(fleet, resource) and not _is_ignored(fleet, resource, resource.manifest, (*at, "caBundle")):
             seen.add(resource)
@@ -53,7 +53,7 @@ def injected_bundles(scope: Scope) -> Iterator[Finding]:
 
 
 def _added(fleet: Fleet, resource: Resource, field: AddedField) -> Iterator[Finding]:
-    for at, parent in find(resource.manifest, field.parent):
+    for at, parent in find_fields(resource.manifest, field.parent):
         if not isinstance(parent, dict) or field.key in parent:
             continue
         is_ignored = _is_ignored(fleet, resource, _with_field(resource.manifest, at, field.key), (*at, field.key))
@@ -88,7 +88,7 @@ def _is_compared(fleet: Fleet, resource: Resource) -> bool:
 
 
 def _compare_options(fleet: Fleet, resource: Resource) -> list[str]:
-    return comma_separated(annotation(fleet.owner[resource].manifest, argo.COMPARE_OPTIONS))
+    return comma_separated(get_annotation(fleet.owner[resource].manifest, argo.COMPARE_OPTIONS))
 
 
 def _is_diffed_on_server(fleet: Fleet, resource: Resource) -> bool:
@@ -109,7 +109,7 @@ def _rules_for_all(fleet: Fleet, resource: Resource) -> list[Manifest]:
     rules = []
     for key in ("all", f"{resource.id.group}_{resource.id.kind}"):
         with suppress(InputError):  # another rule reports text that does not parse
-            rules.append(table(yaml.load(text(fleet.settings, _IGNORE_SETTING + key).encode())))
+            rules.append(get_map(yaml.load(get_str(fleet.settings, _IGNORE_SETTING + key).encode())))
     return rules
 
 

@@ -8,11 +8,11 @@ from typing import Any
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import annotation, find, find_texts, items, labels, table, text
 from gitops_gen.checks.references import inventory, uses
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_fields, find_strings, get_annotation, get_labels, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -61,7 +61,7 @@ class _Labelled:
         self._pods: dict[tuple[Any, str, str], list[Pod]] = defaultdict(list)
         self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope)}
         for pod in (*pods.of(scope), *pods.admitted(scope, around)):
-            for key, value in labels(pod.manifest).items():
+            for key, value in get_labels(pod.manifest).items():
                 self._pods[self._place(pod.owner), key, str(value)].append(pod)
         self.operated = {
             each.id.namespace
@@ -74,7 +74,9 @@ class _Labelled:
 
     def matching(self, user: Resource, selector: Manifest) -> list[Pod]:
         fewest = min(self.with_each(user, selector), key=len)
-        return [pod for pod in fewest if all(labels(pod.manifest).get(key) == value for key, value in selector.items())]
+        return [
+            pod for pod in fewest if all(get_labels(pod.manifest).get(key) == value for key, value in selector.items())
+        ]
 
     def _place(self, resource: Resource) -> tuple[Any, str]:
         application = self.fleet.owner[resource]
@@ -92,7 +94,7 @@ def selectors(scope: Scope) -> Iterator[Finding]:
     index = _labelled(scope)
     for kind, at in _SELECTORS.items():
         for resource in scope.judged(*kind):
-            selector = table(resource.manifest, *at)
+            selector = get_map(resource.manifest, *at)
             if not selector or resource.chart or dig(resource.manifest, "spec", "type") == "ExternalName":
                 continue
             if matched := index.matching(resource, selector):
@@ -120,15 +122,17 @@ def _unmatched(index: _Labelled, resource: Resource, selector: Manifest, at: Fie
 
 
 def _target_ports(service: Resource, matched: list[Pod]) -> Iterator[Finding]:
-    ports = [port for pod in matched for _, container in pod.containers for port in items(container, "ports")]
-    names, numbers = {text(port, "name") for port in ports} - {""}, [dig(port, "containerPort") for port in ports]
+    ports = [port for pod in matched for _, container in pod.containers for port in get_list(container, "ports")]
+    names, numbers = {get_str(port, "name") for port in ports} - {""}, [dig(port, "containerPort") for port in ports]
     owner = matched[0].owner.id
-    for at, port in find(service.manifest, "spec.ports[]"):
+    for at, port in find_fields(service.manifest, "spec.ports[]"):
         target = dig(port, "targetPort", default=dig(port, "port"))
         if isinstance(target, str) and target not in names and not target.isdigit():
             message = f'{owner} has no port named "{target}". {suggest(target, names, "Name the port there.")}'
             # A webhook may add the container that has it, and the Service's other ports work without it.
-            is_certain = not _labelled_for_injection(matched) and (len(items(service.manifest, "spec", "ports")) == 1)
+            is_certain = not _labelled_for_injection(matched) and (
+                len(get_list(service.manifest, "spec", "ports")) == 1
+            )
             yield PORT.at(service, message, (*at, "targetPort"), severity=None if is_certain else "warning")
         elif isinstance(target, int) and numbers and target not in numbers:
             declared = ", ".join(sorted(set(map(str, numbers))))
@@ -137,7 +141,7 @@ def _target_ports(service: Resource, matched: list[Pod]) -> Iterator[Finding]:
 
 
 def _labelled_for_injection(matched: list[Pod]) -> bool:
-    return any("inject" in key for pod in matched for key in table(pod.manifest, "metadata", "annotations"))
+    return any("inject" in key for pod in matched for key in get_map(pod.manifest, "metadata", "annotations"))
 
 
 @check(PORT)
@@ -147,7 +151,7 @@ def ports(scope: Scope) -> Iterator[Finding]:
         service = stock.written(use.user, use.target) if use.target.kind == "Service" else None
         reference = dig(use.user.manifest, *use.field[:-1])
         wanted = dig(reference, "port", "number") or dig(reference, "port", "name") or dig(reference, "port")
-        offered = [dig(port, key) for port in items(service and service.manifest, "spec", "ports") for key in _PORT]
+        offered = [dig(port, key) for port in get_list(service and service.manifest, "spec", "ports") for key in _PORT]
         is_alias = dig(service and service.manifest, "spec", "type") == "ExternalName"
         if offered and not is_alias and isinstance(wanted, int | str) and wanted not in (*offered, "use-annotation"):
             known = ", ".join(str(each) for each in offered if each)
@@ -156,8 +160,8 @@ def ports(scope: Scope) -> Iterator[Finding]:
             )
     for pod in pods.of(scope):
         for path, container in pod.containers:
-            names = {name for _, name in find_texts(container, "ports[].name")}
-            for at, name in (found for handler in _HANDLERS for found in find_texts(container, handler, path)):
+            names = {name for _, name in find_strings(container, "ports[].name")}
+            for at, name in (found for handler in _HANDLERS for found in find_strings(container, handler, path)):
                 if name not in names and not name.isdigit():
                     remedy = suggest(name, names, "Give its number.")
                     yield PORT.at(pod.owner, f'this container has no port named "{name}". {remedy}', at)
@@ -169,7 +173,7 @@ def node_ports(scope: Scope) -> Iterator[Finding]:
     holders: dict[int, list[Resource]] = defaultdict(list)
     for service in scope.in_cluster("", "Service"):
         application = fleet.owner[service]
-        for at, port in find(service.manifest, "spec.ports[].nodePort"):
+        for at, port in find_fields(service.manifest, "spec.ports[].nodePort"):
             if not (port and isinstance(port, int)):
                 continue
             others = (each for each in holders[port] if each.id != service.id and service in judged)
@@ -187,16 +191,20 @@ def routes(scope: Scope) -> Iterator[Finding]:
     claimed: dict[tuple[str, ...], Resource] = {}
     for ingress in scope.in_cluster("networking.k8s.io", "Ingress"):
         manifest = ingress.manifest
-        if any("canary" in key for key in table(manifest, "metadata", "annotations")):
+        if any("canary" in key for key in get_map(manifest, "metadata", "annotations")):
             continue
-        controller = text(manifest, "spec", "ingressClassName") or annotation(manifest, "kubernetes.io/ingress.class")
-        for at, rule in find(manifest, "spec.rules[]"):
-            for path in items(rule, "http", "paths") if (host := text(rule, "host")) else ():
-                first = claimed.setdefault((controller, host, text(path, "path"), text(path, "pathType")), ingress)
+        controller = get_str(manifest, "spec", "ingressClassName") or get_annotation(
+            manifest, "kubernetes.io/ingress.class"
+        )
+        for at, rule in find_fields(manifest, "spec.rules[]"):
+            for path in get_list(rule, "http", "paths") if (host := get_str(rule, "host")) else ():
+                first = claimed.setdefault(
+                    (controller, host, get_str(path, "path"), get_str(path, "pathType")), ingress
+                )
                 if (
                     first.id != ingress.id
                     and ingress in judged
                     and fleet.together(fleet.owner[first], fleet.owner[ingress])
                 ):
-                    message = f"{first.id} serves {host}{text(path, 'path')} too. Give one another host or path."
+                    message = f"{first.id} serves {host}{get_str(path, 'path')} too. Give one another host or path."
                     yield ROUTE.at(ingress, message, (*at, "host"))

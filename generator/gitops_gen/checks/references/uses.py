@@ -7,10 +7,19 @@ from typing import Any, NamedTuple
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.reading import annotation, comma_separated, find, find_texts, items, labels, table, text
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.references.inventory import ISSUER_ANNOTATIONS
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import (
+    comma_separated,
+    find_fields,
+    find_strings,
+    get_annotation,
+    get_labels,
+    get_list,
+    get_map,
+    get_str,
+)
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model.built import Resource
 
@@ -53,8 +62,8 @@ def of(scope: Scope) -> list[Use]:
 
 def attachments(pod: Pod) -> list[Identity]:
     """The Multus networks of a pod, one for each interface."""
-    written = annotation(pod.manifest, NETWORKS).strip()
-    names = [(text(each, "namespace"), text(each, "name")) for each in _json_list(written)]
+    written = get_annotation(pod.manifest, NETWORKS).strip()
+    names = [(get_str(each, "namespace"), get_str(each, "name")) for each in _json_list(written)]
     if not written.startswith(("[", "{")):
         names = [each.partition("@")[0].rpartition("/")[::2] for each in comma_separated(written)]
     kind = "k8s.cni.cncf.io/NetworkAttachmentDefinition"
@@ -63,17 +72,17 @@ def attachments(pod: Pod) -> list[Identity]:
 
 def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifest]) -> Iterator[Use]:
     for entry in entries:
-        for at, value in find(data, entry["at"], start):
+        for at, value in find_fields(data, entry["at"], start):
             name_key = entry.get("name", "name")
-            name, field = (value, at) if isinstance(value, str) else (text(value, name_key), (*at, name_key))
+            name, field = (value, at) if isinstance(value, str) else (get_str(value, name_key), (*at, name_key))
             applies = all(dig(value, key) in wanted for key, wanted in entry.get("when", {}).items())
             if not name or not applies or dig(value, "optional") is True:
                 continue
-            namespace = text(value, "namespace") or user.id.namespace
+            namespace = get_str(value, "namespace") or user.id.namespace
             if entry.get("qualified") and "/" in name:
                 namespace, _, name = name.partition("/")
             keys = [(field, key) for key in entry.get("needs", ())]
-            keys += find_texts(value, entry["keys"], at) if "keys" in entry else []
+            keys += find_strings(value, entry["keys"], at) if "keys" in entry else []
             target = catalogue.target(entry["to"], namespace, name)
             soft, blocks = entry.get("soft", False), entry.get("blocks", True)
             yield Use(user, field, target, tuple(keys), soft, blocks, entry.get("inCharts", False))
@@ -81,38 +90,38 @@ def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifes
 
 def _by_marks(resource: Resource) -> Iterator[Use]:
     manifest, namespace = resource.manifest, resource.id.namespace
-    for key in sorted(_LABELS.keys() & labels(manifest)):
-        if name := text(labels(manifest), key):
+    for key in sorted(_LABELS.keys() & get_labels(manifest)):
+        if name := get_str(get_labels(manifest), key):
             yield Use(resource, ("metadata", "labels", key), catalogue.target(_LABELS[key], namespace, name))
-    if resource.id.kind == "Ingress" and not annotation(manifest, "cert-manager.io/issuer-kind"):
+    if resource.id.kind == "Ingress" and not get_annotation(manifest, "cert-manager.io/issuer-kind"):
         for key, kind in ISSUER_ANNOTATIONS.items():
-            if name := annotation(manifest, key):
+            if name := get_annotation(manifest, key):
                 issuer = catalogue.target(f"cert-manager.io/{kind}", namespace, name)
                 yield Use(resource, ("metadata", "annotations", key), issuer)
     elif resource.id.kind == "StorageClass":
-        parameters = table(manifest, "parameters")
+        parameters = get_map(manifest, "parameters")
         for key in (key for key in parameters if key.endswith("-secret-name")):
-            secret = Identity("", "Secret", text(parameters, f"{key}space"), text(parameters, key))
+            secret = Identity("", "Secret", get_str(parameters, f"{key}space"), get_str(parameters, key))
             yield Use(resource, ("parameters", key), secret)
 
 
 def _networks(pod: Pod) -> Iterator[Use]:
     at = (*pod.path, "metadata", "annotations")
     yield from (Use(pod.owner, (*at, NETWORKS), network) for network in dict.fromkeys(attachments(pod)))
-    for interface in _json_list(annotation(pod.manifest, GKE_INTERFACES)):
-        if (name := text(interface, "network")) not in ("", "default"):
+    for interface in _json_list(get_annotation(pod.manifest, GKE_INTERFACES)):
+        if (name := get_str(interface, "network")) not in ("", "default"):
             yield Use(pod.owner, (*at, GKE_INTERFACES), Identity("networking.gke.io", "Network", "", name))
 
 
 def _without_replaced_volumes(pod: Pod) -> Manifest:
     """A StatefulSet's claim templates take the place of volumes with their names."""
-    replaced = {name for _, name in find_texts(pod.owner.manifest, "spec.volumeClaimTemplates[].metadata.name")}
-    volumes: list[Any] = [{} if text(each, "name") in replaced else each for each in items(pod.spec, "volumes")]
+    replaced = {name for _, name in find_strings(pod.owner.manifest, "spec.volumeClaimTemplates[].metadata.name")}
+    volumes: list[Any] = [{} if get_str(each, "name") in replaced else each for each in get_list(pod.spec, "volumes")]
     return pod.spec | {"volumes": volumes}
 
 
 def _json_list(written: str) -> list[Any]:
     try:
-        return items(json.loads(written)) if written.lstrip().startswith("[") else []
+        return get_list(json.loads(written)) if written.lstrip().startswith("[") else []
     except (ValueError, RecursionError):
         return []

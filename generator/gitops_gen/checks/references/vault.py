@@ -10,7 +10,6 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.reading import annotation, find_texts, table, text, texts
 from gitops_gen.checks.references import catalogue, existence, inventory, keys
 from gitops_gen.checks.references.inventory import Inventory
 from gitops_gen.checks.references.uses import Use
@@ -19,6 +18,7 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import suggest
+from gitops_gen.kube.fields import find_strings, get_annotation, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Unchecked
@@ -63,41 +63,41 @@ _FOREIGN_ROLE = "its Vault role is not one that `vault apply` makes"
 def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
     stock = inventory.of(scope)
     for secret in (each for kind in _KINDS for each in scope.judged(_GROUP, kind)):
-        spec, at = table(secret.manifest, "spec"), ("spec", "vaultAuthRef")
-        if text(spec, "type") == "kv-v2" and re.match(
-            rf"/?({re.escape(text(spec, 'mount'))}/)?data/", text(spec, "path")
+        spec, at = get_map(secret.manifest, "spec"), ("spec", "vaultAuthRef")
+        if get_str(spec, "type") == "kv-v2" and re.match(
+            rf"/?({re.escape(get_str(spec, 'mount'))}/)?data/", get_str(spec, "path")
         ):
             message = "the operator adds the mount and data/ itself. Remove them from the path."
             yield PATH.at(secret, message, ("spec", "path"), severity="warning" if scope.fragment else None)
             continue
-        namespace, _, name = text(spec, "vaultAuthRef").rpartition("/")
+        namespace, _, name = get_str(spec, "vaultAuthRef").rpartition("/")
         auth = stock.written(secret, Identity(_GROUP, "VaultAuth", namespace or secret.id.namespace, name))
         if not auth:
             continue
-        allowed = {auth.id.namespace, *texts(auth.manifest, "spec", "allowedNamespaces")}
+        allowed = {auth.id.namespace, *get_strings(auth.manifest, "spec", "allowedNamespaces")}
         if not allowed & {"*", secret.id.namespace} and name != "default":
             message = f'{auth.id} does not serve "{secret.id.namespace}". Use a VaultAuth of that namespace.'
             yield LOGIN.at(secret, message, at)
-        elif text(auth.manifest, "spec", "method") == "kubernetes":
+        elif get_str(auth.manifest, "spec", "method") == "kubernetes":
             yield from _through(stock, secret, auth)
 
 
 def _through(stock: Inventory, secret: Resource, auth: Resource) -> Iterator[Finding | Unchecked]:
-    login, env = table(auth.manifest, "spec", "kubernetes"), stock.fleet.scope.environment
+    login, env = get_map(auth.manifest, "spec", "kubernetes"), stock.fleet.scope.environment
     # The operator looks for the account in the secret's namespace, not in the VaultAuth's.
-    account = catalogue.target("ServiceAccount", secret.id.namespace, text(login, "serviceAccount"))
+    account = catalogue.target("ServiceAccount", secret.id.namespace, get_str(login, "serviceAccount"))
     user = auth if auth.id.namespace == secret.id.namespace and auth in _judged(stock.fleet.scope) else secret
     at: FieldPath = ("spec", "kubernetes") if user is auth else ("spec", "vaultAuthRef")
     if account.name and not stock.find(account):
         yield existence.absent(stock, Use(user, at, account))
     elif env and (settings := env.component(Vault)):
-        if not (access := _roles(env).get(text(login, "role"))):
-            yield _unknown_role(env, user, text(login, "role"), at)
+        if not (access := _roles(env).get(get_str(login, "role"))):
+            yield _unknown_role(env, user, get_str(login, "role"), at)
             return
         faults = list(_refusals(access, account))
-        if (mount := text(auth.manifest, "spec", "mount")) != (right := delivery.auth_mount_of(env, settings)):
+        if (mount := get_str(auth.manifest, "spec", "mount")) != (right := delivery.auth_mount_of(env, settings)):
             faults.append(f'the role is at the auth mount "{right}", not "{mount}"')
-        if settings.audience not in texts(login, "audiences"):
+        if settings.audience not in get_strings(login, "audiences"):
             faults.append(f'invalid audience: the role takes only tokens for "{settings.audience}"')
         if faults:
             yield LOGIN.at(user, f"Vault would refuse the login: {'; '.join(faults)}. Correct {auth.id}.", at)
@@ -119,16 +119,16 @@ def _unknown_role(env: Environment, user: Resource, role: str, at: FieldPath) ->
 
 
 def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
-    spec = table(secret.manifest, "spec")
+    spec = get_map(secret.manifest, "spec")
     granted = {str(path): {key.name for key in declared} for path, declared in access.paths.items()}
-    path = f"{text(spec, 'mount').strip('/')}/{text(spec, 'path').strip('/')}"
+    path = f"{get_str(spec, 'mount').strip('/')}/{get_str(spec, 'path').strip('/')}"
     if path not in granted:
         message = f'the role "{access.role}" may not read {path}. {suggest(path, granted)}'
         yield PATH.at(secret, message, ("spec", "path"))
-    elif text(spec, "type") != "kv-v2":
+    elif get_str(spec, "type") != "kv-v2":
         yield PATH.at(secret, "the mount is of version 2. Set type: kv-v2.", ("spec", "type"))
     else:
-        templates = [template for _, template in find_texts(spec, "destination.transformation.templates.*.text")]
+        templates = [template for _, template in find_strings(spec, "destination.transformation.templates.*.text")]
         read = {"".join(found) for template in templates for found in _KEY_IN_TEMPLATE.findall(template)}
         for key in sorted({*read, *(keys.included_from_vault(spec) or ())} - granted[path]):
             message = f'nothing puts the key "{key}" in {path}. {suggest(key, granted[path])}'
@@ -139,10 +139,10 @@ def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
 def writers(scope: Scope) -> Iterator[Finding]:
     stock = inventory.of(scope)
     for secret in scope.judged(_GROUP, "VaultStaticSecret"):
-        destination = table(secret.manifest, "spec", "destination")
+        destination = get_map(secret.manifest, "spec", "destination")
         if destination.get("create"):
             continue
-        target = catalogue.target("Secret", secret.id.namespace, text(destination, "name"))
+        target = catalogue.target("Secret", secret.id.namespace, get_str(destination, "name"))
         for supply in stock.beside(secret, target):
             maker = supply.resource
             if maker and maker.id[:2] == secret.id[:2] and _content(maker) != _content(secret):
@@ -152,9 +152,9 @@ def writers(scope: Scope) -> Iterator[Finding]:
 
 def _content(secret: Resource) -> list[object]:
     """All that decides what is written."""
-    spec = table(secret.manifest, "spec")
-    source = [text(spec, key).strip("/") for key in ("namespace", "mount", "path")]
-    return [source, spec.get("version") or 0, table(spec, "destination", "transformation")]
+    spec = get_map(secret.manifest, "spec")
+    source = [get_str(spec, key).strip("/") for key in ("namespace", "mount", "path")]
+    return [source, spec.get("version") or 0, get_map(spec, "destination", "transformation")]
 
 
 @check(AGENT, LOGIN, PATH)
@@ -162,25 +162,25 @@ def agents(scope: Scope) -> Iterator[Finding | Unchecked]:
     env, switch = scope.environment, f"{_PREFIX}agent-inject"
     for pod in pods.of(scope):
         owner, at = pod.owner, (*pod.path, "metadata", "annotations")
-        if annotation(pod.manifest, switch) != "true":
-            if annotation(owner.manifest, switch) == "true":
+        if get_annotation(pod.manifest, switch) != "true":
+            if get_annotation(owner.manifest, switch) == "true":
                 message = "the injector sees only pods, and this annotation is not on the pod template. Move it there."
                 yield AGENT.at(owner, message, ("metadata", "annotations", switch))
             continue
-        must_end = text(pod.spec, "restartPolicy") in ("Never", "OnFailure") and pod.path
+        must_end = get_str(pod.spec, "restartPolicy") in ("Never", "OnFailure") and pod.path
         options = ("agent-pre-populate-only", "agent-enable-quit", "agent-share-process-namespace")
-        if must_end and not any(annotation(pod.manifest, _PREFIX + option) == "true" for option in options):
+        if must_end and not any(get_annotation(pod.manifest, _PREFIX + option) == "true" for option in options):
             message = f'the agent would keep it running for ever. Annotate it with {_PREFIX}{options[0]}: "true".'
             yield AGENT.at(owner, message, at)
-        if env and env.component(Vault) and (role := annotation(pod.manifest, f"{_PREFIX}role")):
+        if env and env.component(Vault) and (role := get_annotation(pod.manifest, f"{_PREFIX}role")):
             if not (access := _roles(env).get(role)):
                 yield _unknown_role(env, owner, role, at)
                 continue
-            account = catalogue.target("ServiceAccount", owner.id.namespace, text(pod.spec, "serviceAccountName"))
+            account = catalogue.target("ServiceAccount", owner.id.namespace, get_str(pod.spec, "serviceAccountName"))
             for fault in _refusals(access, account):
                 yield LOGIN.at(owner, f"Vault would refuse the login: {fault}. Correct the role or the account.", at)
             granted = {f"{path.mount}/{middle}{path.path}" for path in access.paths for middle in ("", "data/")}
-            for key, path in table(pod.manifest, "metadata", "annotations").items():
+            for key, path in get_map(pod.manifest, "metadata", "annotations").items():
                 if key.startswith(f"{switch}-secret-") and path and str(path).strip("/") not in granted:
                     yield PATH.at(owner, f'the role "{role}" may not read {path}. Correct the path.', (*at, key))
 

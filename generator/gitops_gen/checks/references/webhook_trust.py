@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.reading import annotation, find, items, leaves, table, text, texts
 from gitops_gen.checks.references import existence, inventory
 from gitops_gen.checks.references.inventory import Inventory, Supply
 from gitops_gen.checks.references.uses import Use
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import all_strings, find_fields, get_annotation, get_list, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Unchecked
@@ -51,14 +51,14 @@ def clients(scope: Scope) -> Iterator[Client]:
     """Those that call a Service. A URL may have a public certificate."""
     for kind, pattern in _CLIENTS.items():
         for resource in scope.judged(*kind):
-            for at, config in find(resource.manifest, pattern):
-                if table(config, "service") and not config.get("insecureSkipTLSVerify"):
+            for at, config in find_fields(resource.manifest, pattern):
+                if get_map(config, "service") and not config.get("insecureSkipTLSVerify"):
                     yield Client(resource, at, config)
 
 
 def is_injected(resource: Resource) -> bool:
-    named = any(annotation(resource.manifest, key) for key in (FROM_CERTIFICATE, FROM_SECRET))
-    return named or any(annotation(resource.manifest, key) == "true" for key in _OTHER_INJECTORS)
+    named = any(get_annotation(resource.manifest, key) for key in (FROM_CERTIFICATE, FROM_SECRET))
+    return named or any(get_annotation(resource.manifest, key) == "true" for key in _OTHER_INJECTORS)
 
 
 @check(NO_CA)
@@ -70,9 +70,9 @@ def authorities(scope: Scope) -> Iterator[Finding | Unchecked]:
             continue
         seen.add(client.resource)
         # In cert-manager's order: it tries only the first that is there.
-        if annotation(client.resource.manifest, FROM_SECRET):
+        if get_annotation(client.resource.manifest, FROM_SECRET):
             yield from _check_source(stock, client.resource, FROM_SECRET, "", "Secret")
-        elif annotation(client.resource.manifest, FROM_CERTIFICATE):
+        elif get_annotation(client.resource.manifest, FROM_CERTIFICATE):
             yield from _check_source(stock, client.resource, FROM_CERTIFICATE, "cert-manager.io", "Certificate")
         elif not is_injected(client.resource) and not _may_patch_itself(scope, client):
             yield _uninjected(stock, client)
@@ -80,7 +80,7 @@ def authorities(scope: Scope) -> Iterator[Finding | Unchecked]:
 
 def _has_bundle(client: Client) -> bool:
     """Scaffolds write an encoded line break, for an injector to replace."""
-    bundle = text(client.config, "caBundle")
+    bundle = get_str(client.config, "caBundle")
     with suppress(ValueError):  # otherwise a placeholder that a later step fills in
         return bool(base64.b64decode(bundle, validate=True).strip())
     return True
@@ -89,7 +89,7 @@ def _has_bundle(client: Client) -> bool:
 def _check_source(
     stock: Inventory, resource: Resource, key: str, group: str, kind: str
 ) -> Iterator[Finding | Unchecked]:
-    field, written = ("metadata", "annotations", key), annotation(resource.manifest, key)
+    field, written = ("metadata", "annotations", key), get_annotation(resource.manifest, key)
     if set(written) & set("${<"):
         return  # a placeholder that a later step fills in
     namespace, _, name = written.partition("/")
@@ -110,11 +110,11 @@ def _secret_fault(supplies: list[Supply]) -> str | None:
     if not makers or len(makers) < len(supplies):
         return None  # the cluster's own, of which we know only the name
     # Each maker has its own place for the annotations of its Secret.
-    marks = (value for maker in makers for at, value in leaves(maker.manifest) if at[-1] == _ALLOWS_INJECTION)
+    marks = (value for maker in makers for at, value in all_strings(maker.manifest) if at[-1] == _ALLOWS_INJECTION)
     if "true" not in marks:
         remedy = f"Annotate it so, or name its Certificate in {FROM_CERTIFICATE} instead."
         return f'lacks the annotation {_ALLOWS_INJECTION}: "true". {remedy}'
-    has_ca = any("ca.crt" in table(maker.manifest, key) for maker in makers for key in ("data", "stringData"))
+    has_ca = any("ca.crt" in get_map(maker.manifest, key) for maker in makers for key in ("data", "stringData"))
     if not has_ca and all(each.is_written for each in supplies):
         return "has no ca.crt. Add a Certificate with that secretName."
     return None
@@ -124,27 +124,29 @@ def _is_kept_by_its_server(scope: Scope, secret: Identity) -> bool:
     """As cert-manager's own webhook does, which is told the name in an argument."""
     option = f"ca-secret-name={secret.name}"
     near = (pod for pod in pods.of(scope) if pod.owner.id.namespace in (secret.namespace, ""))
-    return any(word.endswith(option) for pod in near for _, each in pod.containers for word in texts(each, "args"))
+    return any(
+        word.endswith(option) for pod in near for _, each in pod.containers for word in get_strings(each, "args")
+    )
 
 
 def _may_patch_itself(scope: Scope, client: Client) -> bool:
     """Many operators make a certificate and write its CA themselves, or in a Job. That takes a right which shows."""
-    namespace, target = text(client.config, "service", "namespace"), client.resource.id
+    namespace, target = get_str(client.config, "service", "namespace"), client.resource.id
     bound = {
-        text(binding.manifest, "roleRef", "name")
+        get_str(binding.manifest, "roleRef", "name")
         for binding in scope.in_cluster(_RBAC, "ClusterRoleBinding")
-        if any(text(subject, "namespace") == namespace for subject in items(binding.manifest, "subjects"))
+        if any(get_str(subject, "namespace") == namespace for subject in get_list(binding.manifest, "subjects"))
     }
     roles = (role for role in scope.in_cluster(_RBAC, "ClusterRole") if role.id.name in bound)
     return "cluster-admin" in bound or any(
-        _lets_write(rule, target) for role in roles for rule in items(role.manifest, "rules")
+        _lets_write(rule, target) for role in roles for rule in get_list(role.manifest, "rules")
     )
 
 
 def _lets_write(rule: Manifest, target: Identity) -> bool:
     wanted = {"apiGroups": [target.group], "resources": [f"{target.kind.lower()}s"], "verbs": ["patch", "update"]}
-    is_named = target.name in (texts(rule, "resourceNames") or [target.name])
-    return is_named and all({"*", *values} & set(texts(rule, key)) for key, values in wanted.items())
+    is_named = target.name in (get_strings(rule, "resourceNames") or [target.name])
+    return is_named and all({"*", *values} & set(get_strings(rule, key)) for key, values in wanted.items())
 
 
 def _uninjected(stock: Inventory, client: Client) -> Finding | Unchecked:

@@ -11,8 +11,9 @@ from contextlib import suppress
 
 from gitops_gen.components.shared import patches
 from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.fields import get_map, get_str
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import Manifest, dig, table, text
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.units import Patch, Unit
 
@@ -41,11 +42,11 @@ def leave_replicas_to_autoscalers(unit: Unit) -> None:
     """`replicas` stays as the first count: taking it out of Git would scale a running workload down to one."""
     everything = [*unit.objects, *unit.folder_objects]
     for autoscaler in everything:
-        target = table(autoscaler, "spec", "scaleTargetRef")
-        if objects.group_kind(autoscaler) not in argo.AUTOSCALERS or not text(target, "name"):
+        target = get_map(autoscaler, "spec", "scaleTargetRef")
+        if objects.group_kind(autoscaler) not in argo.AUTOSCALERS or not get_str(target, "name"):
             continue
-        group = (text(target, "apiVersion") or "apps/v1").rpartition("/")[0]
-        kind, name = text(target, "kind") or "Deployment", text(target, "name")
+        group = (get_str(target, "apiVersion") or "apps/v1").rpartition("/")[0]
+        kind, name = get_str(target, "kind") or "Deployment", get_str(target, "name")
         found = [each for each in everything if (each["kind"], each["metadata"]["name"]) == (kind, name)]
         # What a chart's workload says is not known here.
         has_replicas = dig(found[0], "spec", "replicas") is not None if found else bool(unit.chart)
