@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 import lupa.lua51
 import pytest
 
-from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
+from gitops_gen.kube import yaml
 from gitops_gen.model import argo
 
 AUTOMATED = {"syncPolicy": {"automated": {"prune": True}}}
@@ -14,7 +15,7 @@ def health(kind, manifest):
     lua = lupa.lua51.LuaRuntime()
     lua.execute("string, table, math, os, io = nil")
     lua.globals().obj = lua.table_from({"metadata": {}} | manifest, recursive=True)
-    return lua.execute(argocd.health_checks()[kind]).status
+    return lua.execute(health_checks.scripts()[kind]).status
 
 
 def status(sync="Synced", health="Healthy", phase="Succeeded", resources=()):
@@ -131,7 +132,7 @@ def test_the_root_does_not_wait_for_itself(repo):
     assert health("argoproj.io_Application", root | {"status": status(phase="Running")}) == "Healthy"
 
 
-@pytest.mark.parametrize("kind", argocd.health_checks())
+@pytest.mark.parametrize("kind", health_checks.scripts())
 def test_every_check_answers_for_an_object_that_is_new(kind):
     assert health(kind, {"metadata": {"generation": 1}, "spec": {}}) in ("Healthy", "Progressing")
 
@@ -140,3 +141,48 @@ def test_the_charts_read_our_values(repo, upstream):
     repo.site("platform: {cert-manager: {}, argocd: {url: https://argocd.example.org}}")
     assert upstream.unknown_values(repo.unit("argocd"), confirmed=["configs.cm", "configs.params"]) == []
     assert upstream.unknown_values(repo.unit("cert-manager")) == []
+
+
+def checked_groups(config):
+    keys = [key.removeprefix("resource.customizations.health.") for key in config if ".health." in key]
+    return {key.partition("_")[0] for key in keys} - {"apiextensions.k8s.io", "apps", "argoproj.io", "batch"}
+
+
+@pytest.mark.parametrize(
+    ("text", "groups"),
+    [
+        ("", set()),
+        ("platform: {cert-manager: {}}", {"cert-manager.io"}),
+        ("platform: {kubedb: {managed: false}}", {"kubedb.com", "core.kubestash.com"}),
+        ("platform: {argocd: {healthChecks: [kueue]}}", {"kueue.x-k8s.io"}),
+        (
+            """
+            environments:
+              prod: {cluster: {version: "1.34"}}
+              apart: {cluster: {version: "1.34"}, platform: {kubedb: {managed: false}}}
+              served: {cluster: {version: "1.34", server: "https://served.example.org"}, platform: {cert-manager: {}}}
+            """,
+            {"cert-manager.io"},
+        ),
+    ],
+)
+def test_argo_cd_gets_the_checks_of_the_components_that_it_syncs(repo, text, groups):
+    config = repo.site(text).unit("argocd").values["configs"]["cm"]
+    assert checked_groups(config) == groups
+    assert "resource.customizations.health.argoproj.io_Application" in config
+
+
+def test_an_app_does_not_change_the_checks(repo):
+    before = repo.site('platform: {vault: {address: "https://vault.example.org"}}').unit("argocd").values
+    repo.app("a", "image: registry.example.org/a:1\nsecrets: {KEY: {from: generated}}\nworkloads: {web: {}}")
+    assert repo.unit("argocd").values == before
+
+
+def test_a_misspelt_component_is_refused(repo):
+    assert 'Did you mean "kueue"?' in repo.site("platform: {argocd: {healthChecks: [kueu]}}").problems()[0]
+
+
+def test_the_owner_of_another_argo_cd_gets_a_patch(repo):
+    repo.site("platform: {argocd: {managed: false}, cert-manager: {managed: false}}")
+    patch = yaml.load(repo.run("show", "prod", "--health-checks").stdout)
+    assert checked_groups(patch["data"]) == {"cert-manager.io"}

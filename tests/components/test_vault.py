@@ -5,7 +5,7 @@ import lupa
 import pytest
 
 from gitops_gen.clients import process, tools
-from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.model import argo
 from tests.support import vault as vault_support
 
@@ -107,7 +107,7 @@ def health(status, *, healthy, age=3600, **metadata):
     lua.globals().obj = lua.table_from(
         {"metadata": metadata, "status": status | {"conditions": conditions}}, recursive=True
     )
-    return lua.execute(argocd.health_checks()["secrets.hashicorp.com_VaultStaticSecret"]).status
+    return lua.execute(health_checks.scripts()["secrets.hashicorp.com_VaultStaticSecret"]).status
 
 
 @pytest.mark.parametrize(("healthy", "expected"), [(True, "Healthy"), (False, "Degraded")])

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gitops_gen.clients import process, sandbox
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.errors import UserError, suggest
 from gitops_gen.rehearsal.live import cluster, stalls
 from gitops_gen.site import loading
@@ -68,6 +69,9 @@ def play_all(names, options):
     chosen = [each for each in chosen if each.fault or not options.release]
     release = _export_release()
     platform = Repository(Path(tempfile.mkdtemp())).site(_PLATFORM)
+    if not options.release:  # which gives Argo CD every check, and lacks the setting
+        for_tenants = f"  argocd: {{healthChecks: [{', '.join(health_checks.components_with_checks())}]}}\n"
+        platform.edit("site.yaml", "platform:\n", f"platform:\n{for_tenants}")
     with cluster.start(rehearsal.programs(platform.load().environment("shared"))) as running:
         running.ctx.missing_images += scenario.MISSING_IMAGES
         running.ctx.failing_images += scenario.FAILING_IMAGES

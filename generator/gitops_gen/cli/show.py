@@ -9,6 +9,7 @@ from gitops_gen.cli import _options
 @click.option("--manifests", "what", flag_value="manifests", help="The objects that Argo CD would apply.")
 @click.option("--images", "what", flag_value="images", help="The images that it pulls, and their mirrored addresses.")
 @click.option("--prerequisites", "what", flag_value="prerequisites", help="What the site must bring.")
+@click.option("--health-checks", "what", flag_value="health", help="A patch for argocd-cm of somebody else's Argo CD.")
 def command(environment: str, name: str | None, what: str | None) -> None:
     """Print the settings in effect, and where each came from.
 
@@ -30,5 +31,7 @@ def command(environment: str, name: str | None, what: str | None) -> None:
         click.echo("".join(f"{line}\n" for line in lines), nl=False)
         for gap in gaps:
             click.echo(f"Not listed: {gap}.", err=True)
+    elif what == "health":
+        click.echo(show.health_patch(env), nl=False)
     else:
         click.echo(show.prerequisites(env) if what else settings.as_text(env, name), nl=False)

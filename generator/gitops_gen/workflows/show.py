@@ -1,6 +1,7 @@
 """What an environment holds and what it needs."""
 
 from gitops_gen.build.builder import Builder
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.errors import UserError
 from gitops_gen.kube import yaml
 from gitops_gen.model.built import Build
@@ -32,6 +33,11 @@ def built(env: Environment, name: str | None) -> Build:
 
 def manifests(build: Build) -> str:
     return "".join(f"---\n{yaml.dump(resource.manifest)}" for resource in build.resources)
+
+
+def health_patch(env: Environment) -> str:
+    """A merge patch for the ConfigMap argocd-cm, with the health checks that the environment counts on."""
+    return yaml.dump({"data": health_checks.config(health_checks.components_of(env))})
 
 
 def prerequisites(env: Environment) -> str:

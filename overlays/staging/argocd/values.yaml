@@ -352,26 +352,6 @@ configs:
         end
       end
       return verdict
-    resource.customizations.health.kueue.x-k8s.io_ClusterQueue: |
-      -- A queue that is not active admits nothing, and says so nowhere else.
-      for _, condition in ipairs((obj.status or {}).conditions or {}) do
-        if condition.type == "Active" and condition.status == "True" then
-          return { status = "Healthy" }
-        elseif condition.type == "Active" then
-          return { status = condition.reason == "Stopped" and "Suspended" or "Progressing", message = condition.message }
-        end
-      end
-      return { status = "Progressing", message = "Waiting for Kueue" }
-    resource.customizations.health.kueue.x-k8s.io_LocalQueue: |
-      -- A queue that is not active admits nothing, and says so nowhere else.
-      for _, condition in ipairs((obj.status or {}).conditions or {}) do
-        if condition.type == "Active" and condition.status == "True" then
-          return { status = "Healthy" }
-        elseif condition.type == "Active" then
-          return { status = condition.reason == "Stopped" and "Suspended" or "Progressing", message = condition.message }
-        end
-      end
-      return { status = "Progressing", message = "Waiting for Kueue" }
     resource.customizations.health.mellanox.com_IPoIBNetwork: |
       local function check()
         -- Holds later waves until the Network Operator has acted on it.
@@ -429,29 +409,6 @@ configs:
           return { status = "Degraded", message = status.reason or status.state }
         end
         return { status = "Progressing", message = "Waiting for the Network Operator" }
-      end
-      -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
-      local verdict, created = check(), (obj.metadata or {}).creationTimestamp
-      if verdict.status == "Degraded" and created ~= nil then
-        local os = require("os")
-        local utc = os.date("!*t")
-        utc.min, utc.isdst = utc.min - 5, nil
-        if created > os.date("%Y-%m-%dT%H:%M:%SZ", os.time(utc)) then
-          verdict.status = "Progressing"
-        end
-      end
-      return verdict
-    resource.customizations.health.monitoring.coreos.com_Prometheus: |
-      local function check()
-        -- Argo CD's own check fails a sync while no pod is ready, which is how every first start begins.
-        for _, condition in ipairs((obj.status or {}).conditions or {}) do
-          if condition.type == "Available" and condition.status == "True" then
-            return { status = "Healthy" }
-          elseif condition.type == "Available" and condition.reason ~= "SomePodsNotReady" then
-            return { status = "Degraded", message = condition.message or condition.reason }
-          end
-        end
-        return { status = "Progressing", message = "Waiting for its pods" }
       end
       -- Degraded fails a sync, and an operator often reports an error while what it needs is still on its way.
       local verdict, created = check(), (obj.metadata or {}).creationTimestamp
@@ -564,39 +521,6 @@ configs:
         return { status = "Healthy" }
       end
       return { status = "Progressing", message = "Waiting for the secret from Vault" }
-    resource.customizations.health.slinky.slurm.net_NodeSet: |
-      -- An update waits for running jobs, perhaps for days, so only readiness counts.
-      local status = obj.status or {}
-      if status.observedGeneration == nil or status.observedGeneration < obj.metadata.generation then
-        return { status = "Progressing", message = "Waiting for the operator" }
-      end
-      if (status.readyReplicas or 0) < (status.replicas or 0) then
-        return { status = "Progressing", message = "Some compute nodes are not ready" }
-      end
-      return { status = "Healthy" }
-    resource.customizations.health.stash.appscode.com_BackupConfiguration: |
-      -- Stash does not try the bucket before the first backup, so a wrong key shows only as a failed BackupSession.
-      local os = require("os")
-      local status = obj.status or {}
-      if (obj.spec or {}).paused then
-        -- Suspended would keep a sync waiting.
-        return { status = "Healthy", message = "Paused: no backups are taken" }
-      end
-      if status.phase == "Ready" then
-        return { status = "Healthy" }
-      end
-
-      local message = status.phase or "Waiting for Stash"
-      for _, condition in ipairs(status.conditions or {}) do
-        if condition.status == "False" then
-          message = message .. ": " .. (condition.message or condition.type)
-        end
-      end
-
-      -- NotReady is also a step of a first start, which gets ten minutes.
-      local created = (obj.metadata or {}).creationTimestamp
-      local is_late = created ~= nil and created < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 600)
-      return { status = (is_late or status.phase == "Invalid") and "Degraded" or "Progressing", message = message }
   params:
     controller.diff.server.side: "true"
     controller.sync.timeout.seconds: "5400"

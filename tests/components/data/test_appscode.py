@@ -5,7 +5,7 @@ import datetime
 import lupa.lua51
 import pytest
 
-from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import yaml
 from gitops_gen.model import argo
 from tests.support.in_memory import assert_says, bare, said, whole
@@ -73,7 +73,7 @@ def test_nothing_waits_for_the_health_of_a_backup(site):
     made = site.shop(f"database: {{{POSTGRES}, backup: {{}}}}").objects("shop")
     waves = {name: int(each["metadata"].get("annotations", {}).get(argo.WAVE, 0)) for name, each in made.items()}
     assert waves.pop("BackupConfiguration/shop-db") > max(waves.values())
-    assert "storage.kubestash.com_BackupStorage" not in argocd.health_checks()
+    assert "storage.kubestash.com_BackupStorage" not in health_checks.scripts()
 
 
 def health(group, minutes, status, spec=None):
@@ -81,7 +81,7 @@ def health(group, minutes, status, spec=None):
     manifest = {"metadata": {"creationTimestamp": f"{created:%Y-%m-%dT%H:%M:%SZ}"}, "spec": spec or {}, **status}
     lua = lupa.lua51.LuaRuntime()
     lua.globals().obj = lua.table_from(manifest, recursive=True)
-    return lua.execute(argocd.health_checks()[f"{group}_BackupConfiguration"])
+    return lua.execute(health_checks.scripts()[f"{group}_BackupConfiguration"])
 
 
 @pytest.mark.parametrize("group", ["core.kubestash.com", "stash.appscode.com"])

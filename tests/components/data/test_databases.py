@@ -1,7 +1,7 @@
 import lupa.lua51
 import pytest
 
-from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.components.kubedb import catalog
 from gitops_gen.components.kubedb.engines import ENGINES
 from gitops_gen.kube import yaml
@@ -185,7 +185,7 @@ def test_a_database_is_healthy_once_it_is_ready(kind):
     def health(phase):
         lua = lupa.lua51.LuaRuntime()
         lua.globals().obj = lua.table_from({"status": {"phase": phase}}, recursive=True)
-        return lua.execute(argocd.health_checks()[f"kubedb.com_{kind}"]).status
+        return lua.execute(health_checks.scripts()[f"kubedb.com_{kind}"]).status
 
     phases = ["Provisioning", "NotReady", "Ready", "Critical", "Halted"]
     assert list(map(health, phases)) == ["Progressing", "Progressing", "Healthy", "Degraded", "Suspended"]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.marks import Step
 from gitops_gen.checks.scope import Scope
-from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import objects
 from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
@@ -109,9 +109,10 @@ class Fleet:
     def settings(self) -> Manifest:
         """What argocd-cm and argocd-cmd-params-cm hold, as far as the repository shows."""
         found: Manifest = {}
-        if self.scope.environment:
-            found |= {_HEALTH + kind: script for kind, script in argocd.health_checks().items()}
-        for chart in (chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"):
+        charts = [chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"]
+        if self.scope.environment and not charts:  # the owner of another Argo CD is asked to add our checks
+            found |= health_checks.config()
+        for chart in charts:
             found |= get_map(chart.values, "configs", "cm") | get_map(chart.values, "configs", "params")
         for config in self.scope.in_cluster("", "ConfigMap"):
             if config.id.name in ("argocd-cm", "argocd-cmd-params-cm"):

@@ -1,16 +1,16 @@
 """Argo CD, which manages itself after bootstrap."""
 
 from dataclasses import replace
-from pathlib import Path
-from textwrap import indent
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.shared import authorities
+from gitops_gen.errors import suggest
 from gitops_gen.kube.objects import compact, dig
 from gitops_gen.model import argo_versions
 from gitops_gen.model.settings import Url, matching
@@ -33,6 +33,8 @@ class ArgoCd(PlatformSettings):
     """A PEM file with the authority of the Git server's certificate, if it is a private one."""
     sync_timeout_minutes: Annotated[int, Field(ge=1)] = 90
     """When a sync that waits for health is given up. Keep it well above a GPU driver's build."""
+    health_checks: list[str] = []
+    """More components whose health checks it gets, for other repositories that it syncs. The site's own need none."""
 
 
 def settings_of(env: Environment) -> ArgoCd:
@@ -82,19 +84,19 @@ def repo_ca(env: Environment, address: str) -> str | None:
     return next(filter(None, named), None)
 
 
-def health_checks() -> dict[str, str]:
-    """The Lua of every component, by `<group>_<Kind>`: a check must be in place before its component is added."""
-    checks: dict[str, str] = {}
-    here = Path(__file__).parent
-    first_start = (here / "first_start.lua").read_text()
-    for file in here.parent.glob("*/health/*.lua"):
-        group, _, kinds = file.stem.partition("_")
-        script = file.read_text()
-        # The kinds in this folder have no operator, and a check that reads the object's age has made its own choice.
-        if '"Degraded"' in script and "creationTimestamp" not in script and here not in file.parents:
-            script = f"local function check()\n{indent(script, '  ')}end\n{first_start}"
-        checks |= {f"{group}_{kind}": script for kind in kinds.split("+")}
-    return dict(sorted(checks.items()))
+def _checked_components(settings: ArgoCd, ctx: Context) -> set[str]:
+    """Nothing says which of a site's Argo CDs serves a cluster with a `server`, so each is made ready for it."""
+    known = health_checks.components_with_checks()
+    names = health_checks.components_of(ctx.env)
+    for other in ctx.env.site.environments.values():
+        if other.cluster.server:
+            names |= health_checks.components_of(other)
+    for index, name in enumerate(settings.health_checks):
+        if name in known:
+            names.add(name)
+        else:
+            ctx.refuse(("healthChecks", index), f'there are no health checks for "{name}". {suggest(name, known)}')
+    return names
 
 
 def build(settings: ArgoCd, ctx: Context) -> None:
@@ -108,11 +110,11 @@ def build(settings: ArgoCd, ctx: Context) -> None:
     if ctx.env.cluster.server:
         ctx.requires(f"the cluster {ctx.env.cluster.server}, registered in the Argo CD that serves it")
     elif not ctx.managed:
-        ctx.requires("Argo CD 3.2 or newer, with a health check for Applications so that waves wait")
+        ctx.requires(f"Argo CD 3.2 or newer, with the checks of `gitops-gen show {ctx.env.name} --health-checks`")
     else:
         unit = ctx.unit(pod_security="restricted")
         unit.never_prune = True
-        checks = {f"resource.customizations.health.{kind}": script for kind, script in health_checks().items()}
+        checks = health_checks.config(_checked_components(settings, ctx))
         parameters = {
             "controller.diff.server.side": "true",
             "controller.sync.timeout.seconds": str(settings.sync_timeout_minutes * 60),

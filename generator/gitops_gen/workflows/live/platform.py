@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gitops_gen.components import argocd
+from gitops_gen.components.argocd import health_checks
 from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import yaml
@@ -19,8 +20,9 @@ def is_needed(env: Environment) -> bool:
 
 
 def write(env: Environment, folder: Path) -> Environment:
-    """It has Argo CD, and the Vault Secrets Operator if the site counts on the cluster's."""
-    components: dict[str, object] = {"argocd": {"namespace": argocd.namespace_of(env)}}
+    """It has Argo CD with the site's health checks, and the Vault Secrets Operator if the site counts on one."""
+    checked = sorted(health_checks.components_of(env))
+    components: dict[str, object] = {"argocd": {"namespace": argocd.namespace_of(env), "healthChecks": checked}}
     vault, own = env.component(Vault), env.host.units.get("vault")
     if vault and not (own and own.chart):
         address = delivery.address_of(env, vault)
