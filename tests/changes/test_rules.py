@@ -1,7 +1,7 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes.comparison import Pairing
-from gitops_gen.model import argo
 from tests.support.builds import (
     CLAIM,
     DEPLOYMENT,
@@ -44,7 +44,7 @@ ALL_GPUS = "h100 (4 nodes, 32 GPUs), a10 (3 nodes, 6 GPUs): 7 nodes and 38 GPUs"
         (edited(STATEFUL_SET, "spec.updateStrategy.type: OnDelete"), IMAGE, "none", "OnDelete"),
         (SHRINKING, "spec.replicas: 2", "destructive", "whenScaled"),
         (SHRINKING, "spec.replicas: 4", "none", "in place"),
-        (marked(JOB, "Sync", argo.HOOK), IMAGE, "restart", "recreated"),
+        (marked(JOB, "Sync", argoproj.HOOK), IMAGE, "restart", "recreated"),
         (marked(JOB, "Force=true,Replace=true"), IMAGE, "restart", "created again"),
         (marked(PVC, "Force=true,Replace=true"), "spec.volumeMode: Block", "destructive", "created again"),
         (marked(PVC), "metadata.annotations: null", "none", "loses its protection"),

@@ -1,5 +1,6 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.model import argo
 from tests.support.builds import DEPLOYMENT, POSTGRES, STATEFUL_SET, app, compare, edited, made, marked, update
 
@@ -59,7 +60,7 @@ def test_a_new_login_or_transformation_restarts_those_that_depend_on_it():
     ],
 )
 def test_a_key_that_goes_before_its_reader_is_updated(workload, wave, risk, said):
-    workload = marked(workload, wave, argo.WAVE)
+    workload = marked(workload, wave, argoproj.WAVE)
     found = compare([app(STATIC, edited(workload, READS_B))], [app(edited(STATIC, WITHOUT_B), workload)])
     change = found["VaultStaticSecret/ns/x"]
     assert (str(change.risk), said in change.reason) == (risk, True)
@@ -73,11 +74,11 @@ def test_a_key_that_goes_before_its_reader_is_updated(workload, wave, risk, said
         (STATIC, "spec.syncPolicy.syncOptions: [PruneLast=true]", "none"),
         (marked(SECRET, "PruneLast=true"), "", "none"),
         (marked(SECRET), "", "none"),
-        (marked(SECRET, "2", argo.WAVE), "", "none"),
+        (marked(SECRET, "2", argoproj.WAVE), "", "none"),
     ],
 )
 def test_a_secret_that_is_pruned_before_its_reader_is_updated(supplier, options, risk):
-    workload = marked(STATEFUL_SET, "1", argo.WAVE)
+    workload = marked(STATEFUL_SET, "1", argoproj.WAVE)
     found = compare([app(supplier, edited(workload, READS_B), changes=options)], [app(workload, changes=options)])
     assert [str(change.risk) for change in found.values() if change.action == "remove"] == [risk]
 

@@ -2,20 +2,20 @@
 
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes.comparison import Pairing
-from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
 from gitops_gen.model.changes import Risk
 from tests.support.builds import DEPLOYMENT, JOB, NAMESPACE, POOLS, PVC, app, build, compare, edited, made, marked
 
-HOOK = marked(JOB, "Sync", argo.HOOK)
+HOOK = marked(JOB, "Sync", argoproj.HOOK)
 RETAG = "spec.template.spec.containers.0.image: 'web:2'"
 
 
 def project(*namespaces, kinds="[]"):
     places = ", ".join(f"{{server: '*', namespace: {each}}}" for each in namespaces)
     spec = f"spec: {{destinations: [{places}], clusterResourceWhitelist: {kinds}}}"
-    return made(f"{argo.API_VERSION}/AppProject", spec, "team", "argocd")
+    return made(f"{argoproj.API_VERSION}/AppProject", spec, "team", "argocd")
 
 
 def team(*manifests, namespace="ns"):
@@ -59,7 +59,7 @@ def test_a_removed_application_deletes_only_what_its_project_permits():
     assert "does not permit the namespace ns" in change.reason
 
 
-@pytest.mark.parametrize(("changes", "hangs"), [("", True), (f"metadata.finalizers: [{argo.FINALIZER}]", False)])
+@pytest.mark.parametrize(("changes", "hangs"), [("", True), (f"metadata.finalizers: [{argoproj.FINALIZER}]", False)])
 def test_a_project_must_outlive_its_application(changes, hangs):
     found = between(([team(DEPLOYMENT)], edited(project("ns"), changes)), ([], None))
     assert ("its deletion then hangs" in found["Deployment/ns/x"].reason) == hangs

@@ -32,7 +32,7 @@ def example_scope(tmp_path_factory):
     def scope(environment):
         repository = Repository.example(tmp_path_factory.mktemp("example"))
         repository.run("render")
-        return next(subjects.of_site(repository.load(), subjects.Request((environment,)), [])).scope
+        return next(subjects.of_site(repository.load(), subjects.CheckOptions((environment,)), [])).scope
 
     return scope
 
@@ -48,9 +48,9 @@ def fired(rule_id, outcome, example_scope, folder, monkeypatch):
     if (folder / "site.yaml").exists():
         if not (folder / "site.lock").exists():
             Repository(folder).run("render")
-        results = workflow(subjects.Request(crds=tuple(map(str, folder.glob("crds")))))
+        results = workflow(subjects.CheckOptions(crds=tuple(map(str, folder.glob("crds")))))
     elif rule.command == "lint" or (folder / ".gitops-gen.yaml").exists():
-        results = workflow(subjects.Request(paths=(path,)))
+        results = workflow(subjects.CheckOptions(paths=(path,)))
     else:
         found = [
             each

@@ -1,7 +1,7 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
-from gitops_gen.model import argo
 
 SITE = """
 platform:
@@ -103,9 +103,9 @@ def test_a_job_keeps_to_the_pools_of_its_volume_and_its_sidecar_ends_with_it(sho
 def test_a_migration_runs_between_the_secrets_and_the_rollout(shop):
     made = shop.objects("shop")
     names = ("VaultStaticSecret/shop-secrets", "Job/shop-migrate", "Deployment/shop-web")
-    waves = [int(objects.dig(made[name], "metadata", "annotations", argo.WAVE, default=0)) for name in names]
+    waves = [int(objects.dig(made[name], "metadata", "annotations", argoproj.WAVE, default=0)) for name in names]
     assert waves[0] < waves[1] < waves[2]
-    assert made["Job/shop-migrate"]["metadata"]["annotations"][argo.HOOK] == "Sync"
+    assert made["Job/shop-migrate"]["metadata"]["annotations"][argoproj.HOOK] == "Sync"
     assert pod(made["Job/shop-migrate"])["spec"]["containers"][0]["command"][-1] == "echo $$$$"
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.model import argo
 
 POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: 'a:old'}]}\n---\n"
@@ -22,7 +23,7 @@ def own(repo, request):
 
 
 def options(manifest):
-    return manifest["metadata"].get("annotations", {}).get(argo.SYNC_OPTIONS)
+    return manifest["metadata"].get("annotations", {}).get(argoproj.SYNC_OPTIONS)
 
 
 def test_they_get_the_tag_and_protection_and_keep_their_namespace(own):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.vault import delivery
-from gitops_gen.model import argo
 
 SITE = """
 platform:
@@ -94,7 +94,7 @@ def test_writers_of_one_secret_agree_on_its_content(repo):
 
 def test_only_kept_secrets_are_left_out_of_the_applications_health(repo):
     made = repo.site(SITE).app("shop", APP).objects("shop")
-    ignored = [name for name, each in made.items() if argo.IGNORE_HEALTH in each["metadata"].get("annotations", {})]
+    ignored = [name for name, each in made.items() if argoproj.IGNORE_HEALTH in each["metadata"].get("annotations", {})]
     assert ignored == ["VaultStaticSecret/shop-db-auth"]
 
 

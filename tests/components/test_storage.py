@@ -1,6 +1,6 @@
 import pytest
 
-from gitops_gen.model import argo
+from gitops_gen.argocd import argoproj
 
 SITE = """
 platform:
@@ -51,7 +51,7 @@ def test_each_namespace_has_its_own_volume_for_a_share(site):
 
 def test_data_is_protected_unless_it_says_otherwise(site):
     made = site.objects("one")
-    kept = {name for name, each in made.items() if argo.SYNC_OPTIONS in each["metadata"].get("annotations", {})}
+    kept = {name for name, each in made.items() if argoproj.SYNC_OPTIONS in each["metadata"].get("annotations", {})}
     assert {"Namespace/one", "PersistentVolume/one.home", "PersistentVolumeClaim/home"} <= kept
     assert "PersistentVolumeClaim/cloud" not in kept
     assert made["PersistentVolume/one.cloud"]["spec"]["persistentVolumeReclaimPolicy"] == "Retain"

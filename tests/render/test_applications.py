@@ -1,7 +1,7 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import yaml
-from gitops_gen.model import argo
 
 
 def test_each_application_has_its_own_project_and_comes_after_what_it_needs(example):
@@ -10,7 +10,7 @@ def test_each_application_has_its_own_project_and_comes_after_what_it_needs(exam
         project, application = example.argo(name).values()
         assert application["spec"]["project"] == project["metadata"]["name"] == f"prod-{name}"
         assert "*" not in yaml.dump(project["spec"])
-        assert int(application["metadata"]["annotations"].get(argo.WAVE, 0)) == unit.wave
+        assert int(application["metadata"]["annotations"].get(argoproj.WAVE, 0)) == unit.wave
         assert all(units[need].wave < unit.wave for need in unit.needs & units.keys())
     assert units["vault"].wave < units["storage"].wave < units["vision"].wave
 
@@ -19,7 +19,7 @@ def test_argo_cd_is_never_pruned_or_cascaded(repo):
     repo.site().run("render")
     application = repo.argo("argocd")["Application"]
     assert application["spec"]["syncPolicy"]["automated"] == {"prune": False, "selfHeal": True}
-    assert application["metadata"]["annotations"][argo.SYNC_OPTIONS] == "Prune=false,Delete=false"
+    assert application["metadata"]["annotations"][argoproj.SYNC_OPTIONS] == "Prune=false,Delete=false"
     assert "finalizers" not in application["metadata"]
 
 
@@ -45,7 +45,7 @@ def test_one_argo_cd_serves_several_clusters(repo, judge):
     """)
     judge.accept_site(repo)
     assert not (repo.root / "argocd/edge/argocd.yaml").exists()
-    assert repo.argo("root", "edge")["Application"]["spec"]["destination"]["server"] == argo.IN_CLUSTER
+    assert repo.argo("root", "edge")["Application"]["spec"]["destination"]["server"] == argoproj.IN_CLUSTER
     project, application = repo.argo("cert-manager", "edge").values()
     destination = {"server": "https://edge.example.org:6443", "namespace": "cert-manager"}
     assert [application["spec"]["destination"]] == project["spec"]["destinations"] == [destination]
@@ -60,7 +60,7 @@ def test_the_ui_links_to_the_source(repo, address):
 
 def test_a_project_is_not_deleted_before_its_application(repo):
     repo.site("platform: {cert-manager: {}}").run("render")
-    assert repo.argo("cert-manager")["AppProject"]["metadata"]["finalizers"] == [argo.FINALIZER]
+    assert repo.argo("cert-manager")["AppProject"]["metadata"]["finalizers"] == [argoproj.FINALIZER]
 
 
 def test_two_environments_cannot_own_one_cluster(repo):

@@ -2,10 +2,10 @@
 
 import copy
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes.comparison import Pairing
 from gitops_gen.errors import Origin
 from gitops_gen.kube import objects, yaml
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build, ChartUse, Resource
 from gitops_gen.model.pools import Pool
 
@@ -37,14 +37,16 @@ def edited(manifest, changes):
     return manifest
 
 
-def marked(manifest, options="Prune=false,Delete=false", key=argo.SYNC_OPTIONS):
+def marked(manifest, options="Prune=false,Delete=false", key=argoproj.SYNC_OPTIONS):
     return manifest | {"metadata": manifest["metadata"] | {"annotations": {key: options}}}
 
 
 def app(*manifests, name="app", changes="", chart=None, options=None):
     """An Application that prunes and cascades. `chart` is a name, a version and values, and is not at hand."""
-    manifest = made(f"{argo.API_VERSION}/Application", "spec: {syncPolicy: {automated: {prune: true}}}", name, "argocd")
-    manifest = edited(edited(manifest, f"metadata.finalizers: [{argo.FINALIZER}]"), changes)
+    manifest = made(
+        f"{argoproj.API_VERSION}/Application", "spec: {syncPolicy: {automated: {prune: true}}}", name, "argocd"
+    )
+    manifest = edited(edited(manifest, f"metadata.finalizers: [{argoproj.FINALIZER}]"), changes)
     origin = Origin(f"{name}.yaml")
     charts = [ChartUse("https://charts.example.org", *chart, origin)] if chart else []
     resources = [Resource(each, origin) for each in manifests]

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks import rules
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import Origin
@@ -39,8 +40,10 @@ def workload(container="", pod="", spec="", kind="batch/v1/Job", template="", na
 
 def application(name, *manifests, spec="", parent=None, wave=0, **fields):
     """With a parent, that comes to hold it."""
-    place = f"destination: {{server: {argo.IN_CLUSTER}, namespace: vision}}, syncPolicy: {{automated: {{}}}}"
-    manifest = make(f"{argo.API_VERSION}/Application", name, f"spec: {{{place}, {spec}}}", annotations=argo.wave(wave))
+    place = f"destination: {{server: {argoproj.IN_CLUSTER}, namespace: vision}}, syncPolicy: {{automated: {{}}}}"
+    manifest = make(
+        f"{argoproj.API_VERSION}/Application", name, f"spec: {{{place}, {spec}}}", annotations=argo.wave(wave)
+    )
     origin = Origin(f"{name}.yaml")
     if parent:
         parent.resources.append(Resource(manifest, origin))
@@ -62,7 +65,7 @@ def site(text=None):
         root = Path(folder).resolve()
         repository = Repository(root).site(textwrap.dedent(text)) if text else Repository.example(root)
         repository.run("render")
-        return next(subjects.of_site(repository.load(), subjects.Request(("prod",)), [])).scope
+        return next(subjects.of_site(repository.load(), subjects.CheckOptions(("prod",)), [])).scope
 
 
 def tried(*manifests, text=None):

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
+from gitops_gen.argocd import versions
 from gitops_gen.clients import argocd_release, process, tools
 from gitops_gen.errors import UserError
-from gitops_gen.model import argo_versions
 from tests.support import charts
 
 NAME = argocd_release.file_name()
@@ -27,7 +27,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def mirror(folder):
     with charts.serve() as server:
-        for version in (argo_versions.PINNED, "3.5.1"):
+        for version in (versions.PINNED, "3.5.1"):
             program = f"#!/bin/sh\necho {version}\n".encode()
             listing = f"{'0' * 64}  argocd-windows-amd64.exe\n{hashlib.sha256(program).hexdigest()}  {NAME}\n"
             server.files |= {f"v{version}/{NAME}": program, f"v{version}/cli_checksums.txt": listing.encode()}

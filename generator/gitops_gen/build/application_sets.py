@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.build import chart_store, templates
-from gitops_gen.build.checkout import NotAtHand, is_under, join, refusal
+from gitops_gen.build.checkout import SourceUnavailable, is_under, join, refusal
 from gitops_gen.build.sources import Planner
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
 from gitops_gen.model.units import ReviewCopy
 
@@ -25,7 +25,7 @@ def is_for_merge_requests(manifest: Manifest) -> bool:
 
 
 def expand(planner: Planner, resource: Resource, copy: ReviewCopy) -> list[Manifest]:
-    """`copy` is the one merge request that is taken to be open. Raises InputError and NotAtHand."""
+    """`copy` is the one merge request that is taken to be open. Raises InputError and SourceUnavailable."""
     spec = dig(resource.manifest, "spec")
     go, strict = bool(dig(spec, "goTemplate")), "missingkey=error" in _listed(spec, "goTemplateOptions")
     expansion, made = _Expansion(planner, copy, go), []
@@ -46,7 +46,9 @@ def expand(planner: Planner, resource: Resource, copy: ReviewCopy) -> list[Manif
                     text = templates.fill(str(patch), parameters, go=go, strict=strict)
                     filled = chart_store.merge(filled, _map(yaml.load(text, resource.origin.file)))
                 metadata = _map(filled.get("metadata")) | {"namespace": resource.id.namespace}
-                made.append({"apiVersion": argo.API_VERSION, "kind": "Application"} | filled | {"metadata": metadata})
+                made.append(
+                    {"apiVersion": argoproj.API_VERSION, "kind": "Application"} | filled | {"metadata": metadata}
+                )
     except templates.MissingParameter as error:
         message = f'the template uses "{error}", which a generator does not give. Correct the name, or add it.'
         raise refusal(resource.origin, message) from None
@@ -71,9 +73,9 @@ class _Expansion:
             for first in self.parameters(pair[0]):
                 found += [second | first for second in self.parameters(templates.fill(pair[1], first, go=self.go))]
                 if len(found) > MAX_APPLICATIONS:
-                    raise NotAtHand(f"it makes more than {MAX_APPLICATIONS:,} Applications")
+                    raise SourceUnavailable(f"it makes more than {MAX_APPLICATIONS:,} Applications")
         else:
-            raise NotAtHand(f"what its {kind} generator gives is not known offline")
+            raise SourceUnavailable(f"what its {kind} generator gives is not known offline")
         if values := settings.get("values"):
             found = [each | {"values": templates.fill(values, each, go=self.go)} for each in found]
         return [each for each in found if _selected(dig(generator, "selector"), templates.flatten(each))]
@@ -98,9 +100,9 @@ class _Expansion:
         unwanted = [str(dig(entry, "path")) for entry in entries if dig(entry, "exclude")]
         starts = [re.split(r"[^/]*[*?\[]", pattern)[0] for pattern in wanted]
         if not any(self.planner.is_here(settings, start) for start in starts):
-            raise NotAtHand(f"its generator reads another repository or revision, {settings.get('repoURL')}")
+            raise SourceUnavailable(f"its generator reads another repository or revision, {settings.get('repoURL')}")
         if not all(is_under(posixpath.normpath(start), checkout.folder) for start in starts):
-            raise NotAtHand(f"its generator reads outside {checkout.folder}, the folder of the site")
+            raise SourceUnavailable(f"its generator reads outside {checkout.folder}, the folder of the site")
         matches = _matches_folder if by_folder else _matches_file
         for folder, subfolders, files in checkout.walk("."):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.kube.scopes import CLUSTER_SCOPED
-from gitops_gen.model import argo
 
 _PHASES = {
     "pre-install": "PreSync",
@@ -28,14 +28,14 @@ def with_hooks_mapped(manifest: Manifest) -> Manifest | None:
     annotations = dig(manifest, "metadata", "annotations")
     if not isinstance(annotations, dict):
         return manifest
-    if argo.HOOK in annotations or annotations.get("helm.sh/hook", "crd-install") == "crd-install":
-        return None if annotations.get(argo.HOOK) == "Skip" else manifest
+    if argoproj.HOOK in annotations or annotations.get("helm.sh/hook", "crd-install") == "crd-install":
+        return None if annotations.get(argoproj.HOOK) == "Skip" else manifest
     if not (phases := _translate(annotations["helm.sh/hook"], _PHASES)):
         return None
     mapped = {
-        argo.HOOK: phases,
-        f"{argo.HOOK}-delete-policy": _translate(annotations.get("helm.sh/hook-delete-policy"), _DELETE_POLICIES),
-        argo.WAVE: weight if (weight := str(annotations.get("helm.sh/hook-weight"))).lstrip("-").isdigit() else "",
+        argoproj.HOOK: phases,
+        f"{argoproj.HOOK}-delete-policy": _translate(annotations.get("helm.sh/hook-delete-policy"), _DELETE_POLICIES),
+        argoproj.WAVE: weight if (weight := str(annotations.get("helm.sh/hook-weight"))).lstrip("-").isdigit() else "",
     }
     annotations = {key: value for key, value in mapped.items() if value} | annotations
     return manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}}

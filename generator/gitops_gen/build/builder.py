@@ -5,15 +5,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from gitops_gen.argocd import versions
 from gitops_gen.build import applying, cache, directories, discovery, helm_majors, plans, sources
 from gitops_gen.build.chart_store import ChartStore
-from gitops_gen.build.checkout import Checkout, NotAtHand
+from gitops_gen.build.checkout import Checkout, SourceUnavailable
 from gitops_gen.build.kustomize_inputs import Scanner
-from gitops_gen.build.plans import Plan
+from gitops_gen.build.plans import SourcePlan
 from gitops_gen.build.walk import Task, Walk
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import argo_versions
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.units import SAMPLE_COPY, ReviewCopy
 
@@ -58,7 +58,7 @@ class Builder:
             return build
         roots = [Resource(*each) for each in documents if isinstance(each.data, dict)]
         urls = [str(source.get("repoURL")) for root in roots for source in sources.of(root.manifest)]
-        helm_major = helm_majors.annotated(root.manifest for root in roots) or argo_versions.DEFAULT_HELM
+        helm_major = helm_majors.annotated(root.manifest for root in roots) or versions.DEFAULT_HELM
         walk = self._walk(self._planner(version, urls, helm_major, guess=False), build, changed)
         walk.descend([task for root in roots for task in walk.children(root, None, moved=False)])
         return walk.finish("")
@@ -82,7 +82,7 @@ class Builder:
         planner = self._planner(version, repositories, helm_major, guess=True)
         walk, tasks = self._walk(planner, Build(None), changed), dict[str, Task]()
 
-        def add(name: str, file: str, plan: Callable[[], Plan | None]) -> None:
+        def add(name: str, file: str, plan: Callable[[], SourcePlan | None]) -> None:
             tasks.setdefault(name, Task(Application(name, None, Origin(file)), [plan]))
 
         for written in paths:
@@ -118,5 +118,5 @@ class Builder:
         return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed)
 
 
-def _template() -> Plan:
-    raise NotAtHand("it is a chart or a template, and no Application gives it values")
+def _template() -> SourcePlan:
+    raise SourceUnavailable("it is a chart or a template, and no Application gives it values")

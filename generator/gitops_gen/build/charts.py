@@ -9,8 +9,8 @@ from typing import Any
 
 from gitops_gen.build import cache, chart_store
 from gitops_gen.build.chart_store import ChartName, ChartStore
-from gitops_gen.build.checkout import Checkout, Document, NotAtHand, join, refusal
-from gitops_gen.build.plans import Output, Plan, unpack
+from gitops_gen.build.checkout import Checkout, Document, SourceUnavailable, join, refusal
+from gitops_gen.build.plans import Output, SourcePlan, unpack
 from gitops_gen.clients import helm
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
@@ -46,29 +46,29 @@ class Release:
     """Each `$name`, and whether it is this repository."""
 
 
-def plan_packaged(checkout: Checkout, store: ChartStore, chart: ChartName, release: Release) -> Plan:
+def plan_packaged(checkout: Checkout, store: ChartStore, chart: ChartName, release: Release) -> SourcePlan:
     files = _value_files(checkout, None, release)
     use = _use(checkout, chart, files, release)
     archive = store.find(chart)
 
     def run() -> Output:
         if archive is None:
-            raise NotAtHand(NOT_FETCHED)
+            raise SourceUnavailable(NOT_FETCHED)
         try:
             contents = chart_store.unpack(archive.read_bytes())
         except ValueError:
-            raise NotAtHand(NOT_FETCHED) from None
+            raise SourceUnavailable(NOT_FETCHED) from None
         return _render(archive, contents, use, release, None)
 
-    return Plan(run, files, lambda: _settings(use, release, archive), chart=use)
+    return SourcePlan(run, files, lambda: _settings(use, release, archive), chart=use)
 
 
-def plan_folder(checkout: Checkout, folder: str, release: Release) -> Plan:
+def plan_folder(checkout: Checkout, folder: str, release: Release) -> SourcePlan:
     own = []
     for current, subfolders, found in checkout.walk(folder):
         own += found
         if any(checkout.resolve(current, name, release.origin) != join(current, name) for name in subfolders):
-            raise NotAtHand("the chart has a link to a folder")
+            raise SourceUnavailable("the chart has a link to a folder")
     contents = {file.removeprefix(f"{folder}/"): checkout.read(file) for file in own}
     about: Any = next((each.data for each in checkout.documents(join(folder, "Chart.yaml"))), {})
     files = _value_files(checkout, folder, release)
@@ -78,17 +78,19 @@ def plan_folder(checkout: Checkout, folder: str, release: Release) -> Plan:
         try:
             needed = {str(dig(each, "name")) for each in chart_store.dependencies(contents)}
             if needed - chart_store.subcharts(contents).keys():
-                raise NotAtHand("the chart's dependencies are not in its charts folder. Run `helm dependency build`")
+                raise SourceUnavailable(
+                    "the chart's dependencies are not in its charts folder. Run `helm dependency build`"
+                )
             return _render(checkout.root / folder, contents, use, release, folder)
         except ValueError as error:
             raise refusal(Origin(join(folder, "Chart.yaml")), f"a subchart is unusable: {error}. Replace it.") from None
 
-    return Plan(run, [*own, *files], lambda: _settings(use, release, None), folder, lists_folder=True, chart=use)
+    return SourcePlan(run, [*own, *files], lambda: _settings(use, release, None), folder, lists_folder=True, chart=use)
 
 
 def _value_files(checkout: Checkout, folder: str | None, release: Release) -> list[str]:
     if dig(release.options, "fileParameters"):
-        raise NotAtHand("Helm's fileParameters are not read")
+        raise SourceUnavailable("Helm's fileParameters are not read")
     files = []
     for written in map(str, _listed(release.options, "valueFiles")):
         ref, _, below = written.partition("/")
@@ -97,7 +99,7 @@ def _value_files(checkout: Checkout, folder: str | None, release: Release) -> li
         if release.refs.get(ref):
             file = checkout.from_top(below, release.origin)
         elif folder is None or "://" in written or "$" in written or "*" in written:
-            raise NotAtHand(f'the values file "{written}" is not a file of this repository')
+            raise SourceUnavailable(f'the values file "{written}" is not a file of this repository')
         elif written.startswith("/"):
             file = checkout.from_top(written.lstrip("/"), release.origin)
         else:
@@ -163,7 +165,7 @@ def _settings(use: ChartUse, release: Release, archive: Path | None) -> Any:
 
 def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Release, folder: str | None) -> Output:
     if not helm.find(release.helm_major):
-        raise NotAtHand(helm.lacking(release.helm_major))
+        raise SourceUnavailable(helm.lacking(release.helm_major))
     if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,52}", release.name):
         message = f'"{release.name}" cannot name a Helm release. Set helm.releaseName to at most 53 of a-z, 0-9 and -.'
         raise refusal(release.origin, message)

@@ -21,7 +21,7 @@ class Document(NamedTuple):
     origin: Origin
 
 
-class NotAtHand(Exception):
+class SourceUnavailable(Exception):
     """A source could not be tried. The text says why, and what would help."""
 
 
@@ -59,7 +59,7 @@ class Checkout:
             return self.resolve(".", posixpath.relpath(whole, self.folder), origin)
         top = self._top.removesuffix(f"{self.folder}/")
         if top != self._top and not whole.startswith(("/", "..")) and os.path.lexists(top + whole):
-            raise NotAtHand(f'"{path}" is outside {self.folder}, the folder of the site')
+            raise SourceUnavailable(f'"{path}" is outside {self.folder}, the folder of the site')
         remedy = f"Start it with {self.folder}/, or run `gitops-gen render` if this file is generated."
         raise refusal(origin, f'"{path}" does not exist from the top of the repository. {remedy}')
 

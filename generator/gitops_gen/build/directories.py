@@ -5,15 +5,15 @@ import re
 from typing import Any
 
 from gitops_gen.build import plans
-from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, Document, NotAtHand
-from gitops_gen.build.plans import Output, Plan
+from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, Document, SourceUnavailable
+from gitops_gen.build.plans import Output, SourcePlan
 from gitops_gen.errors import InputError, Problem
 from gitops_gen.kube.objects import dig
 
 _SKIP_MARK = b"+argocd:skip-file-rendering"
 
 
-def plan(checkout: Checkout, folder: str, options: Any) -> Plan:
+def plan(checkout: Checkout, folder: str, options: Any) -> SourcePlan:
     """As Argo CD reads a directory. `options` is the source's `directory`."""
     include, exclude = dig(options, "include", default=""), dig(options, "exclude", default="")
     files = []
@@ -25,13 +25,13 @@ def plan(checkout: Checkout, folder: str, options: Any) -> Plan:
         if not dig(options, "recurse"):
             subfolders.clear()
     if any(file.endswith(".jsonnet") for file in files):
-        raise NotAtHand("Jsonnet is not evaluated")
+        raise SourceUnavailable("Jsonnet is not evaluated")
     planned = plan_files(checkout, [file for file in files if file.endswith(MANIFEST_ENDINGS)])
     planned.folder, planned.lists_folder = folder, True
     return planned
 
 
-def plan_files(checkout: Checkout, files: list[str], *, found: bool = False) -> Plan:
+def plan_files(checkout: Checkout, files: list[str], *, found: bool = False) -> SourcePlan:
     """`found` files were met on a walk, among others that are nobody's manifests."""
 
     def run() -> Output:
@@ -47,7 +47,7 @@ def plan_files(checkout: Checkout, files: list[str], *, found: bool = False) -> 
                 output.failures += error.problems
         return output
 
-    return Plan(run, files, lambda: ["files", found], verbatim=True)
+    return SourcePlan(run, files, lambda: ["files", found], verbatim=True)
 
 
 def _add(output: Output, documents: list[Document], found: bool) -> None:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
+from gitops_gen.argocd import versions
 from gitops_gen.build import sources
 from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo_versions
 
 VARIABLE = "GITOPS_GEN_ARGOCD_VERSION"
 
@@ -14,15 +14,15 @@ VARIABLE = "GITOPS_GEN_ARGOCD_VERSION"
 def from_variable() -> int | None:
     """For a repository with no site, whose files may not show its Argo CD."""
     version = os.environ.get(VARIABLE, "")
-    major = argo_versions.helm_of(version)
+    major = versions.helm_of(version)
     if version and not major:
-        raise UserError(f'{VARIABLE} is "{version}". Set it to a version of Argo CD, such as {argo_versions.PINNED}.')
+        raise UserError(f'{VARIABLE} is "{version}". Set it to a version of Argo CD, such as {versions.PINNED}.')
     return major
 
 
 def annotated(applications: Iterable[Manifest]) -> int | None:
     for application in applications:
-        major = str(dig(application, "metadata", "annotations", argo_versions.HELM_ANNOTATION))
+        major = str(dig(application, "metadata", "annotations", versions.HELM_ANNOTATION))
         if major in ("3", "4"):
             return int(major)
     return None
@@ -34,5 +34,5 @@ def installed(applications: Iterable[Manifest]) -> int | None:
         for source in sources.of(application):
             if source.get("chart") == "argo-cd":
                 tag = str(dig(source, "helm", "valuesObject", "global", "image", "tag"))
-                return argo_versions.helm_of(tag) or argo_versions.helm_of_chart(str(source.get("targetRevision")))
+                return versions.helm_of(tag) or versions.helm_of_chart(str(source.get("targetRevision")))
     return None

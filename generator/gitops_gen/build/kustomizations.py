@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gitops_gen.build import cache, idle_patches
-from gitops_gen.build.checkout import Checkout, Document, NotAtHand, refusal
+from gitops_gen.build.checkout import Checkout, Document, SourceUnavailable, refusal
 from gitops_gen.build.kustomize_inputs import Inputs, Scanner
-from gitops_gen.build.plans import Output, Plan, unpack
+from gitops_gen.build.plans import Output, SourcePlan, unpack
 from gitops_gen.clients import kustomize
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
@@ -29,7 +29,7 @@ _QUOTED_INPUT = re.compile(
 )
 
 
-def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_remote: bool) -> Plan:
+def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_remote: bool) -> SourcePlan:
     """`options` is the source's `kustomize`, written at `origin`."""
     checkout, inputs, edits = scanner.checkout, Inputs(), _edits(options)
     inputs.add(scanner.scan(folder))
@@ -45,15 +45,15 @@ def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_r
 
     def run() -> Output:
         if inputs.extensions:
-            raise NotAtHand(f"kustomize is never allowed to run {inputs.extensions[0]}")
+            raise SourceUnavailable(f"kustomize is never allowed to run {inputs.extensions[0]}")
         if inputs.remote and not allow_remote:
-            raise NotAtHand("it has a remote base. Give --allow-remote to fetch it")
+            raise SourceUnavailable("it has a remote base. Give --allow-remote to fetch it")
         sources = _sources(checkout, inputs)
         try:
             text = _build(checkout, inputs, folder, _edited(written, edits) if edits else None)
         except ProgramFailed as error:
             if written.get("kind") == "Component":
-                raise NotAtHand("it is a component, which builds only within a kustomization") from None
+                raise SourceUnavailable("it is a component, which builds only within a kustomization") from None
             if "already defined" in error.stderr:  # kustomize names neither the file nor its line
                 files = (*inputs.resources, *inputs.other_yaml)
                 if repeats := [problem for each in files for problem in checkout.repeated_keys(each)]:
@@ -66,7 +66,7 @@ def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_r
     def settings() -> Any:
         return ["kustomize", cache.program(kustomize.command()[0]), edits]
 
-    return Plan(run, inputs.files, settings if inputs.known and not inputs.remote else None, folder)
+    return SourcePlan(run, inputs.files, settings if inputs.known and not inputs.remote else None, folder)
 
 
 def _edits(options: Any) -> Manifest:

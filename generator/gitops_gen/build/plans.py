@@ -43,9 +43,9 @@ class Output:
 
 
 @dataclass
-class Plan:
+class SourcePlan:
     run: Callable[[], Output]
-    """Raises InputError if the source is at fault, and NotAtHand if it cannot be tried."""
+    """Raises InputError if the source is at fault, and SourceUnavailable if it cannot be tried."""
     files: Collection[str]
     """Every file of the repository that it reads."""
     settings: Callable[[], Any] | None

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from gitops_gen.argocd import versions
 from gitops_gen.build import charts, directories, kustomizations
 from gitops_gen.build.chart_store import ChartName, ChartStore
-from gitops_gen.build.checkout import Checkout, NotAtHand, is_under, join, refusal
+from gitops_gen.build.checkout import Checkout, SourceUnavailable, is_under, join, refusal
 from gitops_gen.build.kustomize_inputs import Scanner
-from gitops_gen.build.plans import Plan
+from gitops_gen.build.plans import SourcePlan
 from gitops_gen.errors import Origin
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo_versions
 from gitops_gen.model.built import Application
 
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
@@ -65,12 +65,12 @@ class Planner:
         here = self.checkout.from_top(path.lstrip("/"), Origin("."))
         return (known or here != ".") and (self.checkout.is_folder(here) or self.checkout.is_file(here))
 
-    def plan(self, application: Application, source: Manifest) -> Plan | None:
-        """None for a source that only lends its files to another. Raises InputError and NotAtHand."""
+    def plan(self, application: Application, source: Manifest) -> SourcePlan | None:
+        """None for a source that only lends its files to another. Raises InputError and SourceUnavailable."""
         url, path, origin = str(source.get("repoURL", "")), source.get("path"), application.origin
         revision = str(source.get("targetRevision", ""))
         if source.get("plugin") is not None:
-            raise NotAtHand("Argo CD's plug-ins are never run")
+            raise SourceUnavailable("Argo CD's plug-ins are never run")
         if source.get("chart") or url.startswith("oci://"):
             repository, _, name = (url, "", str(source["chart"])) if source.get("chart") else url.rpartition("/")
             chart = ChartName.of(repository, name, revision)
@@ -83,7 +83,7 @@ class Planner:
         if is_here or (not self._addresses and (self.checkout.root / ".git").exists()):
             self._refuse_late_start(str(path), origin)
         if not is_here:
-            raise NotAtHand(f"its source is in another repository or revision, {url}")
+            raise SourceUnavailable(f"its source is in another repository or revision, {url}")
         folder = self.checkout.from_top(str(path), origin)
         if not self.checkout.is_folder(folder):
             raise refusal(origin, f'the path "{path}" is not a folder of this repository. Correct it, or add it.')
@@ -106,7 +106,7 @@ class Planner:
             if checkout.is_folder(meant := join(str(parent), path)):
                 raise refusal(origin, f'"{path}" does not exist from the top of the repository. Write {meant}.')
 
-    def kustomization(self, folder: str, options: Any, origin: Origin) -> Plan:
+    def kustomization(self, folder: str, options: Any, origin: Origin) -> SourcePlan:
         return kustomizations.plan(self.scanner, folder, options, origin, allow_remote=self.allow_remote)
 
     def _release(self, application: Application, source: Manifest) -> charts.Release:
@@ -121,5 +121,5 @@ class Planner:
                 refs[ref] = any(self.is_here(other, file.removeprefix(ref)) for file in used)
         name = str(dig(options, "releaseName") or application.name)
         namespace = str(dig(application.manifest, "spec", "destination", "namespace", default=""))
-        helm_major = self.helm_major or argo_versions.DEFAULT_HELM
+        helm_major = self.helm_major or versions.DEFAULT_HELM
         return charts.Release(options, name, namespace, self.version, helm_major, application.origin, refs)

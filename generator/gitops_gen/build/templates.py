@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from gitops_gen.build.checkout import NotAtHand
+from gitops_gen.build.checkout import SourceUnavailable
 from gitops_gen.kube.objects import Manifest, dig
 
 _ACTION = re.compile(r"(?:\s*\{\{-\s|\{\{)(.*?)(?:\s-\}\}\s*|\}\})", re.DOTALL)
@@ -80,7 +80,7 @@ def _evaluate(action: str, parameters: Manifest, strict: bool) -> Any:
             else:
                 piped = [_operand(first, parameters, strict)]
     except (ValueError, TypeError, AttributeError):
-        raise NotAtHand("its template uses more of Go's language than fields and simple functions") from None
+        raise SourceUnavailable("its template uses more of Go's language than fields and simple functions") from None
     return piped[0]
 
 

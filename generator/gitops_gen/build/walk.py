@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from gitops_gen.build import application_sets, applying, cache, helm_majors, plans, sources
-from gitops_gen.build.checkout import NotAtHand
-from gitops_gen.build.plans import Output, Plan
+from gitops_gen.build.checkout import SourceUnavailable
+from gitops_gen.build.plans import Output, SourcePlan
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
@@ -26,10 +26,10 @@ _APPLICATION, _SET = ("argoproj.io", "Application"), ("argoproj.io", "Applicatio
 @dataclass(eq=False)
 class Task:
     application: Application
-    planners: list[Callable[[], Plan | None]]
+    planners: list[Callable[[], SourcePlan | None]]
     moved: bool = False
     """The Application's own manifest may have changed."""
-    plans: list[Plan] = field(default_factory=list)
+    plans: list[SourcePlan] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     idle_patches: list[Problem] = field(default_factory=list)
     repeated_keys: list[Problem] = field(default_factory=list)
@@ -84,7 +84,7 @@ class Walk:
                 manifests = application_sets.expand(self.planner, resource, self.copy)
             except InputError as error:
                 self.build.faults.findings += map(plans.failure, error.problems)
-            except NotAtHand as reason:
+            except SourceUnavailable as reason:
                 self.build.faults.unchecked.append(Unchecked(str(resource.id), str(reason)))
         for manifest in manifests:
             name = objects.identity(manifest).name
@@ -101,7 +101,7 @@ class Walk:
                 step()
             except InputError as error:
                 task.problems += error.problems
-            except NotAtHand as reason:
+            except SourceUnavailable as reason:
                 task.reasons.append(str(reason))
 
         for planner in task.planners:
@@ -121,7 +121,7 @@ class Walk:
         reached = any(plan.is_reached_by(self.changed) for plan in task.plans)
         return reached or any(_HOLDS_APPLICATIONS.search(checkout.read(file)) for file in files)
 
-    def _add(self, task: Task, plan: Plan) -> None:
+    def _add(self, task: Task, plan: SourcePlan) -> None:
         output = self._run(plan)
         task.problems += output.failures
         task.idle_patches += output.idle_patches
@@ -133,7 +133,7 @@ class Walk:
             if manifest := applying.with_hooks_mapped(data):
                 task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))
 
-    def _run(self, plan: Plan) -> Output:
+    def _run(self, plan: SourcePlan) -> Output:
         if plan.settings is None:
             return plan.run()
         checkout = self.planner.checkout

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes import effects, fields, judging, needs, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.fields import Delta
@@ -11,7 +12,6 @@ from gitops_gen.changes.redaction import Redactor
 from gitops_gen.changes.removal import Removals
 from gitops_gen.changes.shortages import Shortages
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
 from gitops_gen.model.findings import Unchecked
@@ -143,7 +143,7 @@ class Pairing:
 
 def _runs_in_a_sync(hook: Owned) -> bool:
     """Unlike a test or a delete hook."""
-    phases = hook.annotation(argo.HOOK) or hook.annotation("helm.sh/hook")
+    phases = hook.annotation(argoproj.HOOK) or hook.annotation("helm.sh/hook")
     return any(phase.strip().endswith(("Sync", "-install", "-upgrade")) for phase in phases.split(","))
 
 

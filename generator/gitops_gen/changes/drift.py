@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gitops_gen.argocd import ignored
 from gitops_gen.changes import effects, fields, judging, managers, owned, protection
 from gitops_gen.changes.effects import Cluster, Effect
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import LAST_APPLIED, Redactor
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import ignored
 from gitops_gen.model.changes import Action, Change, Field, Risk
 
 TRACKING = "argocd.argoproj.io/tracking-id"

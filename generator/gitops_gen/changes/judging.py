@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd import ignored
 from gitops_gen.changes import effects, fields, protection, rules  # noqa: F401 (it registers the rules)
 from gitops_gen.changes.effects import Cluster, Edit, Effect
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import ignored
 from gitops_gen.model.changes import Risk
 
 _VERSION_LABELS = frozenset(

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
 
 DEFAULT_BRANCHES = frozenset(("HEAD", "main", "master"))
@@ -44,7 +44,7 @@ class Owned:
 
     @property
     def is_hook(self) -> bool:
-        return self.annotation(argo.HOOK) not in ("", "Skip") or bool(self.annotation("helm.sh/hook"))
+        return self.annotation(argoproj.HOOK) not in ("", "Skip") or bool(self.annotation("helm.sh/hook"))
 
 
 def paired(base: Build, head: Build) -> tuple[dict[Key, Owned], dict[Key, Owned]]:
@@ -107,7 +107,7 @@ def cluster_of(application: Application) -> str:
 
 def cluster_named(address: str) -> str:
     """Empty for the cluster that Argo CD runs in."""
-    return "" if address.rstrip("/") in (argo.IN_CLUSTER, "in-cluster") else address.rstrip("/")
+    return "" if address.rstrip("/") in (argoproj.IN_CLUSTER, "in-cluster") else address.rstrip("/")
 
 
 def comparable(manifest: Manifest, child: Application | None = None) -> Manifest:

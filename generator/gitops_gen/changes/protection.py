@@ -7,9 +7,9 @@ only what the base had counts.
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes.owned import Owned, cluster_of
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application
 
 CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
@@ -32,13 +32,16 @@ def cascades(application: Manifest | None) -> bool:
     """Whether deleting an Application, or an ApplicationSet, deletes what it syncs."""
     if dig(application, "kind") == "ApplicationSet":
         return not dig(application, "spec", "syncPolicy", "preserveResourcesOnDeletion")
-    return argo.FINALIZER in str(dig(application, "metadata", "finalizers"))
+    return argoproj.FINALIZER in str(dig(application, "metadata", "finalizers"))
 
 
 def option(owned: Owned, name: str) -> str | None:
     """A sync option of the object, or else of its Application."""
     shared = dig(owned.application.manifest, "spec", "syncPolicy", "syncOptions")
-    written = [*owned.annotation(argo.SYNC_OPTIONS).split(","), *(map(str, shared) if isinstance(shared, list) else ())]
+    written = [
+        *owned.annotation(argoproj.SYNC_OPTIONS).split(","),
+        *(map(str, shared) if isinstance(shared, list) else ()),
+    ]
     pairs = (each.strip().partition("=") for each in written)
     return next((value for key, _, value in pairs if key == name), None)
 

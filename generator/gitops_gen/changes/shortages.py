@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.changes import needs, protection
 from gitops_gen.changes.effects import Effect
 from gitops_gen.changes.needs import Read
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.kube.objects import Identity, dig
-from gitops_gen.model import argo
 from gitops_gen.model.changes import Risk
 
 _WORKLOADS = (("apps", "DaemonSet"), ("apps", "Deployment"), ("apps", "StatefulSet"))
@@ -93,8 +93,9 @@ class Shortages:
             if self._old_suppliers.get(place) in self._deleted and place not in self._new_suppliers:
                 lost.append(f"{need.kind}/{need.name}")
         is_watched = leftover.application.name in self._lasting
-        is_counted = is_watched and leftover.annotation(argo.IGNORE_HEALTH) != "true"
-        red = f'It can turn {leftover.application.name} Degraded for good; first give it {argo.IGNORE_HEALTH}: "true".'
+        is_counted = is_watched and leftover.annotation(argoproj.IGNORE_HEALTH) != "true"
+        remedy = f'first give it {argoproj.IGNORE_HEALTH}: "true".'
+        red = f"It can turn {leftover.application.name} Degraded for good; {remedy}"
         loses = f"It loses {' and '.join(lost)}"
         if key.id[:2] not in needs.VAULT_SECRETS:
             if lost:
@@ -104,7 +105,7 @@ class Shortages:
         elif is_counted:
             yield Effect(Risk.NONE, f"Its Vault role must go on granting its path. If not: {red}")
         is_kept = is_watched and "pruning" in protection.guards(leftover)
-        if is_kept and "IgnoreExtraneous" not in leftover.annotation(argo.COMPARE_OPTIONS):
+        if is_kept and "IgnoreExtraneous" not in leftover.annotation(argoproj.COMPARE_OPTIONS):
             yield Effect(Risk.NONE, f"Without IgnoreExtraneous, {leftover.application.name} stays OutOfSync.")
 
     def _unfinalized(self) -> Iterator[tuple[Key, Effect]]:
@@ -131,6 +132,6 @@ def _is_vault_operator(each: Owned) -> bool:
 
 def _wave(each: Owned) -> int:
     try:
-        return int(each.annotation(argo.WAVE))
+        return int(each.annotation(argoproj.WAVE))
     except ValueError:
         return 0

@@ -1,5 +1,7 @@
 """Whether Argo CD can still see an object that is to go. It deletes nothing that the project does not permit."""
 
+from gitops_gen.argocd import argoproj
+from gitops_gen.argocd.projects import Destination, Permissions
 from gitops_gen.changes import owned, protection
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.protection import Fate
@@ -7,7 +9,6 @@ from gitops_gen.kube.fields import get_map, get_str, get_strings
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build
-from gitops_gen.model.permissions import Destination, Permissions
 
 _PROJECT = ("argoproj.io", "AppProject")
 
@@ -87,5 +88,5 @@ def _destination(application: Application) -> Manifest:
 
 def _cluster(application: Application) -> Destination:
     if not owned.cluster_of(application):
-        return Destination(argo.IN_CLUSTER, "in-cluster")
+        return Destination(argoproj.IN_CLUSTER, "in-cluster")
     return Destination(*(get_str(_destination(application), key) for key in Destination._fields))

@@ -9,8 +9,8 @@ from gitops_gen.cli import _findings
 def command(paths: tuple[str, ...], strict: bool, output_format: str, reports: _findings.Reports) -> None:
     """Run yamllint, and look for habits that bite later."""
     from gitops_gen.workflows import lint
-    from gitops_gen.workflows.judging.subjects import Request
+    from gitops_gen.workflows.judging.subjects import CheckOptions
 
     with _findings.progress() as progress:
-        verdict = lint.lint(Request(paths=paths, progress=progress))
+        verdict = lint.lint(CheckOptions(paths=paths, progress=progress))
     _findings.finish(verdict, output_format, reports, strict=strict)

@@ -10,7 +10,7 @@ from gitops_gen.cli import _findings, _options
 if TYPE_CHECKING:
     from gitops_gen.model.findings import Verdict
     from gitops_gen.rehearsal.live.application import LiveApplication
-    from gitops_gen.workflows.judging.subjects import Request
+    from gitops_gen.workflows.judging.subjects import CheckOptions
 
 _ARGUMENTS = "gitops_gen.arguments"
 
@@ -54,13 +54,13 @@ def command(
 ) -> None:
     """Apply an environment to a throwaway real control plane with simulated nodes."""
     from gitops_gen.clients import process
-    from gitops_gen.workflows.judging.subjects import Request
+    from gitops_gen.workflows.judging.subjects import CheckOptions
 
     if argocd and jobs:
         raise click.UsageError("Argo CD syncs no --job. Rehearse the job without --argocd.")
     if (missing or failing) and not argocd:
         raise click.UsageError("--missing-image and --failing-image go with --argocd.")
-    request, minutes = Request((environment,), jobs, crds, namespace), keep_minutes if keep else None
+    request, minutes = CheckOptions((environment,), jobs, crds, namespace), keep_minutes if keep else None
     with process.stopping_gently():
         if argocd:
             _under_argo_cd(request, base, missing, failing, minutes, output)
@@ -68,7 +68,7 @@ def command(
             _alone(request, base, minutes, output)
 
 
-def _alone(request: "Request", base: str | None, minutes: float | None, output: dict[str, Any]) -> None:
+def _alone(request: "CheckOptions", base: str | None, minutes: float | None, output: dict[str, Any]) -> None:
     from gitops_gen.workflows import rehearse
 
     with rehearse.rehearse(request, base) as rehearsal:
@@ -76,7 +76,7 @@ def _alone(request: "Request", base: str | None, minutes: float | None, output: 
 
 
 def _under_argo_cd(
-    request: "Request",
+    request: "CheckOptions",
     base: str | None,
     missing: tuple[str, ...],
     failing: tuple[str, ...],

@@ -37,10 +37,10 @@ def command(
     With ENV and --path, the path is judged as if it were applied to that environment.
     """
     from gitops_gen.workflows import validate
-    from gitops_gen.workflows.judging.subjects import Request
+    from gitops_gen.workflows.judging.subjects import CheckOptions
 
     if namespace and not paths:
         raise click.UsageError("-n needs --path: an environment's objects have their own namespaces.")
     with _findings.progress() as progress:
-        verdict = validate.validate(Request(environments, paths, crds, namespace, version, allow_remote, progress))
+        verdict = validate.validate(CheckOptions(environments, paths, crds, namespace, version, allow_remote, progress))
     _findings.finish(verdict, output_format, reports, strict=strict)

@@ -2,17 +2,9 @@
 
 import re
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.settings import OnRemove
-
-API_VERSION = "argoproj.io/v1alpha1"
-IN_CLUSTER = "https://kubernetes.default.svc"
-FINALIZER = "resources-finalizer.argocd.argoproj.io"
-WAVE = "argocd.argoproj.io/sync-wave"
-HOOK = "argocd.argoproj.io/hook"
-SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
-COMPARE_OPTIONS = "argocd.argoproj.io/compare-options"
-IGNORE_HEALTH = "argocd.argoproj.io/ignore-healthcheck"
 
 SITE_LABEL = "gitops-gen/site"
 ENVIRONMENT_LABEL = "gitops-gen/environment"
@@ -41,37 +33,37 @@ def holds_data(group: str, kind: str) -> bool:
 
 
 def wave(number: int) -> dict[str, str]:
-    return {WAVE: str(number)} if number else {}
+    return {argoproj.WAVE: str(number)} if number else {}
 
 
 def named_wave(manifest: Manifest) -> int | None:
     """None if the object names none. Argo CD takes one that is no number for 0."""
-    if (written := dig(manifest, "metadata", "annotations", WAVE)) is None:
+    if (written := dig(manifest, "metadata", "annotations", argoproj.WAVE)) is None:
         return None
     return int(written) if re.fullmatch(r"[-+]?[0-9]{1,18}", str(written)) else 0
 
 
 def is_hook(manifest: Manifest) -> bool:
-    return any(dig(manifest, "metadata", "annotations", key) for key in (HOOK, "helm.sh/hook"))
+    return any(dig(manifest, "metadata", "annotations", key) for key in (argoproj.HOOK, "helm.sh/hook"))
 
 
 def is_sync_hook(manifest: Manifest) -> bool:
     """Whether it runs among the ordinary objects, in its wave."""
-    phases = str(dig(manifest, "metadata", "annotations", HOOK)).split(",")
+    phases = str(dig(manifest, "metadata", "annotations", argoproj.HOOK)).split(",")
     return "Sync" in map(str.strip, phases)
 
 
 def protection(on_remove: OnRemove = "keep") -> dict[str, str]:
     """Pruning and cascade deletion are separate paths. IgnoreExtraneous keeps a leftover from holding up a wave."""
-    kept = {SYNC_OPTIONS: "Prune=false,Delete=false", COMPARE_OPTIONS: "IgnoreExtraneous"}
+    kept = {argoproj.SYNC_OPTIONS: "Prune=false,Delete=false", argoproj.COMPARE_OPTIONS: "IgnoreExtraneous"}
     return kept if on_remove == "keep" else {}
 
 
 def quiet_protection(on_remove: OnRemove = "keep") -> dict[str, str]:
     """For an object that falls sick once it is left behind. Waves wait for it, but its Application stays green."""
-    return protection() | {IGNORE_HEALTH: "true"} if on_remove == "keep" else {}
+    return protection() | {argoproj.IGNORE_HEALTH: "true"} if on_remove == "keep" else {}
 
 
 def every_sync(number: int) -> dict[str, str]:
     """A Job that runs in a wave of each sync. As PreSync it would run before the first sync had made its database."""
-    return {HOOK: "Sync", "argocd.argoproj.io/hook-delete-policy": "BeforeHookCreation", **wave(number)}
+    return {argoproj.HOOK: "Sync", argoproj.HOOK_DELETE_POLICY: "BeforeHookCreation", **wave(number)}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from gitops_gen.argocd import versions
 from gitops_gen.errors import Origin
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest
-from gitops_gen.model import argo_versions
 from gitops_gen.model.findings import Verdict
 
 
@@ -75,7 +75,7 @@ class Build:
     applications: list[Application] = field(default_factory=list)
     faults: Verdict = field(default_factory=Verdict)
     """Sources that failed to build, and those that could not be tried."""
-    helm_major: int = argo_versions.DEFAULT_HELM
+    helm_major: int = versions.DEFAULT_HELM
     """The one that its charts were rendered with."""
 
     @property

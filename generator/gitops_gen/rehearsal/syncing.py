@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from uuid import uuid4
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, defined_kind, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.findings import Unchecked, Verdict
 from gitops_gen.rehearsal import verdicts
@@ -60,13 +60,13 @@ class Sync:
         """Deletes the workloads that are gone, so that their pods make room. Other leftovers do no harm here."""
         kept = {resource.id for resource in new.resources}
         for resource in old.resources:
-            is_protected = "Prune=false" in str(_annotation(resource.manifest, argo.SYNC_OPTIONS))
+            is_protected = "Prune=false" in str(_annotation(resource.manifest, argoproj.SYNC_OPTIONS))
             if resource.id.kind in _MAKE_PODS and resource.id not in kept and not is_protected:
                 with suppress(UnknownKind):
                     self.api.delete(resource.manifest)
 
     def _attempt(self, resource: Resource) -> UserError | None:
-        manifest, hook = resource.manifest, _annotation(resource.manifest, argo.HOOK)
+        manifest, hook = resource.manifest, _annotation(resource.manifest, argoproj.HOOK)
         try:
             if not resource.id.name and dig(manifest, "metadata", "generateName"):
                 self._stored.append((resource, self.api.create(_admitted(manifest))))
@@ -148,7 +148,7 @@ def _annotation(manifest: Manifest | None, key: str) -> object:
 
 def _wave(manifest: Manifest | None) -> int:
     with suppress(ValueError):
-        return int(str(_annotation(manifest, argo.WAVE)))
+        return int(str(_annotation(manifest, argoproj.WAVE)))
     return 0
 
 
@@ -160,7 +160,7 @@ def _order(application: Application, resource: Resource) -> tuple[tuple[int, ...
     waves = (application.sample, *(_wave(each.manifest) for each in ancestors))
     if kind in ("Namespace", "CustomResourceDefinition"):  # Argo CD moves them ahead of the hooks that need them
         return (waves, -2, 0, 0)
-    phase = min(_PHASES.get(each.strip(), 0) for each in str(_annotation(resource.manifest, argo.HOOK)).split(","))
+    phase = min(_PHASES.get(each.strip(), 0) for each in str(_annotation(resource.manifest, argoproj.HOOK)).split(","))
     return (waves, phase, _wave(resource.manifest), kind in _MAKE_PODS)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components import argocd
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
@@ -20,7 +21,7 @@ def name(env: Environment, application: str) -> str:
 def of_root(env: Environment, application: str) -> list[Manifest]:
     spec = {
         "sourceRepos": [env.site.header.repo],
-        "destinations": [{"server": argo.IN_CLUSTER, "namespace": argocd.namespace_of(env)}],
+        "destinations": [{"server": argoproj.IN_CLUSTER, "namespace": argocd.namespace_of(env)}],
         "namespaceResourceWhitelist": _kinds(
             f"argoproj.io/{kind}" for kind in ("AppProject", "Application", "ApplicationSet")
         ),
@@ -38,7 +39,7 @@ def of_unit(env: Environment, unit: Unit, repositories: list[str], former: Right
     if unit.review:
         namespaces = namespaces - {unit.namespace} | {unit.review.namespaces}
     namespaces, kinds = namespaces | former.namespaces, kinds | former.kinds
-    server = env.cluster.server or argo.IN_CLUSTER
+    server = env.cluster.server or argoproj.IN_CLUSTER
     spec = {
         "sourceRepos": repositories,
         "destinations": [{"server": server, "namespace": namespace} for namespace in sorted(namespaces)],
@@ -47,7 +48,7 @@ def of_unit(env: Environment, unit: Unit, repositories: list[str], former: Right
     projects = _project(env, env.application_name(unit), spec, argo.protection() if unit.never_prune else {})
     for project in projects:
         # PruneLast prunes both at once, and an Application whose project is gone can never finish its deletion.
-        project["metadata"]["finalizers"] = [argo.FINALIZER]
+        project["metadata"]["finalizers"] = [argoproj.FINALIZER]
     return projects
 
 
@@ -56,7 +57,7 @@ def _project(env: Environment, project: str, spec: Manifest, marks: dict[str, st
     if not env.is_admin:
         return []
     namespace, marks = argocd.namespace_of(env), _BEFORE_APPLICATIONS | marks
-    return [objects.make(argo.API_VERSION, "AppProject", project, namespace, annotations=marks, spec=compact(spec))]
+    return [objects.make(argoproj.API_VERSION, "AppProject", project, namespace, annotations=marks, spec=compact(spec))]
 
 
 def _kinds(group_kinds: Iterable[str]) -> list[Manifest]:

@@ -5,11 +5,12 @@ A unit's file holds its AppProject too, so that adding an app touches no file of
 
 from urllib.parse import quote
 
+from gitops_gen.argocd import argoproj, versions
 from gitops_gen.components import argocd
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model import argo, argo_versions
+from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Chart, Review, Unit
 from gitops_gen.render import app_projects, difference, documents, former_rights, review_copies
@@ -22,7 +23,7 @@ _RETRY = {"limit": 10, "refresh": True, "backoff": {"duration": "10s", "factor":
 _REVIEW_RETRY = _RETRY | {"limit": 2}
 _SYNC_OPTIONS = ("ServerSideApply=true", "SkipDryRunOnMissingResource=true", "PruneLast=true")
 # Server-side apply alone selects a diff that mishandles defaults.
-_DIFF = {argo.COMPARE_OPTIONS: "ServerSideDiff=true"}
+_DIFF = {argoproj.COMPARE_OPTIONS: "ServerSideDiff=true"}
 
 
 def files(env: Environment, rendered: Files) -> Files:
@@ -50,7 +51,7 @@ def root(env: Environment) -> list[Manifest]:
     spec = {
         "project": app_projects.name(env, name),
         "source": _git_source(env, path),
-        "destination": {"server": argo.IN_CLUSTER, "namespace": namespace},
+        "destination": {"server": argoproj.IN_CLUSTER, "namespace": namespace},
         "syncPolicy": {
             "automated": {"prune": True, "selfHeal": True},
             # Otherwise each sync would apply every Application again, and wait for each that is sick.
@@ -59,23 +60,23 @@ def root(env: Environment) -> list[Manifest]:
         },
     }
     labels, annotations = _labels(env, "root"), _DIFF | _link(env, path)
-    if (helm_major := argocd.helm_major(env)) != argo_versions.DEFAULT_HELM:
-        annotations[argo_versions.HELM_ANNOTATION] = str(helm_major)  # a build reads files, not the site
-    made = objects.make(argo.API_VERSION, "Application", name, namespace, labels=labels, annotations=annotations)
+    if (helm_major := argocd.helm_major(env)) != versions.DEFAULT_HELM:
+        annotations[versions.HELM_ANNOTATION] = str(helm_major)  # a build reads files, not the site
+    made = objects.make(argoproj.API_VERSION, "Application", name, namespace, labels=labels, annotations=annotations)
     return [*app_projects.of_root(env, name), made | {"spec": spec}]
 
 
 def _application(env: Environment, unit: Unit) -> Manifest:
     annotations = argo.wave(unit.wave) | _diff(unit) | _link(env, _overlay(env, unit))
     if unit.never_prune:
-        compared = f"{annotations[argo.COMPARE_OPTIONS]},IgnoreExtraneous"
-        annotations |= argo.quiet_protection() | {argo.COMPARE_OPTIONS: compared}
+        compared = f"{annotations[argoproj.COMPARE_OPTIONS]},IgnoreExtraneous"
+        annotations |= argo.quiet_protection() | {argoproj.COMPARE_OPTIONS: compared}
     name, labels = env.application_name(unit), _labels(env, unit.role)
     made = objects.make(
-        argo.API_VERSION, "Application", name, argocd.namespace_of(env), labels=labels, annotations=annotations
+        argoproj.API_VERSION, "Application", name, argocd.namespace_of(env), labels=labels, annotations=annotations
     )
     if not unit.never_prune:
-        made["metadata"]["finalizers"] = [argo.FINALIZER]
+        made["metadata"]["finalizers"] = [argoproj.FINALIZER]
     return made | {"spec": _spec(env, unit)}
 
 
@@ -102,7 +103,7 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
         "name": f"{name}-{TEMPLATE_COPY.mr}",
         "labels": labels,
         "annotations": _diff(unit) | _link(env, _overlay(env, unit)),
-        "finalizers": [argo.FINALIZER],
+        "finalizers": [argoproj.FINALIZER],
     }
     body = {
         "goTemplate": True,
@@ -112,7 +113,7 @@ def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     }
     namespace, marks = argocd.namespace_of(env), argo.wave(unit.wave)
     return objects.make(
-        argo.API_VERSION, "ApplicationSet", name, namespace, labels=labels, annotations=marks, spec=body
+        argoproj.API_VERSION, "ApplicationSet", name, namespace, labels=labels, annotations=marks, spec=body
     )
 
 
@@ -133,7 +134,7 @@ def _spec(env: Environment, unit: Unit) -> Manifest:
     spec = {
         "project": app_projects.name(env, env.application_name(unit)),
         **sources,
-        "destination": {"server": env.cluster.server or argo.IN_CLUSTER, "namespace": unit.namespace},
+        "destination": {"server": env.cluster.server or argoproj.IN_CLUSTER, "namespace": unit.namespace},
         "syncPolicy": compact(policy),
         "ignoreDifferences": unit.ignore_differences,
     }
@@ -141,7 +142,7 @@ def _spec(env: Environment, unit: Unit) -> Manifest:
 
 
 def _diff(unit: Unit) -> dict[str, str]:
-    return {argo.COMPARE_OPTIONS: "ServerSideDiff=true,IncludeMutationWebhook=true"} if unit.is_mutated else _DIFF
+    return {argoproj.COMPARE_OPTIONS: "ServerSideDiff=true,IncludeMutationWebhook=true"} if unit.is_mutated else _DIFF
 
 
 def _overlay(env: Environment, unit: Unit) -> str:

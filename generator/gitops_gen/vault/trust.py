@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.clients.kubectl import Kubectl
 from gitops_gen.components import argocd
 from gitops_gen.components.vault import reviewer
 from gitops_gen.errors import UserError
-from gitops_gen.model import argo
 from gitops_gen.vault import session
 from gitops_gen.vault.layout import Layout
 
@@ -55,7 +55,7 @@ def of_kubernetes(layout: Layout, cluster: Cluster) -> dict[str, Any] | None:
         known = {"kubernetes_host": cluster.host, "kubernetes_ca_cert": cluster.authority}
         return known | {"disable_local_ca_jwt": True}
     if layout.settings.server:
-        return {"kubernetes_host": argo.IN_CLUSTER, "disable_local_ca_jwt": False}
+        return {"kubernetes_host": argoproj.IN_CLUSTER, "disable_local_ca_jwt": False}
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gitops_gen.argocd import versions
 from gitops_gen.build import cache, chart_store
 from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.clients import argocd_release, downloads, tools
@@ -11,7 +12,6 @@ from gitops_gen.components import argocd
 from gitops_gen.errors import UserError
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import dig
-from gitops_gen.model import argo_versions
 from gitops_gen.model.site import Environment
 from gitops_gen.site import loading, reading
 
@@ -26,8 +26,8 @@ def version_of(env: Environment) -> str:
 
 def _app_version(env: Environment) -> str:
     chart = argocd.installed_chart(env)
-    if chart is None or chart.version == argo_versions.PINNED_CHART:
-        return argo_versions.PINNED
+    if chart is None or chart.version == versions.PINNED_CHART:
+        return versions.PINNED
     store = ChartStore(cache.folder(env.site.root), env.site.root)
     archive = store.find(ChartName.of(chart.repository, chart.name, chart.version))
     try:
@@ -52,7 +52,7 @@ def install(start: Path, mirror: str | None, authority: Path | None) -> Iterator
 def _wanted(start: Path) -> dict[str, tuple[str, Path | None]]:
     """For each version, the address of the releases, and its private authority."""
     if not reading.find_root(start):
-        return {argo_versions.PINNED: (argocd_release.RELEASES, None)}
+        return {versions.PINNED: (argocd_release.RELEASES, None)}
     site, wanted = loading.load(start), dict[str, tuple[str, Path | None]]()
     for env in site.environments.values():
         mirrors = env.header.mirrors

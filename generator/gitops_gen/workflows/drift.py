@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from gitops_gen.argocd import ignored
 from gitops_gen.build.builder import Builder
 from gitops_gen.changes import owned
 from gitops_gen.changes.drift import TRACKING, Drift
@@ -16,7 +17,6 @@ from gitops_gen.components import argocd
 from gitops_gen.errors import Origin, UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked

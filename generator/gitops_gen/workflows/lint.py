@@ -13,12 +13,12 @@ from gitops_gen.model.findings import Unchecked, Verdict
 from gitops_gen.model.site import Environment, Site
 from gitops_gen.workflows import staleness
 from gitops_gen.workflows.judging import merging, subjects, waivers
-from gitops_gen.workflows.judging.subjects import Request, Subject
+from gitops_gen.workflows.judging.subjects import CheckOptions, Subject
 
 _SITE_PATHS = ("apps", "policies", *GENERATED_FOLDERS, ".gitlab-ci.yml", *waivers.FILES)
 
 
-def lint(request: Request) -> Verdict:
+def lint(request: CheckOptions) -> Verdict:
     if not request.paths:
         return merging.merge(_of_site(subjects.load_site(Path.cwd()), request))
     verdicts = []
@@ -28,7 +28,7 @@ def lint(request: Request) -> Verdict:
     return merging.merge(verdicts)
 
 
-def _of_site(site: Site, request: Request) -> Iterable[Verdict]:
+def _of_site(site: Site, request: CheckOptions) -> Iterable[Verdict]:
     stale, checkout = staleness.files(site, ()), Checkout(site.root)
     shared = waivers.of_repository(checkout)
     if stale:

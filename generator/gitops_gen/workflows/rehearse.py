@@ -16,7 +16,7 @@ from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.site import loading
 from gitops_gen.workflows import staleness, validate
 from gitops_gen.workflows.judging import merging, subjects
-from gitops_gen.workflows.judging.subjects import Request
+from gitops_gen.workflows.judging.subjects import CheckOptions
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Rehearsal:
 
 
 @contextmanager
-def rehearse(request: Request, base: str | None = None) -> Iterator[Rehearsal]:
+def rehearse(request: CheckOptions, base: str | None = None) -> Iterator[Rehearsal]:
     """The request names one environment, and its paths are jobs. The control plane lives as long as the block."""
     site = loading.load(Path.cwd())
     (env,), stale = site.select(request.environments), staleness.files(site, request.environments)

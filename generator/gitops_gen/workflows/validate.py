@@ -12,12 +12,12 @@ from gitops_gen.model.findings import Finding, Verdict
 from gitops_gen.model.site import Environment, Site
 from gitops_gen.workflows import staleness
 from gitops_gen.workflows.judging import forking, merging, subjects
-from gitops_gen.workflows.judging.subjects import Request
+from gitops_gen.workflows.judging.subjects import CheckOptions
 
 _WORTH_FORKING = 100  # Applications
 
 
-def validate(request: Request) -> Verdict:
+def validate(request: CheckOptions) -> Verdict:
     if request.paths and not request.environments:
         return merging.merge(subject.judge("validate") for subject in subjects.of_paths(request))
     site = subjects.load_site(Path.cwd())
@@ -30,15 +30,15 @@ def validate(request: Request) -> Verdict:
     return merging.merge([Verdict([stale_finding(stale)] if stale else []), *verdicts])
 
 
-def _judge(site: Site, request: Request, stale: list[str]) -> list[Verdict]:
+def _judge(site: Site, request: CheckOptions, stale: list[str]) -> list[Verdict]:
     return [subject.judge("validate") for subject in subjects.of_site(site, request, stale)]
 
 
-def _judge_side_by_side(site: Site, request: Request) -> tuple[list[str], list[Verdict]]:
+def _judge_side_by_side(site: Site, request: CheckOptions) -> tuple[list[str], list[Verdict]]:
     """A job for each environment, and one that meanwhile looks for stale files."""
     rules.registered()  # imported once, not in every process
     requests = [
-        replace(request, environments=(env.name,), progress=Request.progress)
+        replace(request, environments=(env.name,), progress=CheckOptions.progress)
         for env in site.select(request.environments)
     ]
     jobs = [partial(_judge, site, each, []) for each in requests]

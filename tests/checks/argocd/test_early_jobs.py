@@ -1,5 +1,6 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.build.builder import Builder
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import yaml
@@ -7,7 +8,7 @@ from gitops_gen.model import argo
 from tests.support.in_memory import application, assert_says, make, said, whole, workload
 
 RULE, RBAC = "argocd-job-too-early", "rbac.authorization.k8s.io/v1"
-PRE, POST, PLAIN = {argo.HOOK: "PreSync"}, {argo.HOOK: "PostSync"}, {}
+PRE, POST, PLAIN = {argoproj.HOOK: "PreSync"}, {argoproj.HOOK: "PostSync"}, {}
 WIDGETS = "{apiGroups: [x.org], resources: [widgets], verbs: [get]}"
 CRDS = "{apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [%s]}"
 WAITS = make("ConfigMap", "argocd-cm", "data: {resource.customizations.health.argoproj.io_Application: script}")
@@ -52,7 +53,7 @@ SERVER = workload(pod="serviceAccountName: prepare", kind="apps/v1/Deployment")
         ([job(), *rights(binding=PRE | argo.wave(1))], "error … comes in PreSync wave 1"),
         ([job(argo.wave(-1)), *rights(binding=PLAIN)], "error … it is in wave -1"),
         ([job(POST), *rights(role=PLAIN, binding=PLAIN)], None),
-        ([job({argo.HOOK: "PreDelete"}), *rights(binding=PLAIN)], None),
+        ([job({argoproj.HOOK: "PreDelete"}), *rights(binding=PLAIN)], None),
         ([job(pod="automountServiceAccountToken: false"), *rights(binding=PLAIN)], None),
         ([job(), SERVER, *rights(binding=PLAIN)], None),
         ([job(container=script("kubectl get pods")), SERVER, *rights(binding=PLAIN)], "error"),

@@ -1,5 +1,6 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.model import argo
 from tests.support.in_memory import application, assert_says, make, said, site, whole, workload
 
@@ -13,7 +14,7 @@ def settings(script):
 
 
 def hook(phase="Sync", spec=""):
-    return workload(spec=spec, annotations={argo.HOOK: phase})
+    return workload(spec=spec, annotations={argoproj.HOOK: phase})
 
 
 @pytest.mark.parametrize(

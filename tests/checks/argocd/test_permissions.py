@@ -1,8 +1,8 @@
 import pytest
 
+from gitops_gen.argocd.projects import Destination, Permissions
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model.permissions import Destination, Permissions
 
 CLUSTER = Destination("https://prod.example.org", "prod")
 

@@ -1,5 +1,6 @@
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.model import argo
 from tests.support.in_memory import application, assert_says, bare, make, said, whole, workload
 
@@ -55,7 +56,7 @@ def test_a_later_application_is_fatal_only_where_waves_wait(settings, wave, spec
         ([USER, make("Secret", "login", annotations={"helm.sh/hook": "pre-install"})], None),
         ([USER, make("bitnami.com/v1alpha1/SealedSecret", "login", annotations=argo.wave(2))], "error … wave 2"),
         ([make("x.org/v1/A"), crd(annotations=argo.wave(1))], "warning … Argo CD overrides that order"),
-        ([workload(annotations={argo.HOOK: "PreSync"}), make("Namespace", "vision", namespace=None)], None),
+        ([workload(annotations={argoproj.HOOK: "PreSync"}), make("Namespace", "vision", namespace=None)], None),
     ],
 )
 def test_order_within_one_sync(manifests, expected):
@@ -73,7 +74,7 @@ def test_order_within_one_sync(manifests, expected):
     ],
 )
 def test_options_of_an_object(options, expected):
-    scope = whole(bare(make("ConfigMap", annotations={argo.SYNC_OPTIONS: options})))
+    scope = whole(bare(make("ConfigMap", annotations={argoproj.SYNC_OPTIONS: options})))
     assert_says(said(scope, "argocd-option"), expected)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gitops_gen.model import argo
+from gitops_gen.argocd import argoproj
 from tests.support.in_memory import application, assert_says, bare, make, said, whole
 
 LOGIN = "authSecret: {name: login}"
@@ -34,7 +34,7 @@ def database(spec):
 )
 def test_what_kubedb_adds_must_be_allowed_for(spec, compared, more, expected):
     shop = application("shop", database(spec), spec=more)
-    shop.manifest["metadata"]["annotations"] = {argo.COMPARE_OPTIONS: compared}
+    shop.manifest["metadata"]["annotations"] = {argoproj.COMPARE_OPTIONS: compared}
     assert_says(said(whole(shop), "operator-field-drifts"), expected)
 
 

@@ -5,9 +5,9 @@ import datetime
 import lupa.lua51
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import yaml
-from gitops_gen.model import argo
 from tests.support.in_memory import assert_says, bare, said, whole
 
 POSTGRES = "engine: postgres, version: 17.9"
@@ -71,7 +71,7 @@ def test_a_replicated_mongodb_loads_its_own_backup(site, operator):
 
 def test_nothing_waits_for_the_health_of_a_backup(site):
     made = site.shop(f"database: {{{POSTGRES}, backup: {{}}}}").objects("shop")
-    waves = {name: int(each["metadata"].get("annotations", {}).get(argo.WAVE, 0)) for name, each in made.items()}
+    waves = {name: int(each["metadata"].get("annotations", {}).get(argoproj.WAVE, 0)) for name, each in made.items()}
     assert waves.pop("BackupConfiguration/shop-db") > max(waves.values())
     assert "storage.kubestash.com_BackupStorage" not in health_checks.scripts()
 

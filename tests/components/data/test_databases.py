@@ -1,17 +1,17 @@
 import lupa.lua51
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.components.kubedb import catalog
 from gitops_gen.components.kubedb.engines import ENGINES
 from gitops_gen.kube import yaml
-from gitops_gen.model import argo
 
 POSTGRES = "engine: postgres, version: 16.10"
 
 
 def wave(manifest):
-    return int(manifest["metadata"].get("annotations", {}).get(argo.WAVE, 0))
+    return int(manifest["metadata"].get("annotations", {}).get(argoproj.WAVE, 0))
 
 
 def is_protected(manifest):
@@ -149,7 +149,7 @@ def test_a_review_copys_quota_has_room_for_every_shard(site):
 
 def test_argo_cd_allows_for_what_the_webhook_adds(site):
     site.shop(f"database: {{{POSTGRES}}}").run("render", "prod")
-    options = site.argo("shop")["Application"]["metadata"]["annotations"][argo.COMPARE_OPTIONS]
+    options = site.argo("shop")["Application"]["metadata"]["annotations"][argoproj.COMPARE_OPTIONS]
     assert "IncludeMutationWebhook=true" in options
 
 

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model import argo
 from gitops_gen.model.changes import Change, Risk
 from gitops_gen.rehearsal.live import census
 from gitops_gen.rehearsal.live.application import TRACKING, LiveApplication
@@ -19,7 +19,7 @@ def look(uid="1", *, kind="Deployment", wanted=True, seen=True, pods="a", **meta
 
 
 NOTHING = look(None, wanted=False, seen=False)
-HOOK = {"kind": "Job", "annotations": {argo.HOOK: "PreSync"}}
+HOOK = {"kind": "Job", "annotations": {argoproj.HOOK: "PreSync"}}
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ HOOK = {"kind": "Job", "annotations": {argo.HOOK: "PreSync"}}
         (look(), look(pods="ab"), None),
         (look(), NOTHING, "pruned"),
         (look(), look(wanted=False), "kept"),
-        (look(), look(wanted=False, seen=False, annotations={argo.SYNC_OPTIONS: "Delete=false"}), "kept"),
+        (look(), look(wanted=False, seen=False, annotations={argoproj.SYNC_OPTIONS: "Delete=false"}), "kept"),
         (look(), look(wanted=False, seen=False), "orphaned"),
         (look(), look(deletionTimestamp="2030-01-01T00:00:00Z"), "stuck"),
         (look(**HOOK), look("2", **HOOK), "ran"),
@@ -73,6 +73,6 @@ def test_a_census_counts_what_our_applications_track_and_no_copies_of_their_anno
     ]
     api = SimpleNamespace(kinds=lambda: [("v1", "Secret")], metadata=lambda *kind: stored)
     ctx = SimpleNamespace(api=api, cluster=SimpleNamespace(all=lambda *kind: []))
-    taken = census.take(ctx, [LiveApplication(objects.make(argo.API_VERSION, "Application", "web", "argocd"))])
+    taken = census.take(ctx, [LiveApplication(objects.make(argoproj.API_VERSION, "Application", "web", "argocd"))])
     assert [each.name for each in taken.live] == ["ours"]
     assert census.take(ctx, [], taken).live == taken.live

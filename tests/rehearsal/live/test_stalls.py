@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model import argo
 from gitops_gen.rehearsal.live import stalls
 from gitops_gen.rehearsal.live.application import LiveApplication
 
@@ -16,7 +16,7 @@ CHILD = "group: argoproj.io, version: v1alpha1, kind: Application, namespace: ar
 
 
 def application(status, name="web"):
-    made = objects.make(argo.API_VERSION, "Application", name, "argocd", annotations={argo.WAVE: "3"})
+    made = objects.make(argoproj.API_VERSION, "Application", name, "argocd", annotations={argoproj.WAVE: "3"})
     return LiveApplication(made | {"spec": {}, "status": yaml.load(f"{{{status}}}")})
 
 

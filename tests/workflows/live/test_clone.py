@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from gitops_gen.model import argo
+from gitops_gen.argocd import argoproj
 from gitops_gen.rehearsal.certificates import Authority
 from gitops_gen.workflows.live import clone
 from tests.support.repository import Repository
@@ -52,7 +52,7 @@ def test_a_pinned_commit_and_another_cluster_become_what_is_at_hand(repo, copied
     spec = application(
         copied(repo.site(f"environments: {{prod: {{revision: {'a' * 40}, cluster: {cluster}}}}}").app("web", APP))
     )
-    assert (spec["source"]["targetRevision"], spec["destination"]["server"]) == ("HEAD", argo.IN_CLUSTER)
+    assert (spec["source"]["targetRevision"], spec["destination"]["server"]) == ("HEAD", argoproj.IN_CLUSTER)
 
 
 def test_a_private_authority_is_replaced_in_the_input_and_in_the_output(repo, copied):

@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from gitops_gen.argocd import argoproj
+from gitops_gen.argocd.projects import Destination, Permissions
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.marks import Step
 from gitops_gen.checks.scope import Scope
@@ -12,9 +14,7 @@ from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import objects
 from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
-from gitops_gen.model.permissions import Destination, Permissions
 
 GROUP = "argoproj.io"
 _HEALTH = "resource.customizations.health."
@@ -135,7 +135,7 @@ class Fleet:
     @cached_property
     def _clusters(self) -> dict[str, Destination]:
         """By address and by name."""
-        known = [Destination(argo.IN_CLUSTER, "in-cluster")]
+        known = [Destination(argoproj.IN_CLUSTER, "in-cluster")]
         for secret in self.scope.in_cluster("", "Secret"):
             if get_labels(secret.manifest).get("argocd.argoproj.io/secret-type") == "cluster":
                 known.append(Destination(*(get_str(secret.manifest, "stringData", key) for key in Destination._fields)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
@@ -36,7 +37,7 @@ ENDLESS = Rule(
 )
 _PATIENCE_SECONDS = 1800
 _DEFAULT_RETRIES = 5
-_HOOK = ("metadata", "annotations", argo.HOOK)
+_HOOK = ("metadata", "annotations", argoproj.HOOK)
 
 
 @check(ONLY_HOOKS, HIDDEN_FAILURE)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from gitops_gen.argocd import ignored
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import find_fields, find_strings, get_list, get_str
-from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 

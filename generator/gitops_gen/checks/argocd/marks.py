@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube.fields import comma_separated, get_annotation, get_strings
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
 
 HELM_HOOK = "helm.sh/hook"
@@ -31,7 +31,10 @@ class Step(NamedTuple):
 
 
 def is_hook(manifest: Manifest) -> bool:
-    return bool(get_annotation(manifest, argo.HOOK)) or get_annotation(manifest, HELM_HOOK) not in ("", "crd-install")
+    return bool(get_annotation(manifest, argoproj.HOOK)) or get_annotation(manifest, HELM_HOOK) not in (
+        "",
+        "crd-install",
+    )
 
 
 def step(manifest: Manifest) -> Step | None:
@@ -39,14 +42,14 @@ def step(manifest: Manifest) -> Step | None:
     phases = ["Sync"]
     if is_hook(manifest):
         helm = [_HELM_PHASES.get(hook, "") for hook in comma_separated(get_annotation(manifest, HELM_HOOK))]
-        phases = comma_separated(get_annotation(manifest, argo.HOOK)) or helm
-    waves = (get_annotation(manifest, key) for key in (argo.WAVE, "helm.sh/hook-weight"))
+        phases = comma_separated(get_annotation(manifest, argoproj.HOOK)) or helm
+    waves = (get_annotation(manifest, key) for key in (argoproj.WAVE, "helm.sh/hook-weight"))
     wave = next((int(each) for each in waves if INTEGER.fullmatch(each)), 0)
     return next((Step(index, wave) for index, phase in enumerate(PHASES) if phase in phases), None)
 
 
 def own_options(resource: Resource) -> list[str]:
-    return comma_separated(get_annotation(resource.manifest, argo.SYNC_OPTIONS))
+    return comma_separated(get_annotation(resource.manifest, argoproj.SYNC_OPTIONS))
 
 
 def sync_options(application: Application) -> list[str]:

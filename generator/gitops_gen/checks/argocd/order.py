@@ -6,6 +6,7 @@ kind; without one, the children start together and retries sort them out.
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
@@ -15,7 +16,6 @@ from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import get_annotation, get_str
 from gitops_gen.kube.objects import FieldPath, dig
-from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 
@@ -51,7 +51,7 @@ _AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "
 _AWAITED |= {"APIService", "Gateway", "GRPCRoute", "HorizontalPodAutoscaler", "HTTPRoute", "ReplicaSet", "Rollout"}
 _AWAITED |= {"ScaledObject", "StatefulSet", "Tenant"}
 _OF_ARGO_CD = ("AppProject", "Application", "ApplicationSet")
-_WAVE: FieldPath = ("metadata", "annotations", argo.WAVE)
+_WAVE: FieldPath = ("metadata", "annotations", argoproj.WAVE)
 
 
 @check(ORDER)
@@ -146,7 +146,7 @@ def _late(fleet: Fleet, user: Resource, what: str, supplies: list[Supply], field
         waits = fleet.health_check(GROUP, "Application") and fleets.is_automated(own) and not own.sample
         yield ORDER.at(user, message, field, severity=None if waits else "warning")
     elif supply.resource and supply.is_written and theirs is own and _is_moved_forward(supply.resource):
-        if get_annotation(supply.resource.manifest, argo.WAVE) and early.phase == late.phase:
+        if get_annotation(supply.resource.manifest, argoproj.WAVE) and early.phase == late.phase:
             message = f"it is in {early} and {what} in {late}; Argo CD overrides that order. Correct the waves."
             yield ORDER.at(user, message, field, severity="warning")
     else:

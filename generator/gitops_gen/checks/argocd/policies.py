@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import ignoring, marks
 from gitops_gen.checks.rules import Rule, check
@@ -75,10 +76,10 @@ def sync_policy(scope: Scope) -> Iterator[Finding]:
         if "managedNamespaceMetadata" in policy and "CreateNamespace=true" not in options:
             message = "managedNamespaceMetadata does nothing alone. Add the sync option CreateNamespace=true."
             yield PAIRING.at(resource, message, (*at, "managedNamespaceMetadata"))
-        chooses_diff = "ServerSideDiff=" in get_annotation(declaration.body, argo.COMPARE_OPTIONS)
+        chooses_diff = "ServerSideDiff=" in get_annotation(declaration.body, argoproj.COMPARE_OPTIONS)
         may_be_global = diffs_on_server == "true" or (scope.fragment and diffs_on_server == "none")
         if "ServerSideApply=true" in options and not chooses_diff and not may_be_global:
-            remedy = f'Annotate it with {argo.COMPARE_OPTIONS}: "ServerSideDiff=true".'
+            remedy = f'Annotate it with {argoproj.COMPARE_OPTIONS}: "ServerSideDiff=true".'
             message = f"ServerSideApply=true alone selects a diff that mishandles defaults. {remedy}"
             yield PAIRING.at(resource, message, (*at, "syncOptions"))
 
@@ -106,7 +107,7 @@ def data(scope: Scope) -> Iterator[Finding]:
     namespaces = {each.id.name: each for each in scope.in_cluster("", "Namespace")}
     for application in scope.build.applications:
         for resource in filter(_holds_data, application.resources):
-            options, at = set(marks.options(application, resource)), ("metadata", "annotations", argo.SYNC_OPTIONS)
+            options, at = set(marks.options(application, resource)), ("metadata", "annotations", argoproj.SYNC_OPTIONS)
             if {"Replace=true", "Force=true"} <= options:
                 message = "Replace=true with Force=true deletes and recreates it, and its data. Remove both."
                 yield DATA_AT_RISK.at(resource, message, at)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd.projects import Permissions, glob
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
@@ -12,10 +13,8 @@ from gitops_gen.components import argocd
 from gitops_gen.errors import suggest
 from gitops_gen.kube.fields import find_fields, find_strings, get_map, get_str
 from gitops_gen.kube.objects import Identity
-from gitops_gen.model import permissions
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding, Unchecked
-from gitops_gen.model.permissions import Permissions
 
 MISSING = Rule(
     "argocd-project-missing",
@@ -147,7 +146,7 @@ def patterns(scope: Scope) -> Iterator[Finding]:
             for at, pattern in find_strings(project.manifest, place):
                 if pattern == "!*":
                     yield PATTERN.at(project, '"!*" refuses whatever the other entries permit. Remove it.', at)
-                elif not permissions.glob(pattern):
+                elif not glob(pattern):
                     yield PATTERN.at(project, f'"{pattern}" is a malformed glob and matches nothing. Correct it.', at)
         for at, entry in find_fields(project.manifest, "spec.destinations[]"):
             if get_str(entry, "namespace").startswith("!") and not get_str(entry, "server"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd import ignored
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
@@ -10,7 +11,6 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import objects
 from gitops_gen.kube.fields import all_strings, get_map
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import ignored
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 

@@ -3,13 +3,13 @@
 import difflib
 from collections.abc import Collection, Iterable, Iterator
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import comma_separated, find_strings, get_annotation, get_labels, get_map
 from gitops_gen.kube.objects import FieldPath
-from gitops_gen.model import argo
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 
@@ -62,16 +62,16 @@ _OF_APPLICATION = _ANYWHERE | _options(
 _COMPARE = _options("IncludeMutationWebhook ServerSideDiff", "IgnoreExtraneous")
 _PLACES = {
     _OF_APPLICATION: "the Application's syncPolicy.syncOptions",
-    _OF_OBJECT: f"an object's annotation {argo.SYNC_OPTIONS}",
-    _COMPARE: f"the annotation {argo.COMPARE_OPTIONS}",
+    _OF_OBJECT: f"an object's annotation {argoproj.SYNC_OPTIONS}",
+    _COMPARE: f"the annotation {argoproj.COMPARE_OPTIONS}",
 }
 _DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy"
 _WORDS = {
-    argo.HOOK: (*marks.PHASES, "SyncFail", "PreDelete", "PostDelete", "Skip"),
+    argoproj.HOOK: (*marks.PHASES, "SyncFail", "PreDelete", "PostDelete", "Skip"),
     _DELETE_POLICY: ("BeforeHookCreation", "HookFailed", "HookSucceeded"),
 }
-_KEYS = (argo.WAVE, argo.SYNC_OPTIONS, argo.COMPARE_OPTIONS, *_WORDS)
-_FINALIZERS = tuple(argo.FINALIZER + ending for ending in ("", "/background", "/foreground"))
+_KEYS = (argoproj.WAVE, argoproj.SYNC_OPTIONS, argoproj.COMPARE_OPTIONS, *_WORDS)
+_FINALIZERS = tuple(argoproj.FINALIZER + ending for ending in ("", "/background", "/foreground"))
 
 
 @check(OPTION, HOOK, WAVE, KEY)
@@ -115,11 +115,11 @@ def _annotations(resource: Resource, path: FieldPath) -> Iterator[Finding]:
         at, value = (*path, "metadata", "annotations", key), get_annotation(body, key)
         if not key.startswith("argo") or "{{" in value or "${" in value:
             continue
-        if key == argo.WAVE and value and not marks.INTEGER.fullmatch(value):
+        if key == argoproj.WAVE and value and not marks.INTEGER.fullmatch(value):
             yield WAVE.at(resource, f'the wave "{value}" is not a whole number, so it counts as 0. Correct it.', at)
-        elif key in (argo.SYNC_OPTIONS, argo.COMPARE_OPTIONS):
+        elif key in (argoproj.SYNC_OPTIONS, argoproj.COMPARE_OPTIONS):
             for option in comma_separated(value):
-                yield from _option(resource, option, _OF_OBJECT if key == argo.SYNC_OPTIONS else _COMPARE, at)
+                yield from _option(resource, option, _OF_OBJECT if key == argoproj.SYNC_OPTIONS else _COMPARE, at)
         elif key in _WORDS:
             for word in (word for word in comma_separated(value) if word not in _WORDS[key]):
                 yield HOOK.at(resource, f'Argo CD does not know "{word}". {_remedy(word, _WORDS[key])}', at)

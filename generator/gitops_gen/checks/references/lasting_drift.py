@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 from contextlib import suppress
 
+from gitops_gen.argocd import argoproj, ignored
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
@@ -14,7 +15,7 @@ from gitops_gen.errors import InputError
 from gitops_gen.kube import yaml
 from gitops_gen.kube.fields import comma_separated, find_fields, get_annotation, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model import argo, ignored, operator_fields
+from gitops_gen.model import operator_fields
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 from gitops_gen.model.operator_fields import GENERATION, AddedField
@@ -61,7 +62,7 @@ def _added(fleet: Fleet, resource: Resource, field: AddedField) -> Iterator[Find
             yield from _written_later(fleet, resource, field, at, is_ignored)
         elif not is_ignored and not _is_diffed_on_server(fleet, resource):
             message = f"the cluster adds {field.key} to this item, which only a server-side diff foresees."
-            remedy = f"Annotate the Application with {argo.COMPARE_OPTIONS}: ServerSideDiff=true."
+            remedy = f"Annotate the Application with {argoproj.COMPARE_OPTIONS}: ServerSideDiff=true."
             # It may be on for all of Argo CD, in settings that are not in this repository.
             yield DRIFTS.at(resource, f"{message} {remedy}", at, severity="warning")
 
@@ -88,7 +89,7 @@ def _is_compared(fleet: Fleet, resource: Resource) -> bool:
 
 
 def _compare_options(fleet: Fleet, resource: Resource) -> list[str]:
-    return comma_separated(get_annotation(fleet.owner[resource].manifest, argo.COMPARE_OPTIONS))
+    return comma_separated(get_annotation(fleet.owner[resource].manifest, argoproj.COMPARE_OPTIONS))
 
 
 def _is_diffed_on_server(fleet: Fleet, resource: Resource) -> bool:

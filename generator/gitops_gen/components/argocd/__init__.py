@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from gitops_gen.argocd import versions
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.shared import authorities
 from gitops_gen.errors import suggest
 from gitops_gen.kube.objects import compact, dig
-from gitops_gen.model import argo_versions
 from gitops_gen.model.settings import Url, matching
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import CRDS_AND_ROLES, Chart, Unit
@@ -58,14 +58,14 @@ def stated_version(env: Environment) -> str | None:
         return app_version
     values = unit.values if unit else {}
     tag = str(dig(values, "repoServer", "image", "tag") or dig(values, "global", "image", "tag"))
-    return tag if argo_versions.helm_of(tag) else None
+    return tag if versions.helm_of(tag) else None
 
 
 def helm_major(env: Environment) -> int:
     """The one with which the environment's Argo CD renders charts."""
     chart = installed_chart(env)
-    of_chart = argo_versions.helm_of_chart(chart.version) if chart else None
-    return argo_versions.helm_of(stated_version(env) or "") or of_chart or argo_versions.DEFAULT_HELM
+    of_chart = versions.helm_of_chart(chart.version) if chart else None
+    return versions.helm_of(stated_version(env) or "") or of_chart or versions.DEFAULT_HELM
 
 
 def _installation(env: Environment) -> Unit | None:
@@ -147,7 +147,7 @@ COMPONENT = Component(
     chart=Chart(
         "https://argoproj.github.io/argo-helm",
         "argo-cd",
-        argo_versions.PINNED_CHART,
+        versions.PINNED_CHART,
         CRDS_AND_ROLES,
         kubernetes=("1.25", None),
     ),

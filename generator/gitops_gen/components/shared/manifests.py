@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.context import Context
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects, yaml
@@ -75,7 +76,7 @@ def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: 
 def _protect(metadata: Manifest) -> None:
     """Unless the user has said themselves what pruning or deletion may do."""
     theirs, ours = metadata.get("annotations") or {}, argo.protection()
-    if isinstance(theirs, dict) and not re.search("Prune=|Delete=", str(theirs.get(argo.SYNC_OPTIONS))):
+    if isinstance(theirs, dict) and not re.search("Prune=|Delete=", str(theirs.get(argoproj.SYNC_OPTIONS))):
         metadata["annotations"] = theirs | {
             key: f"{theirs[key]},{options}" if theirs.get(key) else options for key, options in ours.items()
         }

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.shared import patches
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.fields import get_map, get_str
@@ -147,6 +148,10 @@ def _words(data: object) -> set[str]:
 def _wave_patch(manifest: Manifest, wave: int) -> Manifest:
     """The selector spares an object to which the kustomization itself gives a wave."""
     identity = objects.identity(manifest)
-    target = {"kind": identity.kind, "name": identity.name.replace(".", r"\."), "annotationSelector": f"!{argo.WAVE}"}
+    target = {
+        "kind": identity.kind,
+        "name": identity.name.replace(".", r"\."),
+        "annotationSelector": f"!{argoproj.WAVE}",
+    }
     patch = objects.make(manifest["apiVersion"], identity.kind, identity.name, annotations=argo.wave(wave))
     return {"target": target, "patch": yaml.dump(patch)}

@@ -10,10 +10,10 @@ could restart the workload before the new value was there.
 import hashlib
 from collections.abc import Collection
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Unit
 
 
@@ -47,7 +47,7 @@ def add_copy(unit: Unit, secret: str, keys: Collection[str], workload: Manifest)
 def prune_last(unit: Unit, secret: str) -> None:
     """Keeps a Secret that leaves Git until the rollout is over, where the Application does not see to that."""
     if found := _find(unit, secret):
-        found.manifest["metadata"].setdefault("annotations", {})[argo.SYNC_OPTIONS] = "PruneLast=true"
+        found.manifest["metadata"].setdefault("annotations", {})[argoproj.SYNC_OPTIONS] = "PruneLast=true"
 
 
 def _find(unit: Unit, secret: str) -> Entry | None:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube.objects import Identity, Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.rehearsal.stand_ins.context import annotation, is_deleted
 
 REFRESH = "argocd.argoproj.io/refresh"
@@ -22,7 +22,7 @@ class LiveApplication:
 
     @property
     def wave(self) -> str:
-        return annotation(self.manifest, argo.WAVE) or "0"
+        return annotation(self.manifest, argoproj.WAVE) or "0"
 
     @property
     def sync(self) -> str:

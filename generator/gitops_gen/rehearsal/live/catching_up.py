@@ -8,9 +8,9 @@ succeeded. So once many have come, it is told to drop its cache, which reads the
 import time
 from datetime import UTC, datetime, timedelta
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.rehearsal.informers import CRD
 from gitops_gen.rehearsal.live.application import REFRESH
 from gitops_gen.rehearsal.stand_ins.context import Context
@@ -21,7 +21,7 @@ _MANY, _CALM_SECONDS = 5, 3
 
 def registration(namespace: str) -> Manifest:
     """The Secret that describes Argo CD's own cluster to it. On loopback, compression only costs time."""
-    fields = {"name": "in-cluster", "server": argo.IN_CLUSTER, "config": '{"disableCompression": true}'}
+    fields = {"name": "in-cluster", "server": argoproj.IN_CLUSTER, "config": '{"disableCompression": true}'}
     labels = {"argocd.argoproj.io/secret-type": "cluster"}
     return objects.make("v1", "Secret", _NAME, namespace, labels=labels, stringData=fields)
 

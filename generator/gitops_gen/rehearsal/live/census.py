@@ -6,17 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.clients.kubernetes import Refused, UnknownKind
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
-from gitops_gen.model import argo
 from gitops_gen.model.changes import Change
 from gitops_gen.rehearsal.live import application
 from gitops_gen.rehearsal.live.application import TRACKING, LiveApplication
 from gitops_gen.rehearsal.stand_ins.context import Context, annotation, is_deleted, uid
 
 Outcome = Literal["created", "recreated", "restarted", "ran", "pruned", "kept", "orphaned", "stuck"]
-_HOOKS = (argo.HOOK, "helm.sh/hook")
+_HOOKS = (argoproj.HOOK, "helm.sh/hook")
 _NEVER_TRACKED = ("Event", "Endpoints", "EndpointSlice", "Lease", "ControllerRevision", "Node", "ComponentStatus")
 
 
@@ -106,7 +106,7 @@ def _outcome(identity: Identity, before: Census, after: Census) -> Outcome | Non
     if not old or uid(old) != uid(new):
         return "recreated" if old else "created"
     if identity in before.wanted and identity not in after.wanted:
-        is_protected = "Delete=false" in annotation(new, argo.SYNC_OPTIONS)
+        is_protected = "Delete=false" in annotation(new, argoproj.SYNC_OPTIONS)
         return "kept" if is_protected or identity in after.seen else "orphaned"
     old_pods, new_pods = before.pods.get(identity, set()), after.pods.get(identity, set())
     return "restarted" if old_pods - new_pods and new_pods - old_pods else None

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.clients import sandbox
 from gitops_gen.clients.argocd_api import ArgoCdApi
 from gitops_gen.clients.loopback import HOST
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import argo
 from gitops_gen.rehearsal import control_plane
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.informers import Informers
@@ -34,7 +34,7 @@ _SERVER_MEMORY = "1200MiB"
 
 
 @dataclass
-class Cluster:
+class SandboxCluster:
     folder: Path
     plane: ControlPlane
     network: Network
@@ -71,7 +71,7 @@ class Cluster:
 
 
 @contextmanager
-def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[Cluster]:
+def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[SandboxCluster]:
     """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitops-gen-")))
@@ -94,10 +94,10 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         api = plane.api()
         ctx = Context(api, Informers(api))
         for kind in ("Application", "ApplicationSet", "AppProject"):
-            ctx.cluster.watch(argo.API_VERSION, kind)
+            ctx.cluster.watch(argoproj.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
-        cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
+        cluster = SandboxCluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
         catch_up = CatchUp(ctx)
         stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
         stand_ins.loops.append((catch_up.registrations, catch_up.reconcile))

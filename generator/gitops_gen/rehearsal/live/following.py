@@ -15,7 +15,7 @@ from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import dig
 from gitops_gen.rehearsal.live import application
 from gitops_gen.rehearsal.live.application import REFRESH, LiveApplication
-from gitops_gen.rehearsal.live.cluster import Cluster
+from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.stand_ins.context import is_deleted, now
 
 LONG_AGO = "2000-01-01T00:00:00Z"
@@ -27,7 +27,7 @@ _IDLE_ROUNDS = 5
 
 @dataclass
 class Follower:
-    cluster: Cluster
+    cluster: SandboxCluster
     repository: str = ""
     branches: Collection[str] = ()
     commit: str = ""

@@ -10,7 +10,7 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.rehearsal.live import application
 from gitops_gen.rehearsal.live.application import FAILED, LiveApplication
-from gitops_gen.rehearsal.live.cluster import Cluster
+from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.stand_ins.context import Context, is_deleted, is_ready
 
 _APPLICATION = ("argoproj.io", "Application")
@@ -31,7 +31,7 @@ class Stall(NamedTuple):
         return f"{self.application} (wave {self.wave}) stalls{place}: {self.cause.rstrip('.')}."
 
 
-def explain(cluster: Cluster, behind: list[LiveApplication]) -> list[Stall]:
+def explain(cluster: SandboxCluster, behind: list[LiveApplication]) -> list[Stall]:
     """A parent that only waits for another of them is no stall of its own."""
     names, stalls = {each.name for each in behind}, []
     for each in behind:
@@ -139,7 +139,7 @@ class Diagnosis:
         return None
 
 
-def _health(cluster: Cluster, each: LiveApplication) -> dict[Identity, Manifest]:
+def _health(cluster: SandboxCluster, each: LiveApplication) -> dict[Identity, Manifest]:
     with suppress(UserError):  # a site may have turned the admin account off
         nodes = cluster.argo_cd(each.manifest["metadata"]["namespace"]).resource_tree(each.name)
         return {application.identity(node): node["health"] for node in nodes if "health" in node}

@@ -23,7 +23,7 @@ from gitops_gen.workflows.judging.tracing import Tracer
 
 
 @dataclass
-class Request:
+class CheckOptions:
     environments: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     crds: tuple[str, ...] = ()
@@ -81,7 +81,7 @@ def load_site(start: Path) -> Site:
     return loading.load(start)
 
 
-def of_paths(request: Request, *, allow_empty: bool = False) -> Iterator[Subject]:
+def of_paths(request: CheckOptions, *, allow_empty: bool = False) -> Iterator[Subject]:
     given, version = crds.read_folders(request.crds), request.version or DEFAULT_VERSION
     for root, paths in places.by_repository(request.paths).items():
         builder, site = _builder(root, request, given), None
@@ -99,7 +99,7 @@ def of_paths(request: Request, *, allow_empty: bool = False) -> Iterator[Subject
         yield Subject(scope, builder.checkout, written, paths=paths, site=site if has_applications else None)
 
 
-def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]:
+def of_site(site: Site, request: CheckOptions, stale: list[str]) -> Iterator[Subject]:
     """The environments that were asked for or, with paths, those paths in each of them."""
     given = crds.read_folders(request.crds)
     builders = cache(lambda root: _builder(root, request, given))
@@ -138,7 +138,7 @@ def of_site(site: Site, request: Request, stale: list[str]) -> Iterator[Subject]
             yield subject(env, build, builder)
 
 
-def _builder(root: Path, request: Request, given: list[Manifest]) -> Builder:
+def _builder(root: Path, request: CheckOptions, given: list[Manifest]) -> Builder:
     return Builder(root, allow_remote=request.allow_remote, crds=given, progress=request.progress)
 
 

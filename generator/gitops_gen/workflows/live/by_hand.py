@@ -14,7 +14,7 @@ from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
 from gitops_gen.model.site import Environment
-from gitops_gen.rehearsal.live.cluster import Cluster
+from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.stand_ins.context import MANAGER
 from gitops_gen.workflows import bootstrap
 from gitops_gen.workflows.bootstrap import Task
@@ -27,7 +27,7 @@ _REVIEWER = "rehearsal-reviewer"
 
 @dataclass
 class Person:
-    cluster: Cluster
+    cluster: SandboxCluster
     home: Path
     _done: set[str] = field(default_factory=set)
 

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.clients import git_serving
 from gitops_gen.components import argocd
 from gitops_gen.components.shared import authorities
 from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import Vault
-from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
 
 _CERTIFICATE = re.compile(rf"(?m)^([ \t]*){authorities.CERTIFICATE.pattern}")
@@ -79,7 +79,7 @@ def _replacements(env: Environment, authority: bytes) -> Iterator[tuple[str, str
     if not header.repo.startswith(("http://", "https://")):
         yield header.repo, f"{header.web_address}.git"
     if env.cluster.server:
-        yield env.cluster.server, argo.IN_CLUSTER
+        yield env.cluster.server, argoproj.IN_CLUSTER
     for each in dict.fromkeys((env.host, env)):
         if _COMMIT.fullmatch(each.header.revision):
             yield each.header.revision, "HEAD"

@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.build import crds
 from gitops_gen.build.builder import Builder
 from gitops_gen.build.chart_store import ChartName
@@ -11,12 +12,11 @@ from gitops_gen.components.app.settings import App
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
-from gitops_gen.model import argo
 from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal.live import catching_up, census
 from gitops_gen.rehearsal.live.application import LiveApplication
-from gitops_gen.rehearsal.live.cluster import Cluster
+from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.live.following import Follower
 from gitops_gen.rehearsal.servers.gitlab import MergeRequest
 from gitops_gen.rehearsal.stand_ins import infrastructure
@@ -26,7 +26,7 @@ from gitops_gen.workflows.live import by_hand, clone
 
 
 class Deployment:
-    def __init__(self, cluster: Cluster, extra_crds: list[Manifest] | None = None) -> None:
+    def __init__(self, cluster: SandboxCluster, extra_crds: list[Manifest] | None = None) -> None:
         self.cluster, self._extra_crds = cluster, extra_crds or []
         self._folder = Path(tempfile.mkdtemp(dir=cluster.folder))
         self.person, self.follower = by_hand.Person(cluster, self._folder / "home"), Follower(cluster)
@@ -155,7 +155,7 @@ def _given_to_a_team(env: Environment) -> list[Manifest]:
     home, patterns = argocd.namespace_of(env), bootstrap.team_namespaces(env)
     spec = {
         "sourceRepos": [env.site.header.repo],
-        "destinations": [{"server": argo.IN_CLUSTER, "namespace": name} for name in (home, *patterns)],
+        "destinations": [{"server": argoproj.IN_CLUSTER, "namespace": name} for name in (home, *patterns)],
     }
-    project = objects.make(argo.API_VERSION, "AppProject", argocd.settings_of(env).project, home, spec=spec)
+    project = objects.make(argoproj.API_VERSION, "AppProject", argocd.settings_of(env).project, home, spec=spec)
     return [project, *(objects.make("v1", "Namespace", name) for name in patterns if "*" not in name)]

@@ -25,7 +25,7 @@ from gitops_gen.rehearsal.stand_ins import catalogue
 from gitops_gen.site import loading
 from gitops_gen.workflows import argocd_program, diff, staleness, validate
 from gitops_gen.workflows.judging import subjects
-from gitops_gen.workflows.judging.subjects import Request, Subject
+from gitops_gen.workflows.judging.subjects import CheckOptions, Subject
 from gitops_gen.workflows.live import platform
 from gitops_gen.workflows.live.deployment import Deployment, build_with_charts
 
@@ -115,7 +115,7 @@ def programs(env: Environment) -> dict[str, Path]:
 
 
 @contextmanager
-def rehearse(request: Request, options: Options) -> Iterator[Rehearsal]:
+def rehearse(request: CheckOptions, options: Options) -> Iterator[Rehearsal]:
     """Only inside the sandbox. The cluster lives as long as the block."""
     for name in [name for name in os.environ if name.startswith(_ABOUT_REAL_SERVERS)]:
         del os.environ[name]
