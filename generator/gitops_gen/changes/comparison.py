@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from gitops_gen.argocd import argoproj
 from gitops_gen.changes import effects, fields, judging, needs, owned, protection
-from gitops_gen.changes.effects import Cluster, Effect
+from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.redaction import Redactor
@@ -29,7 +29,7 @@ class Pairing:
     ) -> None:
         self.environment = environment
         self.old, self.new = owned.paired(base, head)
-        self.cluster = Cluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
+        self.cluster = TargetCluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
         self.cluster.added = {key.id for key in self.new} - {key.id for key in self.old}
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
         self.removals = Removals(self.old, head, self.cluster)

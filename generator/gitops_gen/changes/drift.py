@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gitops_gen.argocd import ignored
 from gitops_gen.changes import effects, fields, judging, managers, owned, protection
-from gitops_gen.changes.effects import Cluster, Effect
+from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import LAST_APPLIED, Redactor
@@ -25,7 +25,7 @@ _TRACKING_LABEL = ("metadata", "labels", "app.kubernetes.io/instance")
 @dataclass
 class Drift:
     environment: str
-    cluster: Cluster
+    cluster: TargetCluster
     redactor: Redactor
 
     def missing(self, wanted: Owned) -> Change:

@@ -25,7 +25,7 @@ class Effect(NamedTuple):
 
 
 @dataclass
-class Cluster:
+class TargetCluster:
     """What is known of the place where a change lands."""
 
     pools: Mapping[str, Pool] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Cluster:
     """Those of the objects that the change creates."""
 
     @classmethod
-    def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "Cluster":
+    def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "TargetCluster":
         definitions = [each for each in manifests if each.get("kind") == "CustomResourceDefinition"]
         kinds = {defined_kind(crd): crd for crd in definitions}
         return cls(pools, {identity(manifest): manifest for manifest in manifests}, kinds)
@@ -50,7 +50,7 @@ class Edit:
     before: Manifest
     after: Manifest
     deltas: list[Delta]
-    cluster: Cluster
+    cluster: TargetCluster
 
     def values(self, dotted: str, default: Any = None) -> tuple[Any, Any]:
         path = dotted.split(".")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitops_gen.argocd import ignored
 from gitops_gen.changes import effects, fields, protection, rules  # noqa: F401 (it registers the rules)
-from gitops_gen.changes.effects import Cluster, Edit, Effect
+from gitops_gen.changes.effects import Edit, Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
 from gitops_gen.kube.objects import Manifest
@@ -19,16 +19,16 @@ CREATED = "Created."
 NOISE = (CREATED, _ONLY_LABELS)
 
 
-def creation(new: Owned, cluster: Cluster) -> list[Effect]:
+def creation(new: Owned, cluster: TargetCluster) -> list[Effect]:
     return list(effects.created.effects(_edit(new, {}, new.manifest, cluster)))
 
 
-def loss(old: Owned, cluster: Cluster) -> list[Effect]:
+def loss(old: Owned, cluster: TargetCluster) -> list[Effect]:
     """What follows if the object is deleted."""
     return list(effects.deleted.effects(_edit(old, old.manifest, {}, cluster)))
 
 
-def update(old: Owned, new: Owned, deltas: list[Delta], cluster: Cluster) -> Iterator[Effect]:
+def update(old: Owned, new: Owned, deltas: list[Delta], cluster: TargetCluster) -> Iterator[Effect]:
     edit = Edit(new.id, old.manifest, new.manifest, deltas, cluster)
     if ignoring := ignored.rules(new.application.manifest, new.id):
         heeded = _edit(new, ignored.without(old.manifest, ignoring), ignored.without(new.manifest, ignoring), cluster)
@@ -76,5 +76,5 @@ def _is_label(delta: Delta) -> bool:
     return in_schema or (delta.path[0] == "metadata" and delta.path[-1] in _VERSION_LABELS)
 
 
-def _edit(owned: Owned, before: Manifest, after: Manifest, cluster: Cluster) -> Edit:
+def _edit(owned: Owned, before: Manifest, after: Manifest, cluster: TargetCluster) -> Edit:
     return Edit(owned.id, before, after, list(fields.between(before, after)), cluster)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gitops_gen.changes import effects, judging, owned, protection
-from gitops_gen.changes.effects import Cluster, Effect
+from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
 from gitops_gen.changes.visibility import Visibility
@@ -18,7 +18,7 @@ _ROOT_GOES = Fate(
 
 
 class Removals:
-    def __init__(self, old: dict[Key, Owned], head: Build, cluster: Cluster) -> None:
+    def __init__(self, old: dict[Key, Owned], head: Build, cluster: TargetCluster) -> None:
         self._old, self._cluster = old, cluster
         self._successors = {application.name: application for application in head.applications}
         self._definitions = {(each.application, each.id): each for each in old.values()}

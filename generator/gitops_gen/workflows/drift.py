@@ -9,7 +9,7 @@ from gitops_gen.argocd import ignored
 from gitops_gen.build.builder import Builder
 from gitops_gen.changes import owned
 from gitops_gen.changes.drift import TRACKING, Drift
-from gitops_gen.changes.effects import Cluster
+from gitops_gen.changes.effects import TargetCluster
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import Redactor
 from gitops_gen.clients.live_cluster import LiveCluster
@@ -69,7 +69,7 @@ class _Survey:
         present = [each for each in wanted if each.id in live.found]
         manifests = [each.manifest for each in wanted]
         redactor = Redactor([*manifests, *live.found.values()])
-        drift = Drift(self.env.name, Cluster.of(self.env.host.pools, manifests), redactor)
+        drift = Drift(self.env.name, TargetCluster.of(self.env.host.pools, manifests), redactor)
         changes = {each.id: drift.missing(each) for each in wanted if each.id not in live.found | live.errors}
         for name, error in live.errors.items():
             self._unread(str(name), error)

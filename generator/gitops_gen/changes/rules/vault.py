@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitops_gen.changes import needs
-from gitops_gen.changes.effects import Cluster, Edit, Effect, updated
+from gitops_gen.changes.effects import Edit, Effect, TargetCluster, updated
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.needs import VAULT, VAULT_SECRETS
 from gitops_gen.kube.objects import Manifest, dig, identity
@@ -53,11 +53,11 @@ def _spells_default(delta: Delta) -> bool:
     return [value for value in (delta.before, delta.after) if value is not None] == [_DEFAULTS.get(delta.path)]
 
 
-def _secrets(cluster: Cluster) -> list[Manifest]:
+def _secrets(cluster: TargetCluster) -> list[Manifest]:
     return [manifest for each, manifest in cluster.objects.items() if each[:2] in VAULT_SECRETS]
 
 
-def _restart(cluster: Cluster, secrets: list[Manifest], when: str) -> Iterator[Effect]:
+def _restart(cluster: TargetCluster, secrets: list[Manifest], when: str) -> Iterator[Effect]:
     targets = []
     for secret in secrets:
         # The password of a static role is compared first, as a rotation is.

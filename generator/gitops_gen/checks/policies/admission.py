@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.cel.expressions import Unsupported
 from gitops_gen.checks.hardware import limit_ranges
 from gitops_gen.checks.policies import blame, requests
 from gitops_gen.checks.policies.policy import Policy
@@ -14,6 +13,7 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
 from gitops_gen.errors import suggest
 from gitops_gen.kube import objects, selectors
+from gitops_gen.kube.cel.expressions import Unsupported
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.findings import Finding, Unchecked
 

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from gitops_gen.checks.cel.expressions import Failed, Unsupported
 from gitops_gen.checks.policies.policy import Policy
+from gitops_gen.kube.cel.expressions import Failed, Unsupported
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 
 _CONTAINER_LISTS = ("containers", "initContainers")

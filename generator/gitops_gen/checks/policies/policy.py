@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from gitops_gen.checks.cel import expressions
-from gitops_gen.checks.cel.expressions import Failed, Unsupported
+from gitops_gen.kube.cel import expressions
+from gitops_gen.kube.cel.expressions import Failed, Unsupported
 from gitops_gen.kube.objects import Manifest, dig
 
 

@@ -6,11 +6,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.cel.expressions import Shared, Unsupported
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
-from gitops_gen.checks.server.cluster import Cluster
+from gitops_gen.checks.server.cluster import OfflineApiServer
 from gitops_gen.kube import objects, selectors
+from gitops_gen.kube.cel.expressions import Shared, Unsupported
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.built import Resource
 
@@ -29,7 +29,7 @@ class Request:
     manifest: Manifest
     namespace: Manifest | None
     """None for a cluster-scoped object, and if the Namespace is not in the build."""
-    server: Cluster
+    server: OfflineApiServer
 
     @cached_property
     def resource(self) -> Manifest:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from gitops_gen.checks.server import shape
-from gitops_gen.checks.server.defaults import DEFAULTS, EMPTY_IS_GIVEN, ZERO_IS_ABSENT
 from gitops_gen.checks.server.kinds import (
     config,
     containers,
@@ -27,6 +26,7 @@ from gitops_gen.checks.server.kinds import (
 )
 from gitops_gen.checks.server.tables import REQUIRED, Fault, Test, compile_rule, under
 from gitops_gen.kube import quantity
+from gitops_gen.kube.defaults import DEFAULTS, EMPTY_IS_GIVEN, ZERO_IS_ABSENT
 from gitops_gen.kube.objects import FieldPath, Manifest
 
 OBJECT_META = "meta.v1.ObjectMeta"

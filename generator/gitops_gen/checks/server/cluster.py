@@ -4,12 +4,12 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import argo, builtin
 from gitops_gen.checks.server.custom import CustomKind, Outcome
 from gitops_gen.checks.server.unknown import Kind
 from gitops_gen.kube import objects
+from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Resource
 
@@ -20,7 +20,7 @@ def kind_of(manifest: Manifest) -> Kind:
     return str(manifest.get("apiVersion") or ""), str(manifest.get("kind") or "")
 
 
-class Cluster:
+class OfflineApiServer:
     def __init__(self, scope: Scope) -> None:
         wanted = int(match[1]) if (match := re.match(r"v?1\.([0-9]+)", scope.version)) else 1000
         nearest = min(builtin.schema_files(), key=lambda version: abs(int(version[2:]) - wanted))
@@ -84,5 +84,5 @@ def _versions(crd: Manifest) -> list[Any]:
 
 
 @lru_cache(maxsize=1)
-def of(scope: Scope) -> Cluster:
-    return Cluster(scope)
+def of(scope: Scope) -> OfflineApiServer:
+    return OfflineApiServer(scope)

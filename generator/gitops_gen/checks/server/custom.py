@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server import shape
 from gitops_gen.checks.server.builtin import OBJECT_META, Api
 from gitops_gen.checks.server.tables import MISSING, Fault, Faults, under, unique
+from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")

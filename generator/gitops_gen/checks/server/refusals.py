@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import builtin, cluster, unknown
-from gitops_gen.checks.server.cluster import Cluster
+from gitops_gen.checks.server.cluster import OfflineApiServer
 from gitops_gen.checks.server.tables import MISSING, Fault
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model.built import Resource
@@ -61,7 +61,7 @@ def refusals(scope: Scope) -> Iterator[Finding | Unchecked]:
         yield from (Unchecked(str(resource.id), reason) for reason in outcome.unchecked)
 
 
-def _unserved(server: Cluster, resource: Resource, severity: Severity) -> Finding | Unchecked:
+def _unserved(server: OfflineApiServer, resource: Resource, severity: Severity) -> Finding | Unchecked:
     api_version, kind = cluster.kind_of(resource.manifest)
     if api_version and kind:
         fault = unknown.fault(api_version, kind, server.api.version, server.api.kinds, server.custom_kinds)

@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server.tables import Fault, Faults, Test, at_least, between, form, keys, must, one_of
 from gitops_gen.kube import names, quantity
+from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.objects import Manifest
 
 

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server import values as v
 from gitops_gen.checks.server.kinds.structural import structural
 from gitops_gen.checks.server.tables import (
@@ -25,6 +24,7 @@ from gitops_gen.checks.server.tables import (
 )
 from gitops_gen.errors import suggest
 from gitops_gen.kube import names
+from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.objects import Manifest, dig
 
 

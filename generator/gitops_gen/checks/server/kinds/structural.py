@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.checks.server import values as v
 from gitops_gen.checks.server.tables import MISSING, Fault, Faults, not_allowed, under
+from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 
 _TYPES = ("array", "boolean", "integer", "number", "object", "string")

@@ -8,8 +8,8 @@ from typing import Any
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strings
 
-from gitops_gen.checks.cel import library
 from gitops_gen.errors import closest
+from gitops_gen.kube.cel import library
 
 _VARIABLES = ("self", "object", "oldObject", "params", "request", "namespaceObject", "variables")
 VARIABLE = re.compile(r"""//.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![.\w])variables\s*\.\s*(\w+)""")

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from gitops_gen.checks.cel import expressions
 from gitops_gen.kube import objects
+from gitops_gen.kube.cel import expressions
 from tests.differential.comparison import Server
 
 TRUTHS = [
