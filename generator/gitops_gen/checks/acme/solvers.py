@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.references import inventory
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import cert_manager
 from gitops_gen.errors import InputError
@@ -55,7 +55,7 @@ def of(scope: Scope) -> Iterator[Solver]:
     orders = list(_orders(scope))
     settings = _controller_settings(scope) if orders else {}
     for order in orders:
-        issuer = inventory.of(scope).written(order.user, order.issuer)
+        issuer = inventory_of(scope).in_git(order.user, order.issuer)
         chosen: list[Manifest] = []
         for host in (each for each in order.hosts if not each.startswith("*")):  # a wildcard needs DNS-01
             http01 = _chosen(issuer, order.user, host).get("http01") if issuer else {}

@@ -12,8 +12,7 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory
-from gitops_gen.checks.references.inventory import Inventory
+from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import get_list, get_str, get_strings
@@ -47,7 +46,7 @@ def too_early(scope: Scope) -> Iterator[Finding]:
     jobs = [pod for pod in everything if _is_awaited_job(fleet, pod.owner)]
     if not jobs:
         return
-    grants = _grants(scope, inventory.of(scope))
+    grants = _grants(scope, inventory_of(scope))
     installers = [job for job in jobs if _installs_crds(job, grants.get(_account(job), []))]
     for job in jobs:
         own = [] if job.spec.get("automountServiceAccountToken") is False else grants.get(_account(job), [])
@@ -68,12 +67,12 @@ def _account(pod: Pod) -> tuple[str, str]:
     return pod.owner.id.namespace, str(pod.spec["serviceAccountName"])
 
 
-def _grants(scope: Scope, stock: Inventory) -> dict[tuple[str, str], list[Grant]]:
+def _grants(scope: Scope, inventory: Inventory) -> dict[tuple[str, str], list[Grant]]:
     """By the namespace and name of the ServiceAccount."""
     found: dict[tuple[str, str], list[Grant]] = {}
     for binding in (*scope.in_cluster(_RBAC, "RoleBinding"), *scope.in_cluster(_RBAC, "ClusterRoleBinding")):
         kind, name = (get_str(binding.manifest, "roleRef", key) for key in ("kind", "name"))
-        role = stock.written(binding, Identity(_RBAC, kind, binding.id.namespace if kind == "Role" else "", name))
+        role = inventory.in_git(binding, Identity(_RBAC, kind, binding.id.namespace if kind == "Role" else "", name))
         for subject in get_list(binding.manifest, "subjects"):
             if get_str(subject, "kind") == "ServiceAccount":
                 account = get_str(subject, "namespace") or binding.id.namespace, get_str(subject, "name")
@@ -146,7 +145,7 @@ def _ends_before(fleet: Fleet, installer: Pod, job: Pod) -> bool:
 
 
 def _late_crds(scope: Scope, job: Pod, grants: list[Grant]) -> Iterator[Finding]:
-    fleet, stock = fleets.of(scope), inventory.of(scope)
+    fleet, inventory = fleets.of(scope), inventory_of(scope)
     asked_for = {resource for call in kubectl_calls.of(job) for resource in call.resources}
     for crd in scope.in_cluster("apiextensions.k8s.io", "CustomResourceDefinition"):
         group, kind = defined_kind(crd.manifest)
@@ -156,7 +155,7 @@ def _late_crds(scope: Scope, job: Pod, grants: list[Grant]) -> Iterator[Finding]
             continue
         # Argo CD moves a CRD forward to the first object of its kind in the same sync.
         instances = [each for each in scope.in_cluster(group, kind) if fleet.owner[each] is fleet.owner[crd]]
-        sources = [crd, *(each.resource for each in stock.definitions(group, kind)), *instances]
+        sources = [crd, *(each.resource for each in inventory.definitions(group, kind)), *instances]
         if all(_comes_after(fleet, source, job.owner) for source in sources):
             reason = f"its {'script' if in_script else 'role'} names {kind}, so it needs {crd.id}"
             yield _finding(fleet, job, reason, crd, "Have the CRD installed earlier, or turn the job off.")

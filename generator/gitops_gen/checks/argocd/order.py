@@ -10,8 +10,8 @@ from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import GROUP, Fleet
-from gitops_gen.checks.references import inventory, uses
-from gitops_gen.checks.references.inventory import AT_RUN_TIME, Supply
+from gitops_gen.checks.references import collecting
+from gitops_gen.checks.references.inventory import AT_RUN_TIME, Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import get_annotation, get_str
@@ -56,21 +56,25 @@ _WAVE: FieldPath = ("metadata", "annotations", argoproj.WAVE)
 
 @check(ORDER)
 def references(scope: Scope) -> Iterator[Finding]:
-    fleet, stock = fleets.of(scope), inventory.of(scope)
-    for use in uses.of(scope) if fleet.synced else ():
-        user = use.user
+    fleet, inventory = fleets.of(scope), inventory_of(scope)
+    for reference in collecting.references_in(scope) if fleet.synced else ():
+        user = reference.referrer
         is_awaited = user.id.kind in _AWAITED or bool(fleet.health_check(*user.id[:2]))
         # An Ingress gets its address from its controller, with or without its backends.
-        is_awaited = is_awaited or (user.id.kind, use.target.kind) == ("Ingress", "IngressClass")
-        if use.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
-            yield from _late(fleet, user, str(use.target), stock.find(use.target), use.field)
+        is_awaited = is_awaited or (user.id.kind, reference.target.kind) == ("Ingress", "IngressClass")
+        if reference.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
+            yield from _late(fleet, user, str(reference.target), inventory.providers(reference.target), reference.field)
 
 
 @check(ORDER)
 def scaled(scope: Scope) -> Iterator[Finding]:
     """Targets of any kind that `references` does not follow. KEDA's is a Deployment unless it says otherwise."""
     fleet = fleets.of(scope)
-    followed = {(use.user, use.target.name) for use in uses.of(scope)} if fleet.synced else set()
+    followed = (
+        {(reference.referrer, reference.target.name) for reference in collecting.references_in(scope)}
+        if fleet.synced
+        else set()
+    )
     for application in fleet.synced:
         for user in application.resources:
             if not (field := _TARGET_FIELDS.get(user.id[:2])):
@@ -78,7 +82,7 @@ def scaled(scope: Scope) -> Iterator[Finding]:
             name, kind = get_str(user.manifest, *field, "name"), get_str(user.manifest, *field, "kind") or "Deployment"
             for target in application.resources if (user, name) not in followed else ():
                 if target.id[1:] == (kind, user.id.namespace, name):
-                    yield from _late(fleet, user, str(target.id), [Supply(target, application)], (*field, "name"))
+                    yield from _late(fleet, user, str(target.id), [Provider(target, application)], (*field, "name"))
 
 
 @check(BLOCKING)
@@ -100,19 +104,19 @@ def blocking(scope: Scope) -> Iterator[Finding]:
 @check(ORDER, DRY_RUN)
 def foundations(scope: Scope) -> Iterator[Finding]:
     """Namespaces, CRDs and projects. The first object that comes too early stands for the rest of its Application."""
-    fleet, stock = fleets.of(scope), inventory.of(scope)
+    fleet, inventory = fleets.of(scope), inventory_of(scope)
     for application in fleet.synced:
-        firsts: dict[str, tuple[marks.Step, Resource, list[Supply]]] = {}
+        firsts: dict[str, tuple[marks.Step, Resource, list[Provider]]] = {}
         for resource in application.resources:
             group, kind, namespace, _ = resource.id
             if not (step := marks.step(resource.manifest)):
                 continue
             # Argo CD may manage its own CRDs, but it was installed with them.
-            definitions = [] if kind in _OF_ARGO_CD else stock.definitions(group, kind)
-            needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": stock.namespace(namespace)}
-            for what, supplies in needs.items():
-                if supplies and (what not in firsts or step < firsts[what][0]):
-                    firsts[what] = step, resource, supplies
+            definitions = [] if kind in _OF_ARGO_CD else inventory.definitions(group, kind)
+            needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": inventory.namespace(namespace)}
+            for what, providers in needs.items():
+                if providers and (what not in firsts or step < firsts[what][0]):
+                    firsts[what] = step, resource, providers
             if definitions and all(
                 each.application is application and each.entry is AT_RUN_TIME for each in definitions
             ):
@@ -120,33 +124,33 @@ def foundations(scope: Scope) -> Iterator[Finding]:
                 if not skips and not resource.chart:
                     message = f"{definitions[0].maker} registers this kind only once the sync is under way."
                     yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
-        for what, (_, resource, supplies) in firsts.items():
-            yield from _late(fleet, resource, what, supplies, _WAVE)
+        for what, (_, resource, providers) in firsts.items():
+            yield from _late(fleet, resource, what, providers, _WAVE)
         project, declared = fleet.project(application), fleet.declaration(application).resource
         if project and application.parent and fleet.health_check(GROUP, "Application"):
-            yield from _late(fleet, declared, str(project.id), [Supply(project, fleet.owner[project])], _WAVE)
+            yield from _late(fleet, declared, str(project.id), [Provider(project, fleet.owner[project])], _WAVE)
 
 
-def _late(fleet: Fleet, user: Resource, what: str, supplies: list[Supply], field: FieldPath) -> Iterator[Finding]:
+def _late(fleet: Fleet, user: Resource, what: str, providers: list[Provider], field: FieldPath) -> Iterator[Finding]:
     """A finding if every source of what the user needs comes after it."""
     orders = []
-    for supply in supplies:
-        source = supply.resource or (supply.application and fleet.declaration(supply.application).resource)
+    for provider in providers:
+        source = provider.resource or (provider.application and fleet.declaration(provider.application).resource)
         order = fleet.steps(user, source) if source else None
         if not order or order[2] <= order[1]:
             return
-        orders.append((order, supply))
+        orders.append((order, provider))
     if not orders:
         return
-    (syncing, early, late), supply = orders[0]
-    own, theirs = fleet.owner[user], supply.application
+    (syncing, early, late), provider = orders[0]
+    own, theirs = fleet.owner[user], provider.application
     if syncing is not own:
         holder = f'"{theirs.name}"' if theirs and theirs is not syncing else "its parent"
         message = f'"{own.name}" is in {early} and needs {what}, which comes with {holder} in {late}. Sync it later.'
         waits = fleet.health_check(GROUP, "Application") and fleets.is_automated(own) and not own.sample
         yield ORDER.at(user, message, field, severity=None if waits else "warning")
-    elif supply.resource and supply.is_written and theirs is own and _is_moved_forward(supply.resource):
-        if get_annotation(supply.resource.manifest, argoproj.WAVE) and early.phase == late.phase:
+    elif provider.resource and provider.is_in_git and theirs is own and _is_moved_forward(provider.resource):
+        if get_annotation(provider.resource.manifest, argoproj.WAVE) and early.phase == late.phase:
             message = f"it is in {early} and {what} in {late}; Argo CD overrides that order. Correct the waves."
             yield ORDER.at(user, message, field, severity="warning")
     else:

@@ -6,7 +6,7 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.argocd.marks import Step
-from gitops_gen.checks.references import uses
+from gitops_gen.checks.references import collecting
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import first_string, get_annotation, get_labels, get_str
@@ -28,9 +28,9 @@ _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 def endless(scope: Scope) -> Iterator[Finding]:
     fleet, lazy_classes = fleets.of(scope), _classes_that_wait_for_a_pod(scope)
     mounters: dict[str, list[Resource]] = {}
-    for use in uses.of(scope) if lazy_classes else ():
-        if use.target.kind == "PersistentVolumeClaim" and use.user.id.kind != "CronJob":
-            mounters.setdefault(str(use.target), []).append(use.user)
+    for reference in collecting.references_in(scope) if lazy_classes else ():
+        if reference.target.kind == "PersistentVolumeClaim" and reference.referrer.id.kind != "CronJob":
+            mounters.setdefault(str(reference.target), []).append(reference.referrer)
     for application in fleet.synced:
         steps = {each: step for each in application.resources if (step := marks.step(each.manifest))}
         last = max(steps.values(), default=Step(0, 0))

@@ -5,7 +5,7 @@ from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.embedded import syntax
-from gitops_gen.checks.references import uses
+from gitops_gen.checks.references import collecting
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
@@ -91,9 +91,9 @@ def settings(scope: Scope) -> Iterator[Finding]:
         for at, _ in find_fields(pod.manifest, "metadata.annotations.*", pod.path):
             key = str(at[-1])
             written = get_annotation(pod.manifest, key)
-            if key == uses.NETWORKS and set(written) & set('[{"'):
+            if key == collecting.NETWORKS and set(written) & set('[{"'):
                 yield from _judge(pod.owner, at, written, _list_with("name"))
-            elif key == uses.GKE_INTERFACES:
+            elif key == collecting.GKE_INTERFACES:
                 yield from _judge(pod.owner, at, written, _list_with("interfaceName"))
             elif key.startswith(_DEVICES):
                 yield from _judge(pod.owner, at, written, _list_with("path"), "YAML")

@@ -7,7 +7,7 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.hardware import demands, nodes, queues
 from gitops_gen.checks.hardware.nodes import REQUIRED
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
@@ -53,7 +53,7 @@ def _flavors(scope: Scope, pod: Pod, group: Any) -> list[Flavor]:
     found = []
     for entry in get_list(group, "flavors"):
         name = get_str(entry, "name")
-        if not (flavor := inventory.of(scope).written(pod.owner, Identity(queues.GROUP, "ResourceFlavor", "", name))):
+        if not (flavor := inventory_of(scope).in_git(pod.owner, Identity(queues.GROUP, "ResourceFlavor", "", name))):
             return []
         quotas = {get_str(each, "name"): each for each in get_list(entry, "resources")}
         found.append(Flavor(name, get_map(flavor.manifest, "spec"), quotas))

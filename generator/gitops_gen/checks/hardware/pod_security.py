@@ -7,7 +7,7 @@ from typing import Any
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str, get_strings
@@ -58,7 +58,7 @@ def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
 
 
 def _namespace_labels(scope: Scope, pod: Pod) -> Manifest:
-    if namespace := inventory.of(scope).written(pod.owner, Identity("", "Namespace", "", pod.owner.id.namespace)):
+    if namespace := inventory_of(scope).in_git(pod.owner, Identity("", "Namespace", "", pod.owner.id.namespace)):
         return get_labels(namespace.manifest)
     application = fleets.of(scope).owner[pod.owner]
     managed = get_map(application.manifest, "spec", "syncPolicy", "managedNamespaceMetadata", "labels")

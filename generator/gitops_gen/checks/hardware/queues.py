@@ -8,8 +8,8 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory
-from gitops_gen.checks.references.uses import QUEUE_LABEL
+from gitops_gen.checks.references.collecting import QUEUE_LABEL
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
@@ -49,13 +49,13 @@ def queue_of(scope: Scope, owner: Resource) -> Resource | None:
     """The ClusterQueue of a workload. A LocalQueue named `default` takes those that name none."""
     if not scope.in_cluster(GROUP, "LocalQueue") or owner.id.kind == "DaemonSet":
         return None
-    stock = inventory.of(scope)
+    inventory = inventory_of(scope)
     own = get_str(get_labels(owner.manifest), QUEUE_LABEL) or get_str(
         owner.manifest, "spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL
     )
-    local = stock.written(owner, Identity(GROUP, "LocalQueue", owner.id.namespace, own or "default"))
+    local = inventory.in_git(owner, Identity(GROUP, "LocalQueue", owner.id.namespace, own or "default"))
     name = get_str(local and local.manifest, "spec", "clusterQueue")
-    return stock.written(owner, Identity(GROUP, "ClusterQueue", "", name))
+    return inventory.in_git(owner, Identity(GROUP, "ClusterQueue", "", name))
 
 
 def flavors(scope: Scope, pod: Pod) -> list[Manifest]:
@@ -63,7 +63,7 @@ def flavors(scope: Scope, pod: Pod) -> list[Manifest]:
     if not (queue := queue_of(scope, pod.owner)):
         return []
     names = [name for _, name in find_strings(queue.manifest, "spec.resourceGroups[].flavors[].name")]
-    found = [inventory.of(scope).written(pod.owner, Identity(GROUP, "ResourceFlavor", "", name)) for name in names]
+    found = [inventory_of(scope).in_git(pod.owner, Identity(GROUP, "ResourceFlavor", "", name)) for name in names]
     return [get_map(flavor and flavor.manifest, "spec") for flavor in found]
 
 
@@ -79,7 +79,7 @@ def admission(scope: Scope) -> Iterator[Finding]:
 
 
 def _admission(scope: Scope, owner: Resource, its_pods: list[Pod], queue: Resource) -> Iterator[Finding]:
-    namespace = inventory.of(scope).written(owner, Identity("", "Namespace", "", owner.id.namespace))
+    namespace = inventory_of(scope).in_git(owner, Identity("", "Namespace", "", owner.id.namespace))
     if namespace:
         marks = get_labels(namespace.manifest) | {"kubernetes.io/metadata.name": namespace.id.name}
         if not selectors.matches(dig(queue.manifest, "spec", "namespaceSelector"), marks):

@@ -13,7 +13,8 @@ from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import demands
 from gitops_gen.checks.hardware.nodes import Node
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory, uses
+from gitops_gen.checks.references import collecting
+from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
@@ -133,18 +134,18 @@ def networks(scope: Scope) -> Iterator[Finding]:
 
 @check(COUNT, SETUP)
 def attachments(scope: Scope) -> Iterator[Finding]:
-    stock, policies = inventory.of(scope), scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
+    inventory, policies = inventory_of(scope), scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
     of_interfaces = {
         _resource_of(scope, each) for each in policies if get_str(each.manifest, "spec", "deviceType") != "vfio-pci"
     }
     of_rdma = {_resource_of(scope, each) for each in policies if dig(each.manifest, "spec", "isRdma")}
     for pod in pods.of(scope):
-        wanted, named = demands.total(pod), Counter(uses.attachments(pod))
-        if pod.path and get_annotation(pod.owner.manifest, uses.NETWORKS) and not named:
+        wanted, named = demands.total(pod), Counter(collecting.attachments(pod))
+        if pod.path and get_annotation(pod.owner.manifest, collecting.NETWORKS) and not named:
             message = "Multus reads only pods, and this annotation is not on the pod template. Move it there."
-            yield COUNT.at(pod.owner, message, ("metadata", "annotations", uses.NETWORKS))
+            yield COUNT.at(pod.owner, message, ("metadata", "annotations", collecting.NETWORKS))
             continue
-        sources = {name: _source(stock, pod, name) for name in named}
+        sources = {name: _source(inventory, pod, name) for name in named}
         attached: Counter[str] = Counter()
         for name, source in sources.items():
             if resource := source and _resource_of(scope, source):
@@ -157,8 +158,8 @@ def attachments(scope: Scope) -> Iterator[Finding]:
             yield from _setup(pod)
 
 
-def _source(stock: inventory.Inventory, pod: Pod, network: Identity) -> Resource | None:
-    return next((each.resource for each in stock.beside(pod.owner, network) if each.resource), None)
+def _source(inventory: Inventory, pod: Pod, network: Identity) -> Resource | None:
+    return next((each.resource for each in inventory.providers_seen_by(pod.owner, network) if each.resource), None)
 
 
 def _count(scope: Scope, pod: Pod, resource: str, count: int, *, is_complete: bool) -> Iterator[Finding]:
@@ -170,7 +171,7 @@ def _count(scope: Scope, pod: Pod, resource: str, count: int, *, is_complete: bo
     # OpenShift's resource injector writes the request from the annotation.
     may_be_injected = not asked and (not scope.environment or scope.environment.cluster.distribution == "openshift")
     message = f"it requests {asked} of {resource}, and its networks annotation attaches {count}. Make the two equal."
-    at = (*pod.path, "metadata", "annotations", uses.NETWORKS) if count else demands.field(pod, resource)
+    at = (*pod.path, "metadata", "annotations", collecting.NETWORKS) if count else demands.field(pod, resource)
     yield COUNT.at(pod.owner, message, at, severity="warning" if may_be_injected else None)
 
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from gitops_gen.checks.hardware import demands, nodes, queues, rdma
 from gitops_gen.checks.hardware.nodes import REQUIRED, Node
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import claims, inventory
+from gitops_gen.checks.references import claims
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import closest
@@ -109,7 +110,7 @@ def _fit(scope: Scope, pod: Pod, node: Node) -> Fit:
     if node.pool.count == 0 or (node.pool.scheduler == "slurm" and _devices(pod)):
         refusal = "it has no nodes" if node.pool.count == 0 else f"Insufficient {_devices(pod)[0]}, as Slurm holds them"
         return Fit(node, 3, refusal, (*spec, "nodeSelector"), "Choose another pool.")
-    for at, claim, volume in claims.mounted(inventory.of(scope), pod):
+    for at, claim, volume in claims.mounted(inventory_of(scope), pod):
         terms = get_list(volume and volume.manifest, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
         if node.meets_any(terms) is False:
             refusal = f"didn't match PersistentVolume's node affinity for the claim \"{claim.id.name}\""

@@ -7,7 +7,7 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.hardware import limit_ranges
 from gitops_gen.checks.policies import blame, requests
 from gitops_gen.checks.policies.policy import Policy
-from gitops_gen.checks.policies.requests import Request
+from gitops_gen.checks.policies.requests import AdmissionRequest
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
@@ -49,7 +49,7 @@ class _Bound:
         self._looks_closer = any(word in str(self._filters) for word in ("objectSelector", "resourceNames"))
         self._matched: dict[object, bool] = {}
 
-    def matches(self, request: Request, operation: str) -> bool:
+    def matches(self, request: AdmissionRequest, operation: str) -> bool:
         owner = request.owner
         key = (
             operation,
@@ -83,7 +83,7 @@ def denials(scope: Scope) -> Iterator[Finding | Unchecked]:
     return judge(scope, requests.of(scope))
 
 
-def judge(scope: Scope, asked: Iterable[Request]) -> Iterator[Finding | Unchecked]:
+def judge(scope: Scope, asked: Iterable[AdmissionRequest]) -> Iterator[Finding | Unchecked]:
     specs: dict[str, dict[str, Manifest]] = {_POLICY: {}, _BINDING: {}}
     for kind, own in specs.items():
         for resource in scope.in_cluster(_GROUP, kind):
@@ -107,7 +107,7 @@ def judge(scope: Scope, asked: Iterable[Request]) -> Iterator[Finding | Unchecke
                         yield result
 
 
-def _is_refused_earlier(scope: Scope, request: Request, field: FieldPath) -> bool:
+def _is_refused_earlier(scope: Scope, request: AdmissionRequest, field: FieldPath) -> bool:
     """A request above a LimitRange's default limit is refused before any policy is asked, and is reported as that."""
     return field[-1:] == ("resources",) and any(
         at == field[:-1] and limit_ranges.above_default_limit(pod, at, container)
@@ -117,7 +117,7 @@ def _is_refused_earlier(scope: Scope, request: Request, field: FieldPath) -> boo
     )
 
 
-def _judge(scope: Scope, bound: _Bound, request: Request) -> Iterator[tuple[object, Finding | Unchecked]]:
+def _judge(scope: Scope, bound: _Bound, request: AdmissionRequest) -> Iterator[tuple[object, Finding | Unchecked]]:
     policy, denies = bound.policy, "Deny" in bound.binding["validationActions"]
 
     def unchecked(error: Unsupported) -> tuple[object, Unchecked]:
@@ -144,7 +144,7 @@ def _judge(scope: Scope, bound: _Bound, request: Request) -> Iterator[tuple[obje
             yield (denial, denies), DENIED.at(request.owner, message, field, severity="error" if denies else "warning")
 
 
-def _params(scope: Scope, bound: _Bound, request: Request) -> list[Manifest | None]:
+def _params(scope: Scope, bound: _Bound, request: AdmissionRequest) -> list[Manifest | None]:
     kind, reference = bound.policy.spec.get("paramKind"), bound.binding.get("paramRef")
     if not (kind and reference):
         return [None]

@@ -22,7 +22,7 @@ _EXEMPT = ("AdmissionPolicy", "AdmissionPolicyBinding")
 
 
 @dataclass(eq=False)
-class Request:
+class AdmissionRequest:
     owner: Resource
     path: FieldPath
     """Of the manifest within its owner."""
@@ -108,13 +108,15 @@ def _namespaces(scope: Scope) -> dict[str, Manifest]:
     }
 
 
-def of_pod(scope: Scope, pod: pods.Pod) -> Request:
-    return Request(pod.owner, pod.path, pod.manifest, _namespaces(scope).get(pod.owner.id.namespace), cluster.of(scope))
+def of_pod(scope: Scope, pod: pods.Pod) -> AdmissionRequest:
+    return AdmissionRequest(
+        pod.owner, pod.path, pod.manifest, _namespaces(scope).get(pod.owner.id.namespace), cluster.of(scope)
+    )
 
 
-def of(scope: Scope) -> Iterator[Request]:
+def of(scope: Scope) -> Iterator[AdmissionRequest]:
     server, namespaces = cluster.of(scope), _namespaces(scope)
     yield from (of_pod(scope, pod) for pod in pods.of(scope))
     for resource in scope.resources:
         if resource.id[:2] != ("", "Pod") and not resource.id.kind.endswith(_EXEMPT):
-            yield Request(resource, (), resource.manifest, namespaces.get(resource.id.namespace), server)
+            yield AdmissionRequest(resource, (), resource.manifest, namespaces.get(resource.id.namespace), server)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory
-from gitops_gen.checks.references.inventory import Inventory
+from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import find_fields, get_map, get_quantities, get_str, get_strings
@@ -30,24 +29,24 @@ SHARING = Rule(
 _SHARES = ("nfs.csi.k8s.io", "csi.weka.io")
 
 
-def mounted(stock: Inventory, pod: Pod) -> Iterator[tuple[FieldPath, Resource, Resource | None]]:
+def mounted(inventory: Inventory, pod: Pod) -> Iterator[tuple[FieldPath, Resource, Resource | None]]:
     """The claims of a pod that Git holds, each with its field and its volume if Git holds that too."""
     for at, use in find_fields(pod.spec, "volumes[].persistentVolumeClaim", (*pod.path, "spec")):
         name = Identity("", "PersistentVolumeClaim", pod.owner.id.namespace, get_str(use, "claimName"))
-        if claim := stock.written(pod.owner, name):
-            yield at, claim, _volume_of(stock, claim)
+        if claim := inventory.in_git(pod.owner, name):
+            yield at, claim, _volume_of(inventory, claim)
 
 
-def _volume_of(stock: Inventory, claim: Resource) -> Resource | None:
-    return stock.written(claim, Identity("", "PersistentVolume", "", get_str(claim.manifest, "spec", "volumeName")))
+def _volume_of(inventory: Inventory, claim: Resource) -> Resource | None:
+    return inventory.in_git(claim, Identity("", "PersistentVolume", "", get_str(claim.manifest, "spec", "volumeName")))
 
 
 @check(UNBOUND)
 def binding(scope: Scope) -> Iterator[Finding]:
-    stock, judged = inventory.of(scope), set(scope.judged("", "PersistentVolumeClaim"))
+    inventory, judged = inventory_of(scope), set(scope.judged("", "PersistentVolumeClaim"))
     bound: dict[Resource, Identity] = {}
     for claim in scope.in_cluster("", "PersistentVolumeClaim"):
-        if not (volume := _volume_of(stock, claim)):
+        if not (volume := _volume_of(inventory, claim)):
             continue
         reference = get_map(volume.manifest, "spec", "claimRef")
         reserved = claim.id._replace(name=get_str(reference, "name") or claim.id.name)
@@ -88,9 +87,9 @@ def _disagreements(claim: Resource, volume: Resource) -> Iterator[Finding]:
 
 @check(SHARING)
 def sharing(scope: Scope) -> Iterator[Finding]:
-    stock = inventory.of(scope)
+    inventory = inventory_of(scope)
     for pod in pods.of(scope):
-        for at, claim, volume in mounted(stock, pod):
+        for at, claim, volume in mounted(inventory, pod):
             modes = set(get_strings(claim.manifest, "spec", "accessModes"))
             if pod.count not in (0, 1) and modes and modes <= {"ReadWriteOnce", "ReadWriteOncePod"}:
                 message = f"several pods mount {claim.id}, which attaches to one node only. Make it ReadWriteMany."
@@ -98,7 +97,7 @@ def sharing(scope: Scope) -> Iterator[Finding]:
             driver = get_str(volume and volume.manifest, "spec", "csi", "driver")
             is_writable = not dig(pod.owner.manifest, *at, "readOnly")
             if driver in _SHARES and is_writable and dig(pod.spec, "securityContext", "fsGroup") is not None:
-                installed = stock.written(pod.owner, Identity("storage.k8s.io", "CSIDriver", "", driver))
+                installed = inventory.in_git(pod.owner, Identity("storage.k8s.io", "CSIDriver", "", driver))
                 if get_str(installed and installed.manifest, "spec", "fsGroupPolicy") == "File":
                     message = f"fsGroup would change the owner of all that {claim.id} shares. Use supplementalGroups."
                     yield SHARING.at(pod.owner, message, (*pod.path, "spec", "securityContext", "fsGroup"))

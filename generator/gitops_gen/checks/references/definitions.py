@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.checks.references import catalogue, existence, inventory
+from gitops_gen.checks.references import catalogue, existence
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
@@ -26,14 +27,14 @@ def definitions(scope: Scope) -> Iterator[Finding | Unchecked]:
     """The first object of a kind stands for the rest."""
     if not (env := scope.environment) or not env.is_admin:
         return
-    stock, server = inventory.of(scope), cluster.of(scope)
-    unknown = [each for each in stock.fleet.applications if not each.complete and not _has_known_charts(each)]
+    inventory, server = inventory_of(scope), cluster.of(scope)
+    unknown = [each for each in inventory.fleet.applications if not each.complete and not _has_known_charts(each)]
     custom = (each for each in reversed(scope.resources) if cluster.kind_of(each.manifest) in server.custom_kinds)
     for (group, kind), resource in {each.id[:2]: each for each in custom if not each.chart}.items():
-        if group == "argoproj.io" or stock.definitions(group, kind) or _is_expected(env, group):
+        if group == "argoproj.io" or inventory.definitions(group, kind) or _is_expected(env, group):
             continue
         crd = Identity("apiextensions.k8s.io", _CRD, "", f"{server.plural(group, kind)}.{group}")
-        if stock.fleet.may_hold(crd, unknown):
+        if inventory.fleet.may_hold(crd, unknown):
             yield Unchecked(str(resource.id), existence.UNSEEN)
         else:
             message = f"nothing here installs the kind {kind}. Add its operator, or list {crd} under `provided`."

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.references import catalogue, inventory, keys, uses
-from gitops_gen.checks.references.inventory import Inventory, Supply
-from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.references import catalogue, collecting, keys
+from gitops_gen.checks.references.collecting import Reference
+from gitops_gen.checks.references.inventory import Inventory, Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import closest, suggest
@@ -49,42 +49,46 @@ _MOST_COMPARED = 200
 
 @check(MISSING, MISSING_KEY)
 def references(scope: Scope) -> Iterator[Finding | Unchecked]:
-    stock, reported = inventory.of(scope), set()
-    for use in uses.of(scope):
-        may_be_unseen = use.user.chart and not use.in_charts
-        if may_be_unseen and use.target.name not in _words_in_values(stock.fleet.owner[use.user]):
+    inventory, reported = inventory_of(scope), set()
+    for reference in collecting.references_in(scope):
+        may_be_unseen = reference.referrer.chart and not reference.in_charts
+        if may_be_unseen and reference.target.name not in _words_in_values(inventory.fleet.owner[reference.referrer]):
             continue  # the chart's own affair: its hooks and its operator make things that we cannot see
-        if stock.find(use.target):
-            yield from _keys(use, stock.beside(use.user, use.target))
-        elif not _is_only_a_label(stock, use) and (use.user, use.target) not in reported:
-            reported.add((use.user, use.target))
-            yield absent(stock, use)
+        if inventory.providers(reference.target):
+            yield from _keys(reference, inventory.providers_seen_by(reference.referrer, reference.target))
+        elif not _is_only_a_label(inventory, reference) and (reference.referrer, reference.target) not in reported:
+            reported.add((reference.referrer, reference.target))
+            yield absent(inventory, reference)
 
 
-def absent(stock: Inventory, use: Use, rule: Rule = MISSING) -> Finding | Unchecked:
-    scope, target = stock.fleet.scope, use.target
-    if not scope.fragment and stock.fleet.may_hold(target):
-        return Unchecked(str(use.user.id), UNSEEN)
-    meant = closest(target.name, stock.names(target.kind, target.namespace)[:_MOST_COMPARED])
+def absent(inventory: Inventory, reference: Reference, rule: Rule = MISSING) -> Finding | Unchecked:
+    scope, target = inventory.fleet.scope, reference.target
+    if not scope.fragment and inventory.fleet.may_hold(target):
+        return Unchecked(str(reference.referrer.id), UNSEEN)
+    meant = closest(target.name, inventory.names(target.kind, target.namespace)[:_MOST_COMPARED])
     if scope.fragment:
         fault, remedy = "is not among these objects", "Make sure that the cluster has it."
     else:
         fault, remedy = "does not exist", "Add it or, if the cluster has it, list it under `provided`."
     message = f"{target} {fault}. " + (f'Did you mean "{meant}"?' if meant else remedy)
-    return rule.at(use.user, message, use.field, severity="warning" if scope.fragment or use.soft else None)
+    return rule.at(
+        reference.referrer, message, reference.field, severity="warning" if scope.fragment or reference.soft else None
+    )
 
 
-def _offered(supplies: list[Supply]) -> set[str] | None:
-    offers = [keys.of(supply) for supply in supplies]
+def _offered(providers: list[Provider]) -> set[str] | None:
+    offers = [keys.of(provider) for provider in providers]
     return None if not offers or None in offers else {key for offer in offers for key in offer or ()}
 
 
-def _keys(use: Use, supplies: list[Supply]) -> Iterator[Finding]:
-    if not use.keys or (known := _offered(supplies)) is None:
+def _keys(reference: Reference, providers: list[Provider]) -> Iterator[Finding]:
+    if not reference.keys or (known := _offered(providers)) is None:
         return
-    for at, key in use.keys:
+    for at, key in reference.keys:
         if key not in known:
-            yield MISSING_KEY.at(use.user, f'{use.target} has no key "{key}". {suggest(key, known, "Add it.")}', at)
+            yield MISSING_KEY.at(
+                reference.referrer, f'{reference.target} has no key "{key}". {suggest(key, known, "Add it.")}', at
+            )
 
 
 @check(MISSING_KEY)
@@ -110,20 +114,22 @@ def _files(scope: Scope, user: Resource, volume: Any) -> set[str] | None:
             if listed := find_strings(source, "items[].path"):
                 return {posixpath.normpath(path).partition("/")[0] for _, path in listed}
             target = Identity("", kind, user.id.namespace, get_str(source, name_key))
-            return _offered(inventory.of(scope).beside(user, target))
+            return _offered(inventory_of(scope).providers_seen_by(user, target))
     return None
 
 
-def _is_only_a_label(stock: Inventory, use: Use) -> bool:
+def _is_only_a_label(inventory: Inventory, reference: Reference) -> bool:
     """Between a claim and a volume made by hand, a class is a word that both carry; no object need have that name."""
-    if use.target.kind != "StorageClass":
+    if reference.target.kind != "StorageClass":
         return False
-    return bool(dig(use.user.manifest, "spec", "volumeName")) or use.target.name in _classes_of_volumes(stock)
+    return bool(dig(reference.referrer.manifest, "spec", "volumeName")) or reference.target.name in _classes_of_volumes(
+        inventory
+    )
 
 
 @lru_cache(maxsize=1)
-def _classes_of_volumes(stock: Inventory) -> set[str]:
-    volumes = stock.fleet.scope.in_cluster("", "PersistentVolume")
+def _classes_of_volumes(inventory: Inventory) -> set[str]:
+    volumes = inventory.fleet.scope.in_cluster("", "PersistentVolume")
     return {get_str(each.manifest, "spec", "storageClassName") for each in volumes}
 
 
@@ -135,23 +141,25 @@ def _words_in_values(application: Application) -> set[str]:
 @check(MISSING_NAMESPACE)
 def namespaces(scope: Scope) -> Iterator[Finding | Unchecked]:
     """The first object of an Application in a namespace stands for the rest."""
-    stock = inventory.of(scope)
-    for application in stock.fleet.synced if scope.fragment else scope.build.applications:
+    inventory = inventory_of(scope)
+    for application in inventory.fleet.synced if scope.fragment else scope.build.applications:
         firsts = {each.id.namespace: each for each in reversed(application.resources) if each.id.namespace}
         for name, resource in reversed(firsts.items()):
-            if not stock.namespace(name) and (not scope.fragment or catalogue.knows_group(scope, resource.id.group)):
-                use = Use(resource, ("metadata", "namespace"), Identity("", "Namespace", "", name))
-                yield absent(stock, use, MISSING_NAMESPACE)
+            if not inventory.namespace(name) and (
+                not scope.fragment or catalogue.knows_group(scope, resource.id.group)
+            ):
+                reference = Reference(resource, ("metadata", "namespace"), Identity("", "Namespace", "", name))
+                yield absent(inventory, reference, MISSING_NAMESPACE)
 
 
 @check(MADE_TWICE)
 def made_twice(scope: Scope) -> Iterator[Finding]:
-    stock, judged = inventory.of(scope), set(scope.resources)
-    for name, supplies in stock.supplies.items():
-        made = next((each for each in supplies if dig(each.entry, "sole")), None) if len(supplies) > 1 else None
+    inventory, judged = inventory_of(scope), set(scope.resources)
+    for name, providers in inventory.by_name.items():
+        made = next((each for each in providers if dig(each.entry, "sole")), None) if len(providers) > 1 else None
         if not made or not made.resource or dig(made.resource.manifest, "spec", "destination", "overwrite"):
             continue
-        for other in (each.resource for each in stock.beside(made.resource, Identity("", *name))):
+        for other in (each.resource for each in inventory.providers_seen_by(made.resource, Identity("", *name))):
             if other and other.id != made.resource.id and (other in judged or made.resource in judged):
                 at, rest = (other, made.resource) if other in judged else (made.resource, other)
                 also = "Git holds it too" if other.id[1:] == name else f"so does that of {other.id}"

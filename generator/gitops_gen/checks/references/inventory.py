@@ -24,7 +24,7 @@ AT_RUN_TIME: Manifest = {}
 
 
 @dataclass(frozen=True)
-class Supply:
+class Provider:
     """One way in which an object comes to exist. With neither a resource nor an Application, the cluster has it."""
 
     resource: Resource | None = None
@@ -34,7 +34,7 @@ class Supply:
     """Set if it is made, to its entry in operators.yaml if it has one."""
 
     @property
-    def is_written(self) -> bool:
+    def is_in_git(self) -> bool:
         return self.resource is not None and self.entry is None
 
     @property
@@ -45,90 +45,90 @@ class Supply:
 class Inventory:
     def __init__(self, scope: Scope) -> None:
         self.fleet, env = fleets.of(scope), scope.environment
-        self.supplies: dict[Name, list[Supply]] = defaultdict(list)
-        self._own: dict[tuple[Application, Name], list[Supply]] = defaultdict(list)
-        self._definitions: dict[str, list[Supply]] = defaultdict(list)
+        self.by_name: dict[Name, list[Provider]] = defaultdict(list)
+        self._own: dict[tuple[Application, Name], list[Provider]] = defaultdict(list)
+        self._definitions: dict[str, list[Provider]] = defaultdict(list)
         self._built_in = catalogue.built_in(env.cluster.distribution if env else None)
         for declared in catalogue.declared(env) if env else ():
-            self._add(_parse(declared), Supply())
-            self._add(("Namespace", "", _parse(declared)[1]), Supply())
+            self._add(_parse(declared), Provider())
+            self._add(("Namespace", "", _parse(declared)[1]), Provider())
         for application in self.fleet.applications:
             self._add_application(application)
             for resource in application.resources:
                 self._add_resource(application, resource)
 
-    def find(self, target: Identity) -> list[Supply]:
+    def providers(self, target: Identity) -> list[Provider]:
         if self._built_in.match(str(target)):
-            return [Supply()]
+            return [Provider()]
         # A fragment's objects may have no namespace yet, and `provided` may name a kind without one.
-        return self.supplies.get(target[1:]) or self.supplies.get((target.kind, "", target.name), [])
+        return self.by_name.get(target[1:]) or self.by_name.get((target.kind, "", target.name), [])
 
-    def beside(self, user: Resource, target: Identity) -> list[Supply]:
+    def providers_seen_by(self, referrer: Resource, target: Identity) -> list[Provider]:
         """Only those that surely share a cluster with the user, so that a contradiction between them is real."""
-        application = self.fleet.owner[user]
+        application = self.fleet.owner[referrer]
         if not application.manifest and not self.fleet.scope.environment:
             return self._own.get((application, target[1:]), [])
-        found = self.find(target)
+        found = self.providers(target)
         return [each for each in found if not each.application or self.fleet.together(application, each.application)]
 
-    def written(self, user: Resource, target: Identity) -> Resource | None:
+    def in_git(self, referrer: Resource, target: Identity) -> Resource | None:
         """The object that the user means, if Git holds it. Of several, the last replaces the others."""
-        found = [each.resource for each in self.beside(user, target) if each.resource and each.is_written]
+        found = [each.resource for each in self.providers_seen_by(referrer, target) if each.resource and each.is_in_git]
         return next((each for each in reversed(found) if each.id.group == target.group), None)
 
-    def namespace(self, name: str) -> list[Supply]:
-        return self.find(Identity("", "Namespace", "", name)) if name else []
+    def namespace(self, name: str) -> list[Provider]:
+        return self.providers(Identity("", "Namespace", "", name)) if name else []
 
-    def definitions(self, group: str, kind: str) -> list[Supply]:
+    def definitions(self, group: str, kind: str) -> list[Provider]:
         """Where the CRD of a kind comes from, as far as the repository shows."""
         return [*self._definitions.get(f"{group}/{kind}", ()), *self._definitions.get(group, ())]
 
     def names(self, kind: str, namespace: str) -> list[str]:
         return _names(self).get((kind, namespace), [])
 
-    def _add(self, name: Name, supply: Supply) -> None:
-        self.supplies[name].append(supply)
-        if supply.application:
-            self._own[supply.application, name].append(supply)
+    def _add(self, name: Name, provider: Provider) -> None:
+        self.by_name[name].append(provider)
+        if provider.application:
+            self._own[provider.application, name].append(provider)
 
     def _add_application(self, application: Application) -> None:
-        made, known = Supply(None, application, {}), catalogue.operators()
+        made, known = Provider(None, application, {}), catalogue.operators()
         if "CreateNamespace=true" in marks.sync_options(application):
             self._add(("Namespace", "", fleets.namespace_of(application)), made)
         if application.manifest and not application.parent:  # somebody applied it there
-            self._add(("Namespace", "", get_str(application.manifest, "metadata", "namespace")), Supply())
+            self._add(("Namespace", "", get_str(application.manifest, "metadata", "namespace")), Provider())
         for chart in application.charts:
             unseen = known["charts"].get(chart.name, {}) if chart.defaults is None else {}
             for group in unseen.get("groups", ()):
                 self._definitions[group].append(made)
             for group in known["registers"].get(chart.name, ()):
-                self._definitions[group].append(Supply(None, application, AT_RUN_TIME))
+                self._definitions[group].append(Provider(None, application, AT_RUN_TIME))
             for name in unseen.get("objects", ()):
                 self._add(_parse(name), made)
 
     def _add_resource(self, application: Application, resource: Resource) -> None:
         group, kind, _, _ = resource.id
-        self._add(resource.id[1:], Supply(resource, application))
+        self._add(resource.id[1:], Provider(resource, application))
         if kind == "CustomResourceDefinition":
             defined = (
                 f"{get_str(resource.manifest, 'spec', 'group')}/{get_str(resource.manifest, 'spec', 'names', 'kind')}"
             )
-            self._definitions[defined].append(Supply(resource, application))
+            self._definitions[defined].append(Provider(resource, application))
         for registered in catalogue.operators()["registers"].get(f"{group}/{kind}", ()):
-            self._definitions[registered].append(Supply(resource, application, AT_RUN_TIME))
+            self._definitions[registered].append(Provider(resource, application, AT_RUN_TIME))
         for name, entry in (*_made_by_table(resource), *_made_otherwise(resource)):
-            self._add(name, Supply(resource, application, entry))
+            self._add(name, Provider(resource, application, entry))
 
 
 @lru_cache(maxsize=1)
-def of(scope: Scope) -> Inventory:
+def inventory_of(scope: Scope) -> Inventory:
     return Inventory(scope)
 
 
 @lru_cache(maxsize=1)
 def _names(inventory: Inventory) -> dict[tuple[str, str], list[str]]:
     names = defaultdict(list)
-    for kind, namespace, name in inventory.supplies:
+    for kind, namespace, name in inventory.by_name:
         names[kind, namespace].append(name)
     return names
 

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from gitops_gen.checks.references.inventory import Supply
+from gitops_gen.checks.references.inventory import Provider
 from gitops_gen.kube.fields import find_strings, get_list, get_map, get_str, get_strings
 from gitops_gen.kube.objects import Manifest, dig
 
@@ -12,19 +12,19 @@ _FILLED_IN = ("*inject*", "*replicat*", "*reflect*", "*generat*", "kubernetes.io
 _ONE_KEY = re.compile(r"\^((?:[\w-]|\\.)+)\$")
 
 
-def of(supply: Supply) -> set[str] | None:
+def of(provider: Provider) -> set[str] | None:
     """None where we cannot know."""
-    if not supply.resource:
+    if not provider.resource:
         return None
-    manifest = supply.resource.manifest
-    if supply.is_written:
+    manifest = provider.resource.manifest
+    if provider.is_in_git:
         marks = [*get_map(manifest, "metadata", "annotations"), *get_map(manifest, "metadata", "labels")]
         if any(fnmatchcase(mark, pattern) for mark in marks for pattern in _FILLED_IN):
             return None
         return {key for field in ("data", "stringData", "binaryData") for key in get_map(manifest, field)} or None
-    if known := dig(supply.entry, "keys"):
+    if known := dig(provider.entry, "keys"):
         return set(known)
-    reader = _READERS.get(supply.resource.id.kind)
+    reader = _READERS.get(provider.resource.id.kind)
     return reader(get_map(manifest, "spec")) if reader else None
 
 

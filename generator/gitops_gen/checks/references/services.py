@@ -8,7 +8,8 @@ from typing import Any
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import inventory, uses
+from gitops_gen.checks.references import collecting
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
@@ -146,17 +147,19 @@ def _labelled_for_injection(matched: list[Pod]) -> bool:
 
 @check(PORT)
 def ports(scope: Scope) -> Iterator[Finding]:
-    stock = inventory.of(scope)
-    for use in uses.of(scope):
-        service = stock.written(use.user, use.target) if use.target.kind == "Service" else None
-        reference = dig(use.user.manifest, *use.field[:-1])
-        wanted = dig(reference, "port", "number") or dig(reference, "port", "name") or dig(reference, "port")
+    inventory = inventory_of(scope)
+    for reference in collecting.references_in(scope):
+        service = inventory.in_git(reference.referrer, reference.target) if reference.target.kind == "Service" else None
+        backend = dig(reference.referrer.manifest, *reference.field[:-1])
+        wanted = dig(backend, "port", "number") or dig(backend, "port", "name") or dig(backend, "port")
         offered = [dig(port, key) for port in get_list(service and service.manifest, "spec", "ports") for key in _PORT]
         is_alias = dig(service and service.manifest, "spec", "type") == "ExternalName"
         if offered and not is_alias and isinstance(wanted, int | str) and wanted not in (*offered, "use-annotation"):
             known = ", ".join(str(each) for each in offered if each)
             yield PORT.at(
-                use.user, f"{use.target} has no port {wanted}. Use one of: {known}.", (*use.field[:-1], "port")
+                reference.referrer,
+                f"{reference.target} has no port {wanted}. Use one of: {known}.",
+                (*reference.field[:-1], "port"),
             )
     for pod in pods.of(scope):
         for path, container in pod.containers:

@@ -10,9 +10,9 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.references import catalogue, existence, inventory, keys
-from gitops_gen.checks.references.inventory import Inventory
-from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.references import catalogue, existence, keys
+from gitops_gen.checks.references.collecting import Reference
+from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.vault import delivery
@@ -61,7 +61,7 @@ _FOREIGN_ROLE = "its Vault role is not one that `vault apply` makes"
 
 @check(LOGIN, PATH)
 def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
-    stock = inventory.of(scope)
+    inventory = inventory_of(scope)
     for secret in (each for kind in _KINDS for each in scope.judged(_GROUP, kind)):
         spec, at = get_map(secret.manifest, "spec"), ("spec", "vaultAuthRef")
         if get_str(spec, "type") == "kv-v2" and re.match(
@@ -71,7 +71,7 @@ def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
             yield PATH.at(secret, message, ("spec", "path"), severity="warning" if scope.fragment else None)
             continue
         namespace, _, name = get_str(spec, "vaultAuthRef").rpartition("/")
-        auth = stock.written(secret, Identity(_GROUP, "VaultAuth", namespace or secret.id.namespace, name))
+        auth = inventory.in_git(secret, Identity(_GROUP, "VaultAuth", namespace or secret.id.namespace, name))
         if not auth:
             continue
         allowed = {auth.id.namespace, *get_strings(auth.manifest, "spec", "allowedNamespaces")}
@@ -79,17 +79,17 @@ def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
             message = f'{auth.id} does not serve "{secret.id.namespace}". Use a VaultAuth of that namespace.'
             yield LOGIN.at(secret, message, at)
         elif get_str(auth.manifest, "spec", "method") == "kubernetes":
-            yield from _through(stock, secret, auth)
+            yield from _through(inventory, secret, auth)
 
 
-def _through(stock: Inventory, secret: Resource, auth: Resource) -> Iterator[Finding | Unchecked]:
-    login, env = get_map(auth.manifest, "spec", "kubernetes"), stock.fleet.scope.environment
+def _through(inventory: Inventory, secret: Resource, auth: Resource) -> Iterator[Finding | Unchecked]:
+    login, env = get_map(auth.manifest, "spec", "kubernetes"), inventory.fleet.scope.environment
     # The operator looks for the account in the secret's namespace, not in the VaultAuth's.
     account = catalogue.target("ServiceAccount", secret.id.namespace, get_str(login, "serviceAccount"))
-    user = auth if auth.id.namespace == secret.id.namespace and auth in _judged(stock.fleet.scope) else secret
+    user = auth if auth.id.namespace == secret.id.namespace and auth in _judged(inventory.fleet.scope) else secret
     at: FieldPath = ("spec", "kubernetes") if user is auth else ("spec", "vaultAuthRef")
-    if account.name and not stock.find(account):
-        yield existence.absent(stock, Use(user, at, account))
+    if account.name and not inventory.providers(account):
+        yield existence.absent(inventory, Reference(user, at, account))
     elif env and (settings := env.component(Vault)):
         if not (access := _roles(env).get(get_str(login, "role"))):
             yield _unknown_role(env, user, get_str(login, "role"), at)
@@ -137,14 +137,14 @@ def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
 
 @check(WRITERS)
 def writers(scope: Scope) -> Iterator[Finding]:
-    stock = inventory.of(scope)
+    inventory = inventory_of(scope)
     for secret in scope.judged(_GROUP, "VaultStaticSecret"):
         destination = get_map(secret.manifest, "spec", "destination")
         if destination.get("create"):
             continue
         target = catalogue.target("Secret", secret.id.namespace, get_str(destination, "name"))
-        for supply in stock.beside(secret, target):
-            maker = supply.resource
+        for provider in inventory.providers_seen_by(secret, target):
+            maker = provider.resource
             if maker and maker.id[:2] == secret.id[:2] and _content(maker) != _content(secret):
                 message = f"{maker.id} writes {target} too, with other content. Make the two agree."
                 yield WRITERS.at(secret, message, ("spec", "destination"))

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.references import existence, inventory
-from gitops_gen.checks.references.inventory import Inventory, Supply
-from gitops_gen.checks.references.uses import Use
+from gitops_gen.checks.references import existence
+from gitops_gen.checks.references.collecting import Reference
+from gitops_gen.checks.references.inventory import Inventory, Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import all_strings, find_fields, get_annotation, get_list, get_map, get_str, get_strings
@@ -64,18 +64,18 @@ def is_injected(resource: Resource) -> bool:
 @check(NO_CA)
 def authorities(scope: Scope) -> Iterator[Finding | Unchecked]:
     """The first webhook of a configuration stands for the rest."""
-    stock, seen = inventory.of(scope), set()
+    inventory, seen = inventory_of(scope), set()
     for client in clients(scope):
         if client.resource in seen or _has_bundle(client):
             continue
         seen.add(client.resource)
         # In cert-manager's order: it tries only the first that is there.
         if get_annotation(client.resource.manifest, FROM_SECRET):
-            yield from _check_source(stock, client.resource, FROM_SECRET, "", "Secret")
+            yield from _check_source(inventory, client.resource, FROM_SECRET, "", "Secret")
         elif get_annotation(client.resource.manifest, FROM_CERTIFICATE):
-            yield from _check_source(stock, client.resource, FROM_CERTIFICATE, "cert-manager.io", "Certificate")
+            yield from _check_source(inventory, client.resource, FROM_CERTIFICATE, "cert-manager.io", "Certificate")
         elif not is_injected(client.resource) and not _may_patch_itself(scope, client):
-            yield _uninjected(stock, client)
+            yield _uninjected(inventory, client)
 
 
 def _has_bundle(client: Client) -> bool:
@@ -87,7 +87,7 @@ def _has_bundle(client: Client) -> bool:
 
 
 def _check_source(
-    stock: Inventory, resource: Resource, key: str, group: str, kind: str
+    inventory: Inventory, resource: Resource, key: str, group: str, kind: str
 ) -> Iterator[Finding | Unchecked]:
     field, written = ("metadata", "annotations", key), get_annotation(resource.manifest, key)
     if set(written) & set("${<"):
@@ -97,17 +97,17 @@ def _check_source(
         yield NO_CA.at(resource, f'cert-manager injects nothing from "{written}". Write namespace/name.', field)
         return
     source = Identity(group, kind, namespace, name)
-    if kind == "Secret" and _is_kept_by_its_server(stock.fleet.scope, source):
+    if kind == "Secret" and _is_kept_by_its_server(inventory.fleet.scope, source):
         return
-    if not stock.find(source):
-        yield existence.absent(stock, Use(resource, field, source), NO_CA)
-    elif kind == "Secret" and (fault := _secret_fault(stock.beside(resource, source))):
+    if not inventory.providers(source):
+        yield existence.absent(inventory, Reference(resource, field, source), NO_CA)
+    elif kind == "Secret" and (fault := _secret_fault(inventory.providers_seen_by(resource, source))):
         yield NO_CA.at(resource, f"it gets no CA, since {source} {fault}", field)
 
 
-def _secret_fault(supplies: list[Supply]) -> str | None:
-    makers = [each.resource for each in supplies if each.resource]
-    if not makers or len(makers) < len(supplies):
+def _secret_fault(providers: list[Provider]) -> str | None:
+    makers = [each.resource for each in providers if each.resource]
+    if not makers or len(makers) < len(providers):
         return None  # the cluster's own, of which we know only the name
     # Each maker has its own place for the annotations of its Secret.
     marks = (value for maker in makers for at, value in all_strings(maker.manifest) if at[-1] == _ALLOWS_INJECTION)
@@ -115,7 +115,7 @@ def _secret_fault(supplies: list[Supply]) -> str | None:
         remedy = f"Annotate it so, or name its Certificate in {FROM_CERTIFICATE} instead."
         return f'lacks the annotation {_ALLOWS_INJECTION}: "true". {remedy}'
     has_ca = any("ca.crt" in get_map(maker.manifest, key) for maker in makers for key in ("data", "stringData"))
-    if not has_ca and all(each.is_written for each in supplies):
+    if not has_ca and all(each.is_in_git for each in providers):
         return "has no ca.crt. Add a Certificate with that secretName."
     return None
 
@@ -149,9 +149,9 @@ def _lets_write(rule: Manifest, target: Identity) -> bool:
     return is_named and all({"*", *values} & set(get_strings(rule, key)) for key, values in wanted.items())
 
 
-def _uninjected(stock: Inventory, client: Client) -> Finding | Unchecked:
-    is_fragment = stock.fleet.scope.fragment
-    owner = stock.fleet.owner[client.resource]
+def _uninjected(inventory: Inventory, client: Client) -> Finding | Unchecked:
+    is_fragment = inventory.fleet.scope.fragment
+    owner = inventory.fleet.owner[client.resource]
     if not owner.complete:
         return Unchecked(str(client.resource.id), "its CA may be filled in by a source that was not built")
     message = (

@@ -32,8 +32,8 @@ _LABELS = {
 }
 
 
-class Use(NamedTuple):
-    user: Resource
+class Reference(NamedTuple):
+    referrer: Resource
     field: FieldPath
     target: Identity
     keys: tuple[tuple[FieldPath, str], ...] = ()
@@ -46,8 +46,8 @@ class Use(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def of(scope: Scope) -> list[Use]:
-    tables, found = catalogue.uses(), list[Use]()
+def references_in(scope: Scope) -> list[Reference]:
+    tables, found = catalogue.uses(), list[Reference]()
     for resource in scope.resources:
         found += _by_table(resource, resource.manifest, (), tables.get(resource.id[:2], []))
         found += _by_marks(resource)
@@ -57,7 +57,9 @@ def of(scope: Scope) -> list[Use]:
             found += _by_table(pod.owner, container, at, tables["", "container"])
         found += _networks(pod)
     # A dollar sign or a brace is a placeholder that a later step fills in.
-    return [use for use in found if not set(use.target.namespace + use.target.name) & set("${<")]
+    return [
+        reference for reference in found if not set(reference.target.namespace + reference.target.name) & set("${<")
+    ]
 
 
 def attachments(pod: Pod) -> list[Identity]:
@@ -70,7 +72,7 @@ def attachments(pod: Pod) -> list[Identity]:
     return [catalogue.target(kind, namespace or pod.owner.id.namespace, name) for namespace, name in names if name]
 
 
-def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifest]) -> Iterator[Use]:
+def _by_table(referrer: Resource, data: Any, start: FieldPath, entries: list[Manifest]) -> Iterator[Reference]:
     for entry in entries:
         for at, value in find_fields(data, entry["at"], start):
             name_key = entry.get("name", "name")
@@ -78,39 +80,39 @@ def _by_table(user: Resource, data: Any, start: FieldPath, entries: list[Manifes
             applies = all(dig(value, key) in wanted for key, wanted in entry.get("when", {}).items())
             if not name or not applies or dig(value, "optional") is True:
                 continue
-            namespace = get_str(value, "namespace") or user.id.namespace
+            namespace = get_str(value, "namespace") or referrer.id.namespace
             if entry.get("qualified") and "/" in name:
                 namespace, _, name = name.partition("/")
             keys = [(field, key) for key in entry.get("needs", ())]
             keys += find_strings(value, entry["keys"], at) if "keys" in entry else []
             target = catalogue.target(entry["to"], namespace, name)
             soft, blocks = entry.get("soft", False), entry.get("blocks", True)
-            yield Use(user, field, target, tuple(keys), soft, blocks, entry.get("inCharts", False))
+            yield Reference(referrer, field, target, tuple(keys), soft, blocks, entry.get("inCharts", False))
 
 
-def _by_marks(resource: Resource) -> Iterator[Use]:
+def _by_marks(resource: Resource) -> Iterator[Reference]:
     manifest, namespace = resource.manifest, resource.id.namespace
     for key in sorted(_LABELS.keys() & get_labels(manifest)):
         if name := get_str(get_labels(manifest), key):
-            yield Use(resource, ("metadata", "labels", key), catalogue.target(_LABELS[key], namespace, name))
+            yield Reference(resource, ("metadata", "labels", key), catalogue.target(_LABELS[key], namespace, name))
     if resource.id.kind == "Ingress" and not get_annotation(manifest, "cert-manager.io/issuer-kind"):
         for key, kind in ISSUER_ANNOTATIONS.items():
             if name := get_annotation(manifest, key):
                 issuer = catalogue.target(f"cert-manager.io/{kind}", namespace, name)
-                yield Use(resource, ("metadata", "annotations", key), issuer)
+                yield Reference(resource, ("metadata", "annotations", key), issuer)
     elif resource.id.kind == "StorageClass":
         parameters = get_map(manifest, "parameters")
         for key in (key for key in parameters if key.endswith("-secret-name")):
             secret = Identity("", "Secret", get_str(parameters, f"{key}space"), get_str(parameters, key))
-            yield Use(resource, ("parameters", key), secret)
+            yield Reference(resource, ("parameters", key), secret)
 
 
-def _networks(pod: Pod) -> Iterator[Use]:
+def _networks(pod: Pod) -> Iterator[Reference]:
     at = (*pod.path, "metadata", "annotations")
-    yield from (Use(pod.owner, (*at, NETWORKS), network) for network in dict.fromkeys(attachments(pod)))
+    yield from (Reference(pod.owner, (*at, NETWORKS), network) for network in dict.fromkeys(attachments(pod)))
     for interface in _json_list(get_annotation(pod.manifest, GKE_INTERFACES)):
         if (name := get_str(interface, "network")) not in ("", "default"):
-            yield Use(pod.owner, (*at, GKE_INTERFACES), Identity("networking.gke.io", "Network", "", name))
+            yield Reference(pod.owner, (*at, GKE_INTERFACES), Identity("networking.gke.io", "Network", "", name))
 
 
 def _without_replaced_volumes(pod: Pod) -> Manifest:
