@@ -3,7 +3,7 @@
 import pytest
 
 from gitops_gen.argocd import argoproj
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import operator
 
 SITE = """
 platform:
@@ -81,7 +81,7 @@ def test_a_removed_secret_leaves_the_old_pods_theirs_and_rolls_only_its_readers(
     assert after["StatefulSet/shop-search"] == before["StatefulSet/shop-search"]
     old, new = (restarted_by(side, "KEY")["shop-web"] for side in (before, after))
     assert old not in secrets(after)
-    assert secrets(after)[new]["destination"]["transformation"]["includes"] == delivery.patterns(["KEY"])
+    assert secrets(after)[new]["destination"]["transformation"]["includes"] == operator.key_patterns(["KEY"])
     assert "'shop-secrets', 'key'" not in str(before["CronJob/shop-report"])
 
 

@@ -1,6 +1,7 @@
 """Settings to objects. Each folder is a component and exports `COMPONENT`; there is no list to edit.
 
-`component` is what one declares, `context` what it builds with, `assembly` calls them, and `shared` holds helpers.
+`component` is what one declares, `context` what it builds with, and `assembly` calls them all. Two folders are no
+components: `shared` has the helpers that several use, and `backends` the interfaces that some of them implement.
 """
 
 import importlib
@@ -12,7 +13,7 @@ from typing import Any
 from gitops_gen.components.component import Component
 from gitops_gen.model.site import Environment
 
-_NOT_NAMED_IN_PLATFORM = ("app", "custom", "job", "project", "shared")
+_NOT_NAMED_IN_PLATFORM = ("app", "backends", "custom", "job", "project", "shared")
 
 
 class _Platform(Mapping[str, Component[Any]]):

@@ -82,7 +82,7 @@ def _run(ctx: Context) -> None:
     for unit in ctx.units if ctx.env.header.mirrors.images else ():
         images.redirect(unit, ctx.env.header.mirrors)
     for unit in ctx.units:
-        sequencing.place(unit)
+        sequencing.place(ctx.env, unit)
         hooks.add_receipt(unit)
 
 

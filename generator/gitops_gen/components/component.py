@@ -88,6 +88,13 @@ class PlatformSettings(Customisable):
     """Where it runs, if not in its usual namespace."""
 
 
+class Backend:
+    """A job that a component does for the others. The interfaces are in `backends`."""
+
+    component: str
+    """The name of that component."""
+
+
 S = TypeVar("S", bound=Customisable)
 
 
@@ -104,3 +111,4 @@ class Component(Generic[S]):
     pins: Mapping[str, str] = field(default_factory=dict)
     """Versions besides the chart's that seed site.lock, such as a driver's."""
     implies: Callable[[S, Environment], Iterable[str]] = lambda settings, env: ()
+    backend: Backend | None = None

@@ -3,9 +3,9 @@
 import re
 from typing import Any, cast
 
-from gitops_gen.components import ingress
 from gitops_gen.components.app.settings import App
-from gitops_gen.kube.objects import Manifest, compact, dig
+from gitops_gen.components.shared import routes
+from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import TEMPLATE_COPY, Review, Unit
 from gitops_gen.render import documents
@@ -54,7 +54,7 @@ def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
         "variables": {"GIT_STRATEGY": "none", "REVIEW_LABEL": requests.label},
     }
     ttl = requests.ttl and f"{requests.ttl[:-1]} {_UNITS[requests.ttl[-1]]}"
-    url = _url(review)
+    url = _url(env, review)
     start: Manifest = {
         "extends": hidden,
         "rules": [{"if": labelled}],
@@ -81,10 +81,10 @@ def pipeline(env: Environment, unit: Unit, review: Review) -> Files:
     return {CI_FILE: documents.text({hidden: shared, job: start, f"{job}-stop": stop}, note=note)}
 
 
-def _url(review: Review) -> str | None:
+def _url(env: Environment, review: Review) -> str | None:
     for manifest in review.template.objects:
-        if manifest["kind"] == "Ingress" and dig(manifest, "spec", "rules", 0, "host"):
-            url = ingress.address(manifest).replace("$", "%24")
+        if url := routes.url(env, manifest):
+            url = url.replace("$", "%24")
             for marker, variable in zip(TEMPLATE_COPY, _VARIABLES, strict=True):
                 url = url.replace(marker, variable)
             return url

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import GitLab, Vault
 from gitops_gen.errors import UserError
 from gitops_gen.model import templates
@@ -32,15 +32,15 @@ class Layout:
 
     @property
     def prefix(self) -> str:
-        return delivery.role_prefix(self.env)
+        return paths.role_prefix(self.env)
 
     @property
     def mount(self) -> str:
-        return delivery.mount_of(self.env, self.settings)
+        return paths.mount_of(self.env, self.settings)
 
     @property
     def auth_mount(self) -> str:
-        return delivery.auth_mount_of(self.env, self.settings)
+        return paths.auth_mount_of(self.env, self.settings)
 
     @property
     def gitlab(self) -> GitLab:
@@ -121,7 +121,7 @@ class Layout:
         return {
             "role_type": "jwt",
             "user_claim": "project_path",
-            "bound_audiences": [self.settings.audience, delivery.address_of(self.env, self.settings)],
+            "bound_audiences": [self.settings.audience, paths.address_of(self.env, self.settings)],
             "bound_claims_type": "string",
             "bound_claims": project | claims,
             "token_policies": [policy],

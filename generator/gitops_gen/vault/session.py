@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from gitops_gen.clients.vault import Vault
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.errors import UserError
 from gitops_gen.model import files
 from gitops_gen.vault.layout import Layout
@@ -14,10 +14,10 @@ def connect(layout: Layout, job_role: str) -> Vault:
     """In a GitLab job with an ID token, as the environment's `job_role`; else with the person's own token."""
     env, settings = layout.env, layout.settings
     if not (settings.address or os.environ.get("VAULT_ADDR")):
-        forward = delivery.port_forward(env)
+        forward = paths.port_forward(env)
         raise UserError(f"The Vault of {env.name} is inside its cluster. Run `{forward}` and set VAULT_ADDR.")
     authority = file_of(layout, settings.ca) if settings.ca else None
-    vault = Vault(settings.address or "", delivery.vault_namespace_of(env, settings), authority)
+    vault = Vault(settings.address or "", paths.vault_namespace_of(env, settings), authority)
     if id_token := os.environ.get("VAULT_ID_TOKEN"):
         vault.log_in(layout.gitlab_mount, layout.prefix + job_role, id_token)
     else:

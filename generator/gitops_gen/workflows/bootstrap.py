@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from gitops_gen.components import argocd
 from gitops_gen.components.app import review
-from gitops_gen.components.vault import delivery, reviewer
+from gitops_gen.components.vault import paths, reviewer
 from gitops_gen.components.vault.settings import Server, Vault
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
@@ -163,7 +163,7 @@ def _gitlab_authority(env: Environment) -> Iterator[Step]:
 
 
 def _unseal(env: Environment, server: Server) -> Step:
-    kubectl = f"kubectl --namespace {delivery.server_namespace(env)}"
+    kubectl = f"kubectl --namespace {paths.server_namespace(env)}"
     reason = "Argo CD installs Vault, and all that needs secrets waits for it. `init` runs only once, and not over kept"
     reason += " volumes. It prints the keys and the root token: without them the data is lost, so store them now."
     commands = [
@@ -185,7 +185,7 @@ def _secrets(env: Environment, settings: Vault) -> Iterator[Step]:
     commands = [apply]
     if settings.server:
         scheme = "https" if settings.server.tls_secret else "http"
-        forward = delivery.port_forward(env)
+        forward = paths.port_forward(env)
         reason = f"In another terminal, run `{forward}`. Set VAULT_TOKEN to an administrator's token; at first only the"
         reason += " root token is one."
         commands = [f"export VAULT_ADDR={scheme}://127.0.0.1:8200", apply]

@@ -15,7 +15,7 @@ from gitops_gen.checks.references.collecting import Reference
 from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import suggest
 from gitops_gen.kube.fields import find_strings, get_annotation, get_map, get_str, get_strings
@@ -95,7 +95,7 @@ def _through(inventory: Inventory, secret: Resource, auth: Resource) -> Iterator
             yield _unknown_role(env, user, get_str(login, "role"), at)
             return
         faults = list(_refusals(access, account))
-        if (mount := get_str(auth.manifest, "spec", "mount")) != (right := delivery.auth_mount_of(env, settings)):
+        if (mount := get_str(auth.manifest, "spec", "mount")) != (right := paths.auth_mount_of(env, settings)):
             faults.append(f'the role is at the auth mount "{right}", not "{mount}"')
         if settings.audience not in get_strings(login, "audiences"):
             faults.append(f'invalid audience: the role takes only tokens for "{settings.audience}"')

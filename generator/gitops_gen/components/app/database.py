@@ -7,9 +7,8 @@ from gitops_gen.components.app import placeholders
 from gitops_gen.components.app.pods import Supplies, variable
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
-from gitops_gen.components.kubedb import databases
-from gitops_gen.components.kubedb.instance import Instance
-from gitops_gen.components.shared import containers
+from gitops_gen.components.shared import containers, databases
+from gitops_gen.components.shared.databases import DatabaseRequest
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
 from gitops_gen.model.site import Environment
@@ -22,11 +21,11 @@ _TAKEN = ("db", "db-pods", "db-standby", "db-setup", "db-restore")
 def supply(ctx: Context, unit: Unit, app: App, supplies: Supplies) -> None:
     if not app.database:
         return
-    db = Instance(ctx, unit, app.database)
-    texts = {"HOST": db.name, "PORT": str(db.engine.port), "NAME": db.schema, "USER": db.user}
+    db = databases.connection(DatabaseRequest(ctx, unit, app.database))
+    texts = {"HOST": db.host, "PORT": str(db.port), "NAME": db.schema, "USER": db.user}
     ours = [variable(f"DATABASE_{key}", text) for key, text in texts.items()]
     ours += [containers.secret_variable(f"DATABASE_{key.upper()}", db.user_secret, key) for key in ("password", "url")]
-    ours += [containers.secret_variable("REDIS_URL", db.user_secret, "url")] if db.is_redis else []
+    ours += [containers.secret_variable("REDIS_URL", db.user_secret, "url")] if app.database.engine == "redis" else []
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 
@@ -38,11 +37,14 @@ def add(ctx: Context, unit: Unit, app: App) -> None:
     if app.chart and app.database.restore_from:
         ctx.refuse(("database", "restoreFrom"), "a chart's pods would start before the restore. Restore by hand.")
     source = ctx.env.site.environments.get(app.database.restore_from or "")
-    databases.add_database(
-        Instance(ctx, unit, app.database),
-        source_namespace=_namespace_in(ctx, source) if source and ctx.name in source.apps else None,
-        readers=_readers(ctx, unit, app),
+    request = DatabaseRequest(
+        ctx,
+        unit,
+        app.database,
+        restore_namespace=_namespace_in(ctx, source) if source and ctx.name in source.apps else None,
+        backup_readers=_readers(ctx, unit, app),
     )
+    databases.add(request)
 
 
 def _app_in(ctx: Context, env: Environment) -> App:

@@ -5,8 +5,8 @@ import copy
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.context import Context
-from gitops_gen.components.shared import containers
-from gitops_gen.components.vault import agent, delivery, restarts
+from gitops_gen.components.shared import containers, secrets
+from gitops_gen.components.vault import agent
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
@@ -36,14 +36,14 @@ def supply(ctx: Context, app: App, supplies: Supplies) -> None:
 def deliver(ctx: Context, unit: Unit, app: App) -> None:
     keys = [SecretKey(key, secret.source, secret.purpose, secret.length) for key, secret in app.secrets.items()]
     if keys:
-        delivery.grant(ctx, unit, keys, ("secrets",))
+        secrets.grant(ctx, unit, keys, ("secrets",))
     if synced := [key for key in keys if not (app.secrets[key.name].file and _injector(ctx))]:
-        delivery.deliver(ctx, unit, secret_name(ctx.name), synced, ("secrets",))
+        secrets.deliver(ctx, unit, secret_name(ctx.name), synced, ("secrets",))
     for name in dict.fromkeys(app.pull_secrets):
         if f"Secret/{unit.namespace}/{name}" not in ctx.env.header.provided:
             key = SecretKey(name, "provided", "the registry's login, as the text of a Docker config.json")
-            templates, kind = {".dockerconfigjson": delivery.value(name)}, "kubernetes.io/dockerconfigjson"
-            delivery.deliver(ctx, unit, name, [key], ("pullSecrets",), templates=templates, secret_type=kind)
+            templates, kind = {".dockerconfigjson": secrets.Value(name)}, "kubernetes.io/dockerconfigjson"
+            secrets.deliver(ctx, unit, name, [key], ("pullSecrets",), templates=templates, secret_type=kind)
 
 
 def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
@@ -57,13 +57,13 @@ def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
         pod = template["spec"] = copy.deepcopy(template["spec"])
         for secret, keys in _keys_read(pod).items():
             if secret == own:
-                _rename(pod, own, restarts.add_copy(unit, own, keys, controller))
+                _rename(pod, own, secrets.secret_for_workload(ctx, unit, own, keys, controller))
             elif controller["kind"] != "CronJob":
-                restarts.add_trigger(unit, secret, controller)
+                secrets.restart_on_change(ctx, unit, secret, controller)
         # A review copy does not prune last, and a StatefulSet never replaces a pod that cannot start.
         if ctx.copy and controller["kind"] == "StatefulSet":
             for secret in _keys_read(pod):
-                restarts.prune_last(unit, secret)
+                secrets.prune_last(ctx, unit, secret)
 
 
 def _keys_read(pod: Manifest) -> dict[str, set[str]]:

@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.custom import AnyChart
-from gitops_gen.components.kubedb.settings import Database
 from gitops_gen.components.minio.settings import Bucket
+from gitops_gen.components.shared.databases import Database
 from gitops_gen.components.storage.settings import SharedVolume
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.settings import (

@@ -2,12 +2,13 @@
 
 import math
 
-from gitops_gen.components import argocd, ingress
+from gitops_gen.components import argocd
 from gitops_gen.components.app import placeholders, pods
 from gitops_gen.components.app.pods import Supplies
 from gitops_gen.components.app.settings import App, Workload
 from gitops_gen.components.app.volumes import Volumes
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import routes
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
 from gitops_gen.model import argo
@@ -86,7 +87,7 @@ def add(ctx: Context, unit: Unit, app: App, name: str, supplies: Supplies) -> Ma
         budget = {"maxUnavailable": workload.max_unavailable, "selector": selector}
         unit.add(make("policy/v1", "PodDisruptionBudget", budget), (*at, "maxUnavailable"))
     if workload.host and (port := _served_port(ctx, workload, at, ports)):
-        _add_ingress(ctx, unit, full_name, workload, port, at)
+        _add_route(ctx, unit, full_name, workload, port, at)
     return controller
 
 
@@ -134,20 +135,22 @@ def _ports(name: str, workload: Workload) -> dict[str, tuple[str, int]]:
     }
 
 
-def _served_port(ctx: Context, workload: Workload, at: FieldPath, ports: dict[str, tuple[str, int]]) -> str | None:
+def _served_port(
+    ctx: Context, workload: Workload, at: FieldPath, ports: dict[str, tuple[str, int]]
+) -> tuple[str, int] | None:
     if workload.via:
         known = ctx.knows(workload.via, ports, (*at, "via"), "sidecar with a port", (*ctx.at, *at, "sidecars"))
-        return ports[workload.via][0] if known else None
+        return ports[workload.via] if known else None
     if not ports and not ctx.env.is_faulty((*ctx.at, *at)):
         ctx.refuse((*at, "host"), 'a workload with a host needs a port. Add "port".')
-    return next((port for port, _ in ports.values()), None)
+    return next(iter(ports.values()), None)
 
 
-def _add_ingress(ctx: Context, unit: Unit, name: str, workload: Workload, port: str, at: FieldPath) -> None:
-    host, tls = placeholders.host(ctx, workload.host or "", (*at, "host")), workload.tls_secret or ""
-    route = ingress.route(ctx, name, unit.namespace, host, name, port, path=workload.path, tls=tls)
-    route["metadata"]["annotations"] = route["metadata"].get("annotations", {}) | argo.wave(ROLLOUT_WAVE)
-    unit.add(route, (*at, "host"))
+def _add_route(ctx: Context, unit: Unit, name: str, workload: Workload, port: tuple[str, int], at: FieldPath) -> None:
+    host, tls = placeholders.host(ctx, workload.host or "", (*at, "host")), workload.tls_secret
+    routes.add(
+        ctx, unit, name, host, port=port, path=workload.path, tls_secret=tls, wave=ROLLOUT_WAVE, at=(*at, "host")
+    )
     if tls:
         ctx.requires(f"the certificate for {host}", f"Secret/{unit.namespace}/{tls}")
 

@@ -4,17 +4,13 @@ The chart takes passwords and S3 keys only as plain values. The master itself re
 its tasks find S3 keys there too, so these few objects keep every secret in Vault.
 """
 
-from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.determined import rights
-from gitops_gen.components.kubedb import databases
-from gitops_gen.components.kubedb.instance import Instance
-from gitops_gen.components.kubedb.settings import Database, DatabaseOptions
 from gitops_gen.components.minio.settings import Bucket
-from gitops_gen.components.shared import authorities, buckets, containers
+from gitops_gen.components.shared import authorities, buckets, containers, databases, routes, secrets
 from gitops_gen.components.shared.customising import merge_values
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared.databases import Connection, Database, DatabaseOptions, DatabaseRequest
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo, pools
@@ -37,7 +33,7 @@ class Determined(PlatformSettings):
 
     pool: str | None = None
     """The pool that gives the slots; by default the first Kubernetes pool with GPUs."""
-    host: ingress.Host | None = None
+    host: routes.Host | None = None
     """The name that it is served under."""
     database: DatabaseOptions = DatabaseOptions.model_construct()
     """Its Postgres, from KubeDB."""
@@ -57,12 +53,11 @@ def build(settings: Determined, ctx: Context) -> None:
     unit = ctx.unit(pod_security="baseline", needs=["gpu-operator"])
     rights.add(unit)
     database = Database.model_construct(**dict(settings.database), engine="postgres", version="17.9")
-    db = Instance(ctx, unit, database)
     master = objects.make("apps/v1", "Deployment", _MASTER, unit.namespace, annotations=_AFTER_THE_DATABASE)
-    databases.add_database(db, restarts=[master])
+    db = databases.add(DatabaseRequest(ctx, unit, database, restarts=[master]))
     location = buckets.add_bucket(ctx, unit, settings.bucket, ("bucket",), _BUCKET, restarts=[master])
     authorities.add_secret(unit, _AUTHORITY, location.ca, ("bucket",))
-    delivery.deliver(ctx, unit, _LOGIN, [_PASSWORD])
+    secrets.deliver(ctx, unit, _LOGIN, [_PASSWORD])
 
     config = _config(ctx, unit, db, location, _pool(ctx, settings))
     unit.config_files[_MASTER] = {"master.yaml": yaml.dump(merge_values(config, settings.config)).encode()}
@@ -74,7 +69,7 @@ def build(settings: Determined, ctx: Context) -> None:
     service = {"selector": labels, "ports": [{"name": "http", "port": _PORT, "targetPort": "http"}]}
     unit.add(objects.make("v1", "Service", _MASTER, unit.namespace, spec=service))
     if settings.host:
-        unit.add(ingress.route(ctx, _MASTER, unit.namespace, settings.host, _MASTER, "http"), ("host",))
+        routes.add(ctx, unit, _MASTER, settings.host, port=("http", _PORT))
 
 
 def _pool(ctx: Context, settings: Determined) -> Pool | None:
@@ -85,7 +80,7 @@ def _pool(ctx: Context, settings: Determined) -> Pool | None:
     return usable[name] if name and ctx.knows(name, usable, ("pool",), "Kubernetes GPU pool", ("pools",)) else None
 
 
-def _config(ctx: Context, unit: Unit, db: Instance, location: buckets.Location, pool: Pool | None) -> Manifest:
+def _config(ctx: Context, unit: Unit, db: Connection, location: buckets.Location, pool: Pool | None) -> Manifest:
     access, volumes = _bucket_access(location)
 
     def task_pod(placement: Manifest) -> Manifest:
@@ -104,7 +99,7 @@ def _config(ctx: Context, unit: Unit, db: Instance, location: buckets.Location, 
         "port": _PORT,
         "cluster_name": f"{ctx.env.site.header.name}-{ctx.env.name}",
         "telemetry": {"enabled": False},
-        "db": {"host": db.name, "port": db.engine.port, "name": db.schema},
+        "db": {"host": db.host, "port": db.port, "name": db.schema},
         "checkpoint_storage": compact(store),
         "resource_manager": {
             "type": "kubernetes",
@@ -136,9 +131,9 @@ def _bucket_access(location: buckets.Location) -> tuple[Manifest, list[Manifest]
     return access, [{"name": "bucket-ca", "secret": {"secretName": _AUTHORITY}}]
 
 
-def _master_pod(ctx: Context, settings: Determined, db: Instance, location: buckets.Location) -> Manifest:
+def _master_pod(ctx: Context, settings: Determined, db: Connection, location: buckets.Location) -> Manifest:
     access, volumes = _bucket_access(location)
-    secrets = {
+    logins = {
         # Its migrations create extensions, which only the superuser may.
         "DET_DB_USER": (db.superuser_secret, "username"),
         "DET_DB_PASSWORD": (db.superuser_secret, "password"),
@@ -147,7 +142,7 @@ def _master_pod(ctx: Context, settings: Determined, db: Instance, location: buck
     container = {
         "name": "master",
         "image": f"determinedai/determined-master:{ctx.pin('release')}",
-        "env": containers.variables({"DET_RELEASE_NAMESPACE": ctx.namespace}, secrets) + access["env"],
+        "env": containers.variables({"DET_RELEASE_NAMESPACE": ctx.namespace}, logins) + access["env"],
         "ports": [{"name": "http", "containerPort": _PORT}],
         "readinessProbe": {"tcpSocket": {"port": "http"}},
         "resources": settings.resources.complete({"cpu": "2", "memory": "8Gi"}),
@@ -163,5 +158,5 @@ def _master_pod(ctx: Context, settings: Determined, db: Instance, location: buck
 
 
 COMPONENT = Component(
-    "determined", Determined, build, pins={"release": "0.38.1"}, implies=lambda settings, env: ["kubedb"]
+    "determined", Determined, build, pins={"release": "0.38.1"}, implies=lambda settings, env: [databases.operator(env)]
 )

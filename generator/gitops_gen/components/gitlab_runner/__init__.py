@@ -5,8 +5,7 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner import manager
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY
-from gitops_gen.components.shared import authorities, buckets
-from gitops_gen.components.vault import delivery, restarts
+from gitops_gen.components.shared import authorities, buckets, secrets
 from gitops_gen.kube import objects
 from gitops_gen.model import argo
 from gitops_gen.model.pools import GPU
@@ -21,12 +20,12 @@ def build(settings: GitlabRunner, ctx: Context) -> None:
     job_unit = _add_job_namespace(ctx, settings)
     unit = ctx.unit(pod_security="restricted", needs=[job_unit.name])
     if bucket := manager.cache(ctx, settings):
-        templates = {"accesskey": delivery.value(ACCESS_KEY), "secretkey": delivery.value(SECRET_KEY)}
+        templates = {"accesskey": secrets.Value(ACCESS_KEY), "secretkey": secrets.Value(SECRET_KEY)}
         place = buckets.add_bucket(
             ctx, unit, bucket, ("cache",), manager.CACHE_SECRET, part="cache", templates=templates
         )
         for name in (manager.NAME, *_gpu_runner(settings)):
-            restarts.add_trigger(unit, manager.CACHE_SECRET, manager.deployment(name))
+            secrets.restart_on_change(ctx, unit, manager.CACHE_SECRET, manager.deployment(name))
         authorities.add_secret(job_unit, manager.CACHE_CA, place.ca, ("cache",))
     resources = manager.cpu_and_memory(ctx, settings.resources, manager.JOB_RESOURCES, ("resources",))
     shape = manager.Shape(settings.concurrent, resources, ctx.placement(settings.pool, ("pool",)))

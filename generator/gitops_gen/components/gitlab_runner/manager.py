@@ -10,8 +10,7 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.gitlab_runner.settings import GitlabRunner
 from gitops_gen.components.minio.settings import Bucket, Minio
 from gitops_gen.components.s3 import S3
-from gitops_gen.components.shared import authorities, buckets, containers
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import authorities, buckets, containers, secrets
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact, dig
 from gitops_gen.model.resources import Resources
@@ -72,8 +71,8 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
     jobs_of = "GPU jobs, with a tag" if shape.gpus else "jobs"
     key = SecretKey("TOKEN", "provided", f"the glrt- token of a runner that was created in {url} for {jobs_of}")
     # The chart mounts the second key too, although a glrt- token has no use for it.
-    templates = {"runner-token": delivery.value(key.name), "runner-registration-token": '{{ "" }}'}
-    delivery.deliver(ctx, unit, f"{ctx.name}-token", [key], templates=templates, restarts=[deployment(ctx.name)])
+    templates: dict[str, secrets.Template] = {"runner-token": secrets.Value(key.name), "runner-registration-token": ""}
+    secrets.deliver(ctx, unit, f"{ctx.name}-token", [key], templates=templates, restarts=[deployment(ctx.name)])
     bucket, namespace = cache(owner, settings), job_namespace(owner, settings)
     unit.other_namespaces.add(namespace)
     runners = {

@@ -1,10 +1,8 @@
 """Headlamp, a dashboard. It has no rights of its own: each person acts with their own token."""
 
-from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
-from gitops_gen.components.shared import containers
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import containers, routes, secrets
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.secrets import SecretKey
@@ -28,7 +26,7 @@ class Oidc(Settings):
 class Headlamp(PlatformSettings):
     """Headlamp, a dashboard for the cluster."""
 
-    host: ingress.Host | None = None
+    host: routes.Host | None = None
     """The name that it is served under. Without one, reach it with `kubectl port-forward`."""
     oidc: Oidc | None = None
     """Without it, people paste a token."""
@@ -52,7 +50,7 @@ def build(settings: Headlamp, ctx: Context) -> None:
     }
     ctx.install(unit, values)
     if settings.host:
-        unit.add(ingress.route(ctx, ctx.name, unit.namespace, settings.host, ctx.name, "http"), ("host",))
+        routes.add(ctx, unit, ctx.name, settings.host, port=("http", 80))
 
 
 def _sign_in(ctx: Context, unit: Unit, oidc: Oidc | None) -> Manifest | None:
@@ -61,9 +59,9 @@ def _sign_in(ctx: Context, unit: Unit, oidc: Oidc | None) -> Manifest | None:
     ctx.requires(f"an API server that trusts {oidc.issuer}, and a client there that may redirect to /oidc-callback")
     key = SecretKey("OIDC_CLIENT_SECRET", "provided", f'the secret of the client "{oidc.client_id}"')
     public = {"OIDC_CLIENT_ID": oidc.client_id, "OIDC_ISSUER_URL": oidc.issuer, "OIDC_SCOPES": ",".join(oidc.scopes)}
-    templates = {name: delivery.literal(text) for name, text in public.items()} | {key.name: delivery.value(key.name)}
+    templates: dict[str, secrets.Template] = {**public, key.name: secrets.Value(key.name)}
     restarts = [objects.make("apps/v1", "Deployment", ctx.name)]
-    delivery.deliver(ctx, unit, _SECRET, [key], ("oidc",), templates=templates, restarts=restarts)
+    secrets.deliver(ctx, unit, _SECRET, [key], ("oidc",), templates=templates, restarts=restarts)
     return {"enabled": True, "name": _SECRET, "hasScopes": True}
 
 

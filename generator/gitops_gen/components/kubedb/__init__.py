@@ -3,6 +3,7 @@
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.kubedb import catalog
+from gitops_gen.components.kubedb.databases import KubeDbDatabases
 from gitops_gen.components.kubedb.engines import ENGINES
 from gitops_gen.components.kubedb.settings import KubeDb
 from gitops_gen.components.shared import appscode
@@ -50,4 +51,5 @@ COMPONENT = Component(
         appscode.REPOSITORY, "kubedb", catalog.RELEASE, (*CRDS_AND_ROLES, *WEBHOOKS, *_KINDS), kubernetes=("1.26", None)
     ),
     implies=_companions,
+    backend=KubeDbDatabases(),
 )

@@ -1,10 +1,9 @@
 """Scheduled backups of a database, by KubeStash or by Stash."""
 
+from gitops_gen.components.backends.database_settings import Backup
 from gitops_gen.components.kubedb.instance import Instance
-from gitops_gen.components.kubedb.settings import Backup
 from gitops_gen.components.minio.settings import Bucket
-from gitops_gen.components.shared import buckets, containers
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import buckets, containers, secrets
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
@@ -37,9 +36,9 @@ def add_key(db: Instance, name: str, env: Environment, setting: str) -> Manifest
 
     It is alone at its path, so that one who may restore cannot write to the bucket.
     """
-    path = delivery.path_of(env, db.ctx.name, "backup")
+    path = secrets.path_of(env, db.ctx.name, "backup")
     on_remove = db.on_remove if setting == "backup" else "delete"
-    delivery.deliver(db.ctx, db.unit, name, [_KEY], (*db.at, setting), path=path, on_remove=on_remove)
+    secrets.deliver(db.ctx, db.unit, name, [_KEY], (*db.at, setting), path=path, on_remove=on_remove)
     return {"name": name, "namespace": db.unit.namespace}
 
 
@@ -120,7 +119,11 @@ def _add_bucket(db: Instance, backup: Backup, more_keys: list[SecretKey]) -> tup
     """Returns the name of the Secret, and the place as both operators take it."""
     bucket, secret = Bucket(name=backup.bucket), f"{db.name}-backups"
     place = buckets.locate(db.ctx, bucket, "backups")
-    templates = buckets.CREDENTIALS | {key.name: delivery.value(key.name) for key in more_keys}
+    templates = dict(buckets.CREDENTIALS)
+    for key in more_keys:
+        templates[key.name] = secrets.Value(key.name)
+    if place.ca:
+        templates["CA_CERT_DATA"] = place.ca
     buckets.add_bucket(
         db.ctx,
         db.unit,
@@ -128,7 +131,7 @@ def _add_bucket(db: Instance, backup: Backup, more_keys: list[SecretKey]) -> tup
         (*db.at, "backup"),
         secret,
         part="backups",
-        templates=templates | ({"CA_CERT_DATA": place.ca} if place.ca else {}),
+        templates=templates,
         more_keys=more_keys,
         on_remove=db.on_remove,
     )

@@ -1,14 +1,12 @@
-"""How any unit gets a database, with a schema and a user of its own."""
+"""KubeDB as the back end for databases: the object, its passwords, and the Job that makes a schema and a user."""
 
 import uuid
-from collections.abc import Iterable
 
+from gitops_gen.components.backends.databases import Connection, DatabaseRequest, DatabasesBackend
 from gitops_gen.components.kubedb import backups, refusals, restores, scripting
 from gitops_gen.components.kubedb.instance import REPLICA_SET, Instance
-from gitops_gen.components.kubedb.settings import KubeDb
-from gitops_gen.components.shared import containers, hooks
+from gitops_gen.components.shared import containers, hooks, secrets
 from gitops_gen.components.storage import claims
-from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
@@ -17,27 +15,23 @@ from gitops_gen.model.secrets import SecretKey
 _HELPER_RESOURCES = containers.exactly("200m", "256Mi")
 
 
-def add_database(
-    db: Instance,
-    *,
-    restarts: Iterable[Manifest] = (),
-    source_namespace: str | None = None,
-    readers: Manifest | None = None,
-) -> None:
-    """The database is ready after wave 0 of its unit, and restored after wave 1.
+class KubeDbDatabases(DatabasesBackend):
+    component = "kubedb"
+    api_group = "kubedb.com"
 
-    `source_namespace` is the owner's namespace in the environment of `restoreFrom`. `readers` selects the namespaces
-    that may restore this database's backups, its own among them.
-    """
+    def connection(self, request: DatabaseRequest) -> Connection:
+        db = Instance(**vars(request))
+        return Connection(db.name, db.engine.port, db.schema, db.user, db.user_secret, db.superuser_secret)
+
+    def add_database(self, request: DatabaseRequest) -> None:
+        _add(Instance(**vars(request)))
+
+
+def _add(db: Instance) -> None:
     ctx, unit = db.ctx, db.unit
-    if not ctx.env.component(KubeDb):
-        if not ctx.env.is_faulty(("platform", "kubedb")):
-            ctx.refuse(db.at, f'"{ctx.name}" has a database. Add `kubedb: {{}}` to the platform.')
-        return
     refusals.check(db)
-    unit.needs.add("kubedb")
     unit.is_mutated = True
-    _add_passwords(db, restarts)
+    _add_passwords(db)
     traces = {"version": "version", "replicas": "replicas", "storage": "size", "podTemplate": "resources"}
     unit.add(_database(db), db.at, fields={("spec", field): (*db.at, key) for field, key in traces.items()})
     setup = [scripting.step(db, "set-up")]
@@ -45,28 +39,28 @@ def add_database(
     unit.add(job, db.at, note="Waits for the database, then makes the schema and its user.")
     if (db.settings.backup or db.settings.restore_from) and not ctx.copy:  # a copy has defaults for its quota
         _add_default_resources(db)
-    backups.add(db, readers)
-    restores.add(db, source_namespace or unit.namespace)
+    backups.add(db, db.backup_readers)
+    restores.add(db, db.restore_namespace or unit.namespace)
 
 
-def _add_passwords(db: Instance, restarts: Iterable[Manifest]) -> None:
+def _add_passwords(db: Instance) -> None:
     """The superuser's is in Vault too: with one of the operator's making, a rebuilt cluster could not log in."""
-    path = delivery.path_of(db.ctx.env, db.ctx.name, "database")
+    path = secrets.path_of(db.ctx.env, db.ctx.name, "database")
     root = SecretKey("SUPERUSER_PASSWORD", "generated")
     own = root if db.is_redis else SecretKey("PASSWORD", "generated")
-    delivery.deliver(
+    secrets.deliver(
         db.ctx,
         db.unit,
         db.superuser_secret,
         [root],
         db.at,
         path=path,
-        templates={"username": db.engine.superuser, "password": delivery.value(root.name)},
+        templates={"username": db.engine.superuser, "password": secrets.Value(root.name)},
         secret_type="kubernetes.io/basic-auth",
         on_remove=db.on_remove,
     )
-    templates = {"password": delivery.value(own.name), "url": db.url(f'{{{{ get .Secrets "{own.name}" | urlquery }}}}')}
-    delivery.deliver(db.ctx, db.unit, db.user_secret, [own], db.at, path=path, templates=templates, restarts=restarts)
+    templates: dict[str, secrets.Template] = {"password": secrets.Value(own.name), "url": db.url(own.name)}
+    secrets.deliver(db.ctx, db.unit, db.user_secret, [own], db.at, path=path, templates=templates, restarts=db.restarts)
 
 
 def _database(db: Instance) -> Manifest:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitops_gen.components.kubedb.settings import EngineName
+from gitops_gen.components.backends.database_settings import EngineName
 
 _IMAGES = "ghcr.io/appscode-images"
 _CONSISTENT = "--single-transaction --routines"

@@ -1,24 +1,18 @@
-"""One database of one unit, and the names that follow from it."""
+"""A database as KubeDB runs it, and the names that follow from it."""
 
 from dataclasses import dataclass
 
-from gitops_gen.components.context import Context
+from gitops_gen.components.backends.databases import DatabaseRequest
+from gitops_gen.components.backends.secrets import Template, Value
 from gitops_gen.components.kubedb.engines import ENGINES, Engine
-from gitops_gen.components.kubedb.settings import Database, KubeDb
-from gitops_gen.kube.objects import FieldPath
+from gitops_gen.components.kubedb.settings import KubeDb
 from gitops_gen.model.settings import OnRemove
-from gitops_gen.model.units import Unit
 
 REPLICA_SET = "rs0"
 
 
 @dataclass(frozen=True)
-class Instance:
-    ctx: Context
-    unit: Unit
-    settings: Database
-    at: FieldPath = ("database",)
-
+class Instance(DatabaseRequest):
     @property
     def engine(self) -> Engine:
         return ENGINES[self.settings.engine]
@@ -62,9 +56,13 @@ class Instance:
     def on_remove(self) -> OnRemove:
         return "delete" if self.ctx.copy else self.settings.on_remove or self.unit.on_remove
 
-    def url(self, password: str) -> str:
+    def url(self, password_key: str) -> Template:
         options = f"?replicaSet={REPLICA_SET}" if self.settings.engine == "mongodb" and self.is_replicated else ""
-        return f"{self.engine.scheme}://{self.user}:{password}@{self.name}:{self.engine.port}/{self.schema}{options}"
+        return [
+            f"{self.engine.scheme}://{self.user}:",
+            Value(password_key, url_encoded=True),
+            f"@{self.name}:{self.engine.port}/{self.schema}{options}",
+        ]
 
     def refuse(self, key: str, message: str) -> None:
         self.ctx.refuse((*self.at, key), message)

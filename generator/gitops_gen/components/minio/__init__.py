@@ -2,15 +2,13 @@
 
 import zlib
 
-from gitops_gen.components import ingress
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio import provisioning
 from gitops_gen.components.minio.provisioning import ROOT_PASSWORD, ROOT_SECRET, ROOT_USER
 from gitops_gen.components.minio.settings import Minio
-from gitops_gen.components.shared import containers
+from gitops_gen.components.shared import containers, routes, secrets
 from gitops_gen.components.storage import claims
-from gitops_gen.components.vault import delivery
 from gitops_gen.kube import names, objects, quantity
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import argo
@@ -25,10 +23,7 @@ def build(settings: Minio, ctx: Context) -> None:
     if not settings.managed:
         ctx.requires("the MinIO operator")
     unit = ctx.unit(pod_security="restricted", needs=["minio-operator"])
-    login = {key: delivery.value(key) for key in (ROOT_USER, ROOT_PASSWORD)}
-    exports = "".join(f'export {key}="{value}"\n' for key, value in login.items())
-    keys = [SecretKey(key, "generated") for key in login]
-    delivery.deliver(ctx, unit, ROOT_SECRET, keys, templates=login | {"config.env": exports}, on_remove=unit.on_remove)
+    _add_root_login(ctx, unit)
     spec = {
         "image": settings.image,
         "configuration": {"name": ROOT_SECRET},
@@ -42,9 +37,9 @@ def build(settings: Minio, ctx: Context) -> None:
         fields={("spec", "image"): ("image",), ("spec", "pools"): ("servers",)},
     )
     if settings.host:
-        unit.add(ingress.route(ctx, "minio", unit.namespace, settings.host, "minio", "http-minio"), ("host",))
+        routes.add(ctx, unit, "minio", settings.host, port=("http-minio", 80))
     for name, bucket in settings.buckets.items():
-        path = delivery.path_of(ctx.env, ctx.name, f"buckets/{name}")
+        path = secrets.path_of(ctx.env, ctx.name, f"buckets/{name}")
         provisioning.add_job(ctx, unit, _job_name(name), name, bucket.expire_days, path, ("buckets", name))
 
 
@@ -52,6 +47,18 @@ def _job_name(bucket: str) -> str:
     """A bucket's name may have dots, and be too long for a Job's."""
     name = f"bucket-{bucket}"
     return name if names.is_dns_label(name) else f"{name.replace('.', '-')[:54]}-{zlib.crc32(name.encode()):08x}"
+
+
+def _add_root_login(ctx: Context, unit: Unit) -> None:
+    """The Jobs read it key by key, and the Tenant as a shell file."""
+    keys = [SecretKey(name, "generated") for name in (ROOT_USER, ROOT_PASSWORD)]
+    templates: dict[str, secrets.Template] = {}
+    exports: list[str | secrets.Value] = []
+    for key in keys:
+        templates[key.name] = secrets.Value(key.name)
+        exports += [f'export {key.name}="', secrets.Value(key.name), '"\n']
+    templates["config.env"] = exports
+    secrets.deliver(ctx, unit, ROOT_SECRET, keys, templates=templates, on_remove=unit.on_remove)
 
 
 def _pool(ctx: Context, unit: Unit, settings: Minio) -> Manifest:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Minio
-from gitops_gen.components.shared import containers, hooks
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import containers, hooks, secrets
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import SecretKey, SecretPath
 from gitops_gen.model.site import Environment
@@ -53,7 +52,7 @@ def add_job(
     assert settings
     # Named for the bucket, so that two owners of one bucket are refused as two owners of one object.
     secret = f"bucket-{bucket}"
-    delivery.deliver(ctx, unit, secret, KEYS, at, path=path)
+    secrets.deliver(ctx, unit, secret, KEYS, at, path=path)
     # A change to a hook alone starts no sync, but one to its ConfigMap does.
     files = {_SCRIPT.name: hooks.script(_SCRIPT), "policy.json": _json(_policy(bucket))}
     if days:

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from pydantic import PositiveInt, model_validator
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.components.ingress import Host
+from gitops_gen.components.shared.routes import Host
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.settings import ObjectName, Settings, Size, matching, must, or_names
 

@@ -1,12 +1,11 @@
 """kube-prometheus-stack, and what a GPU site needs to be told about."""
 
-from gitops_gen.components import ingress
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.monitoring import dashboard, rules, sources
 from gitops_gen.components.monitoring.settings import Monitoring
+from gitops_gen.components.shared import routes, secrets
 from gitops_gen.components.storage import claims
-from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects, quantity
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import argo
@@ -67,9 +66,9 @@ def _values(ctx: Context, unit: Unit, settings: Monitoring) -> Manifest:
 
 def _grafana(ctx: Context, unit: Unit, settings: Monitoring) -> Manifest:
     password = SecretKey("GRAFANA_PASSWORD", "generated")
-    login = {"admin-user": "admin", "admin-password": delivery.value(password.name)}
+    login: dict[str, secrets.Template] = {"admin-user": "admin", "admin-password": secrets.Value(password.name)}
     restarts = [objects.make("apps/v1", "Deployment", f"{ctx.name}-grafana")]
-    delivery.deliver(ctx, unit, _GRAFANA_SECRET, [password], templates=login, restarts=restarts)
+    secrets.deliver(ctx, unit, _GRAFANA_SECRET, [password], templates=login, restarts=restarts)
     values: Manifest = {
         "admin": {"existingSecret": _GRAFANA_SECRET},
         # To find dashboards in all namespaces it would be allowed to read every Secret of the cluster.
@@ -77,9 +76,8 @@ def _grafana(ctx: Context, unit: Unit, settings: Monitoring) -> Manifest:
         "sidecar": {"dashboards": {"searchNamespace": unit.namespace}},
     }
     if settings.host:
-        route = ingress.route(ctx, "grafana", unit.namespace, settings.host, f"{ctx.name}-grafana", "http-web")
-        unit.add(route, ("host",))
-        values["grafana.ini"] = {"server": {"root_url": ingress.address(route)}}
+        url = routes.add(ctx, unit, "grafana", settings.host, service=f"{ctx.name}-grafana", port=("http-web", 80))
+        values["grafana.ini"] = {"server": {"root_url": url}}
     return values
 
 
@@ -87,7 +85,7 @@ def _alertmanager(ctx: Context, unit: Unit, settings: Monitoring) -> Manifest:
     if not settings.receiver:
         return {}
     url = SecretKey("ALERT_URL", "provided", f"the {settings.receiver} address that alerts are posted to")
-    delivery.deliver(ctx, unit, _RECEIVER_SECRET, [url], ("receiver",))
+    secrets.deliver(ctx, unit, _RECEIVER_SECRET, [url], ("receiver",))
     field = "api_url_file" if settings.receiver == "slack" else "url_file"
     target = {field: f"/etc/alertmanager/secrets/{_RECEIVER_SECRET}/{url.name}", "send_resolved": True}
     silent = {"receiver": "null", "matchers": ['alertname =~ "Watchdog|InfoInhibitor"']}

@@ -3,7 +3,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.components.ingress import Host
+from gitops_gen.components.shared.routes import Host
 from gitops_gen.model.settings import Labels, ObjectName, Size
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gitops_gen.components import cert_manager
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
-from gitops_gen.components.ingress import Ingress
+from gitops_gen.components.ingress.settings import Ingress
 from gitops_gen.components.job import pods
 from gitops_gen.components.project import access, queues, quota
 from gitops_gen.components.project.settings import NetworkPolicy, Project

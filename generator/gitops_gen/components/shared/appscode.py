@@ -3,8 +3,8 @@
 from typing import Any
 
 from gitops_gen.components.context import Context
+from gitops_gen.components.shared import secrets
 from gitops_gen.components.shared.customising import merge_values
-from gitops_gen.components.vault import delivery
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.secrets import SecretKey
@@ -22,7 +22,7 @@ def install(ctx: Context, product: str, values: dict[str, Any], *, needs: list[s
     unit, secret = ctx.unit(pod_security="restricted", needs=[ROLES, *needs]), f"{ctx.name}-license"
     purpose = f"a {product} licence from AppsCode, issued for the UID of this cluster's kube-system namespace"
     key = SecretKey("LICENSE", "provided", purpose)
-    delivery.deliver(ctx, unit, secret, [key], templates={"key.txt": delivery.value(key.name)})
+    secrets.deliver(ctx, unit, secret, [key], templates={"key.txt": secrets.Value(key.name)})
     shared = {"licenseSecretName": secret, **values.get("global", {})}
     # Those of its roles that the operators need are in the component `appscode-roles`.
     ctx.install(unit, values | {"global": shared, "ace-user-roles": {"enabled": False}})

@@ -7,13 +7,13 @@ from gitops_gen.components import s3
 from gitops_gen.components.context import Context
 from gitops_gen.components.minio import provisioning
 from gitops_gen.components.minio.settings import ACCESS_KEY, SECRET_KEY, Bucket, Minio, is_bucket_name
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import secrets
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import SecretKey
 from gitops_gen.model.settings import OnRemove
 from gitops_gen.model.units import Unit
 
-CREDENTIALS = {key: delivery.value(key) for key in (ACCESS_KEY, SECRET_KEY)}
+CREDENTIALS: Mapping[str, secrets.Template] = {key: secrets.Value(key) for key in (ACCESS_KEY, SECRET_KEY)}
 _DAYS_FOR_COPIES = 30
 
 
@@ -46,7 +46,7 @@ def add_bucket(
     secret: str,
     *,
     part: str = "bucket",
-    templates: Mapping[str, str] = CREDENTIALS,
+    templates: Mapping[str, secrets.Template] = CREDENTIALS,
     more_keys: Sequence[SecretKey] = (),
     restarts: Iterable[Manifest] = (),
     on_remove: OnRemove = "delete",
@@ -56,7 +56,7 @@ def add_bucket(
     `templates` make the Secret's keys from those in Vault, which are the two of `CREDENTIALS` and `more_keys`.
     """
     location = locate(ctx, bucket, part)
-    path = delivery.path_of(ctx.env, ctx.name, part if part == "bucket" else f"buckets/{part}")
+    path = secrets.path_of(ctx.env, ctx.name, part if part == "bucket" else f"buckets/{part}")
     if not is_bucket_name(location.bucket):
         ctx.refuse(at, f'"{location.bucket}" is not a valid bucket name. Use 3 to 63 characters; "name" sets it.')
     if ctx.env.component(s3.S3):
@@ -69,7 +69,7 @@ def add_bucket(
         if not any(ctx.env.is_faulty(("platform", store)) for store in ("minio", "s3")):
             ctx.refuse(at, f'"{ctx.name}" needs an object store. Add "s3" or "minio" to the platform.')
         return location
-    delivery.deliver(
+    secrets.deliver(
         ctx,
         unit,
         secret,

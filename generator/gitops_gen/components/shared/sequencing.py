@@ -10,12 +10,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gitops_gen.argocd import argoproj
+from gitops_gen.components.backends.databases import databases_backend
+from gitops_gen.components.backends.secrets import secrets_backend
 from gitops_gen.components.shared import patches
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.fields import get_map, get_str
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import argo
+from gitops_gen.model.site import Environment
 from gitops_gen.model.units import Patch, Unit
 
 # Kinds that point at a workload or its Service.
@@ -26,10 +29,10 @@ _FOLLOWERS |= {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}
 _TARGET_FIELDS = ("scaleTargetRef", "targetRef", "targetRefs", "workloadRef")
 
 
-def place(unit: Unit) -> None:
+def place(env: Environment, unit: Unit) -> None:
     """Objects of a kustomization are not ours to edit, so the overlay patches them."""
     written = [entry.manifest for entry in unit.entries if entry.source]
-    waves = _Waves(unit, [*written, *unit.folder_objects])
+    waves = _Waves(env, unit, [*written, *unit.folder_objects])
     for manifest in written:
         marks = manifest["metadata"].get("annotations") or {}
         if (wave := waves.of(manifest)) and isinstance(marks, dict) and argo.named_wave(manifest) is None:
@@ -57,8 +60,8 @@ def leave_replicas_to_autoscalers(unit: Unit) -> None:
 
 
 class _Waves:
-    def __init__(self, unit: Unit, own: list[Manifest]) -> None:
-        self._unit, self._own = unit, own
+    def __init__(self, env: Environment, unit: Unit, own: list[Manifest]) -> None:
+        self._env, self._unit, self._own = env, unit, own
         self._generated = [entry.manifest for entry in unit.entries if not entry.source]
         hooks = [argo.named_wave(each) or 0 for each in self._generated if argo.is_sync_hook(each)]
         self._after_hooks = max(hooks, default=-1) + 1
@@ -91,7 +94,7 @@ class _Waves:
             if self._mentions(manifest, services):
                 return self._rollout
             return min(self._rollout, argo.BEFORE_ROLLOUT_WAVE)
-        supplies = [each for each in self._generated if _is_supply(each)]
+        supplies = [each for each in self._generated if _is_supply(self._env, each)]
         if self._has_early_pods and not self._mentions(manifest, supplies) and not self._runs_the_app(manifest):
             return 0  # a cache or a queue, which a migration or a component may need
         return self._rollout
@@ -130,10 +133,11 @@ def _is_target(manifest: Manifest, patch: Patch) -> bool:
     return False
 
 
-def _is_supply(manifest: Manifest) -> bool:
+def _is_supply(env: Environment, manifest: Manifest) -> bool:
     """A Service of the app, its database, or one of its Secrets."""
     group, kind = objects.group_kind(manifest)
-    return kind in ("Service", "VaultStaticSecret") or group == "kubedb.com"
+    is_secret = (group, kind) == secrets_backend(env).group_kind
+    return kind == "Service" or is_secret or group == databases_backend(env).api_group
 
 
 def _has_pods(manifest: Manifest) -> bool:

@@ -11,17 +11,15 @@ from gitops_gen.components import slurm_operator
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.job import pods
-from gitops_gen.components.kubedb import databases
-from gitops_gen.components.kubedb.instance import Instance
-from gitops_gen.components.kubedb.settings import Database
 from gitops_gen.components.rdma import attachments, networks
+from gitops_gen.components.shared import databases, secrets
 from gitops_gen.components.shared.customising import merge_values
+from gitops_gen.components.shared.databases import Database, DatabaseRequest
 from gitops_gen.components.slurm import nodesets
 from gitops_gen.components.slurm.settings import Login, Partition, Slurm
 from gitops_gen.components.storage import claims
 from gitops_gen.components.storage.claims import Mount
 from gitops_gen.components.storage.settings import SharedVolume, Storage
-from gitops_gen.components.vault import delivery
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import pools
 from gitops_gen.model.secrets import SecretKey
@@ -34,7 +32,10 @@ _MAX_CLUSTER_NAME = 40
 
 
 def _implies(settings: Slurm, env: Environment) -> list[str]:
-    return ["slurm-operator"] * settings.managed + ["kubedb"] * bool(settings.accounting)
+    implied = ["slurm-operator"] if settings.managed else []
+    if settings.accounting:
+        implied.append(databases.operator(env))
+    return implied
 
 
 def build(settings: Slurm, ctx: Context) -> None:
@@ -90,7 +91,7 @@ def _keys(ctx: Context, setup: Unit, settings: Slurm) -> Manifest:
     values: Manifest = {value: {"create": False} for value in keys}
     if settings.directory:
         keys["sssd"] = SecretKey("SSSD_CONF", "provided", "the text of the sssd.conf that reaches your directory")
-    delivery.deliver(ctx, setup, "slurm-keys", list(keys.values()))
+    secrets.deliver(ctx, setup, "slurm-keys", list(keys.values()))
     return {
         value: values.get(value, {}) | {"secretRef": {"name": "slurm-keys", "key": key.name}}
         for value, key in keys.items()
@@ -111,9 +112,9 @@ def _daemons(ctx: Context, setup: Unit, settings: Slurm, *, has_gpus: bool) -> M
     }
     if settings.accounting:
         database = Database.model_construct(**dict(settings.accounting), engine="mariadb", version="11.8.5")
-        databases.add_database(db := Instance(ctx, setup, database, ("accounting",)))
+        db = databases.add(DatabaseRequest(ctx, setup, database, ("accounting",)))
         password = {"name": db.user_secret, "key": "password"}
-        store = {"host": db.name, "port": db.engine.port, "database": db.schema, "username": db.user}
+        store = {"host": db.host, "port": db.port, "database": db.schema, "username": db.user}
         values["accounting"] = {"enabled": True, "storageConfig": store | {"passwordKeyRef": password}, **placed}
     return values
 

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from pydantic import NonNegativeInt
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.components.kubedb.settings import DatabaseOptions
+from gitops_gen.components.shared.databases import DatabaseOptions
 from gitops_gen.components.storage.settings import SharedVolume
 from gitops_gen.model.settings import Name, Settings, matching, or_names
 

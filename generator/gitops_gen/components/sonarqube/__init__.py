@@ -2,14 +2,16 @@
 
 from typing import Any, Literal
 
-from gitops_gen.components import ingress
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
-from gitops_gen.components.kubedb import databases
-from gitops_gen.components.kubedb.instance import Instance
-from gitops_gen.components.kubedb.settings import CatalogVersion, Database, DatabaseOptions
-from gitops_gen.components.shared import containers
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.shared import containers, databases, routes, secrets
+from gitops_gen.components.shared.databases import (
+    CatalogVersion,
+    Connection,
+    Database,
+    DatabaseOptions,
+    DatabaseRequest,
+)
 from gitops_gen.kube import objects
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.secrets import SecretKey
@@ -30,7 +32,7 @@ class SonarQubeDatabase(DatabaseOptions):
 class SonarQube(PlatformSettings):
     """SonarQube, for code analysis in pipelines."""
 
-    host: ingress.Host | None = None
+    host: routes.Host | None = None
     """The name that it is served under; without one, only pods reach it."""
     edition: Literal["community", "developer", "enterprise"] = "community"
     """The last two need a licence, which is entered in its UI."""
@@ -51,32 +53,32 @@ def build(settings: SonarQube, ctx: Context) -> None:
         return
     # A unit of its own, since a chart's objects take no waves from us.
     database = Database.model_construct(engine="postgres", **dict(settings.database))
-    db = Instance(ctx, ctx.unit(f"{ctx.name}-db", pod_security="restricted"), database)
+    database_unit = ctx.unit(f"{ctx.name}-db", pod_security="restricted")
     restarts = [objects.make("apps/v1", "StatefulSet", ctx.name)]
-    databases.add_database(db, restarts=restarts)
+    db = databases.add(DatabaseRequest(ctx, database_unit, database, restarts=restarts))
 
-    unit, secret = ctx.unit(needs=[db.unit.name]), f"{ctx.name}-secrets"
+    unit, secret = ctx.unit(needs=[database_unit.name]), f"{ctx.name}-secrets"
     keys = [SecretKey(name, "generated") for name in ("ADMIN_PASSWORD", "MONITORING_PASSCODE")]
-    templates = {
+    templates: dict[str, secrets.Template] = {
         "currentPassword": "admin",
-        "password": delivery.value("ADMIN_PASSWORD") + _PASSWORD_END,
-        "passcode": delivery.value("MONITORING_PASSCODE"),
+        "password": [secrets.Value("ADMIN_PASSWORD"), _PASSWORD_END],
+        "passcode": secrets.Value("MONITORING_PASSCODE"),
     }
-    delivery.deliver(ctx, unit, secret, keys, templates=templates, restarts=restarts)
+    secrets.deliver(ctx, unit, secret, keys, templates=templates, restarts=restarts)
     if settings.host:
-        unit.add(ingress.route(ctx, ctx.name, unit.namespace, settings.host, ctx.name, "http"), ("host",))
+        routes.add(ctx, unit, ctx.name, settings.host, port=("http", 9000))
     if settings.memory_mapping:
         ctx.requires("vm.max_map_count of 524288 or more on the nodes that may run SonarQube")
     ctx.install(unit, _values(settings, ctx, db, secret))
 
 
-def _values(settings: SonarQube, ctx: Context, db: Instance, secret: str) -> dict[str, Any]:
+def _values(settings: SonarQube, ctx: Context, db: Connection, secret: str) -> dict[str, Any]:
     values: dict[str, Any] = {
         "fullnameOverride": ctx.name,
         **({"community": {"enabled": True}} if settings.edition == "community" else {"edition": settings.edition}),
         "jdbcOverwrite": {
             "enabled": True,
-            "jdbcUrl": f"jdbc:postgresql://{db.name}:{db.engine.port}/{db.schema}",
+            "jdbcUrl": f"jdbc:postgresql://{db.host}:{db.port}/{db.schema}",
             "jdbcUsername": db.user,
             "jdbcSecretName": db.user_secret,
             "jdbcSecretPasswordKey": "password",
@@ -102,5 +104,5 @@ COMPONENT = Component(
     SonarQube,
     build,
     chart=Chart("https://SonarSource.github.io/helm-chart-sonarqube", "sonarqube", "2026.4.0"),
-    implies=lambda settings, env: ["kubedb"] * settings.managed,
+    implies=lambda settings, env: [databases.operator(env)] if settings.managed else [],
 )

@@ -1,9 +1,9 @@
-"""How any unit gets storage."""
+"""How any unit gets a PVC: on a shared volume, or on block storage of its own."""
 
 from typing import NamedTuple
 
 from gitops_gen.components.context import Context
-from gitops_gen.components.storage import drivers
+from gitops_gen.components.storage.drivers import StorageEntry
 from gitops_gen.components.storage.settings import Share, SharedVolume, Storage
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
@@ -52,7 +52,8 @@ def share(ctx: Context, unit: Unit, name: str, use: SharedVolume, at: FieldPath)
     unit.add(claim, at, note="The empty class keeps the cluster's default from being filled in.")
     if not ctx.env.is_base:  # a volume's name and affinity belong to one environment
         spec = _volume_spec(source, mount, unit.namespace)
-        spec["csi"] = drivers.volume_source(name, source, volume, storage.namespace or "storage")
+        driver, entry = source.driver(), StorageEntry("volumes", name, storage.namespace or "storage")
+        spec["csi"] = {"driver": driver.driver_name(), **driver.volume_source(entry, volume)}
         unit.add(objects.make("v1", "PersistentVolume", volume, annotations=marks, spec=spec), at)
     return mount
 

@@ -1,50 +1,17 @@
-from typing import Annotated, Literal, Self
+"""What site.yaml says about shared volumes and StorageClasses. Each driver's own settings are in `drivers`."""
 
-from pydantic import Field, model_validator
+from typing import Self, TypeVar, get_args
+
+from pydantic import model_validator
 
 from gitops_gen.components.component import PlatformSettings
-from gitops_gen.model.settings import MountPath, Name, ObjectName, OnRemove, Settings, Size, Url, matching
+from gitops_gen.components.storage.drivers import ClassDriver, CsiDriver, VolumeDriver, Word
+from gitops_gen.components.storage.drivers.filestore import Filestore, FilestoreClass
+from gitops_gen.components.storage.drivers.nfs import Nfs
+from gitops_gen.components.storage.drivers.weka import Weka
+from gitops_gen.model.settings import MountPath, Name, ObjectName, OnRemove, Settings, Size, Url
 
-Word = Annotated[str, matching(r"[\w.-]+", "a name", "Use letters, digits, dashes, dots and _.")]
-Host = Annotated[str, matching(r"[\w.:-]+", "a host", "Write a name or an address, with no path.")]
-Export = Annotated[str, matching(r"/[^#\n]*", "an exported path", "Start it with / and leave out #.")]
-
-
-class Nfs(Settings):
-    """An export of an NFS server."""
-
-    server: Host
-    """Its name or address, as the nodes reach it."""
-    path: Export
-    """The exported folder."""
-
-
-class Weka(Settings):
-    """A WEKA filesystem, or a directory of one. The nodes that mount it need the WEKA client."""
-
-    filesystem: Word
-    """Its name in WEKA."""
-    directory: Annotated[str, matching(r"[\w.-]+(/[\w.-]+)*", "a directory", "Leave out the first /.")] | None = None
-    """An existing directory; by default the whole filesystem."""
-    endpoints: list[Annotated[str, matching(r"[\w.-]+:\d+", "an endpoint", "Write host:port.")]] = Field(min_length=1)
-    """The cluster's management addresses."""
-    organization: Word = "Root"
-    """The WEKA organization of the driver's user."""
-    scheme: Literal["https", "http"] = "https"
-    """Of the management endpoints."""
-
-
-class Filestore(Settings):
-    """A share of a Google Filestore instance."""
-
-    location: Word
-    """Its zone or region."""
-    instance: Word
-    """The instance's name."""
-    share: Word
-    """The file share's name."""
-    ip: Host
-    """The instance's address."""
+D = TypeVar("D", bound=CsiDriver)
 
 
 class Source(Settings):
@@ -58,6 +25,23 @@ class Source(Settings):
     """The only pools that can mount it; by default all can."""
     on_remove: OnRemove = "keep"
     """`delete` unprotects a volume's claims, never its files. For a class, a deleted claim's files go too."""
+
+    def _only_driver(self, interface: type[D], what: str) -> D:
+        """The one field that names a driver. There is no default: a guess would mount something else."""
+        given = [value for value in vars(self).values() if isinstance(value, interface)]
+        if len(given) != 1:
+            *others, last = self._driver_fields()
+            raise ValueError(f"{what} is one of {', '.join(others)} and {last}. Give exactly one.")
+        return given[0]
+
+    @classmethod
+    def _driver_fields(cls) -> list[str]:
+        """Their names, in quotes."""
+        names = []
+        for field in cls.model_fields.values():
+            if any(isinstance(each, type) and issubclass(each, CsiDriver) for each in get_args(field.annotation)):
+                names.append(f'"{field.alias}"')
+        return names
 
 
 class S3Address(Settings):
@@ -83,20 +67,13 @@ class Share(Source):
     s3: S3Address | None = None
     """Where the same files are served over S3, if they are."""
 
+    def driver(self) -> VolumeDriver:
+        return self._only_driver(VolumeDriver, "a volume")
+
     @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        if sum(map(bool, (self.nfs, self.weka, self.filestore))) != 1:
-            raise ValueError('a volume is one of "nfs", "weka" and "filestore". Give exactly one.')
+    def _has_one_driver(self) -> Self:
+        self.driver()
         return self
-
-
-class FilestoreClass(Settings):
-    """Each claim makes a Filestore instance, which is billed."""
-
-    tier: Word = "standard"
-    """Filestore's service tier."""
-    network: Word = "default"
-    """The VPC that the instances join."""
 
 
 class StorageClass(Source):
@@ -105,10 +82,12 @@ class StorageClass(Source):
     filestore: FilestoreClass | None = None
     """Each claim gets a Google Filestore instance."""
 
+    def driver(self) -> ClassDriver:
+        return self._only_driver(ClassDriver, "a class")
+
     @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        if sum(map(bool, (self.nfs, self.weka, self.filestore))) != 1:
-            raise ValueError('a class is one of "nfs", "weka" and "filestore". Give exactly one.')
+    def _has_one_driver(self) -> Self:
+        self.driver()
         return self
 
 

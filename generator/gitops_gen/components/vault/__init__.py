@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.components.backends.secrets import secrets_backend
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
-from gitops_gen.components.vault import delivery, reviewer
+from gitops_gen.components.vault import paths, reviewer
+from gitops_gen.components.vault.operator import VaultSecretsOperator
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.model.site import Environment
 from gitops_gen.model.units import CRDS_AND_ROLES, Chart
@@ -13,17 +15,19 @@ from gitops_gen.model.units import CRDS_AND_ROLES, Chart
 def build(settings: Vault, ctx: Context) -> None:
     place = "in the cluster, unsealed and" if settings.server else f"at {settings.address},"
     ctx.requires(f"Vault {place} set up by `gitops-gen vault apply {ctx.env.name}`")
-    if ctx.managed:
+    uses_operator = isinstance(secrets_backend(ctx.env), VaultSecretsOperator)
+    installs_operator = uses_operator and ctx.managed
+    if installs_operator:
         unit = ctx.unit(pod_security="baseline", needs=["vault-server", "vault-injector"])
         # Argo CD applies the chart's CRDs itself, so the hook that would upgrade them only slows each sync.
         ctx.install(unit, {"hooks": {"upgradeCRDs": {"enabled": False}}}, release="vso")
-    else:
+    elif uses_operator:
         ctx.requires("the Vault Secrets Operator")
     if reviewer.is_written(ctx.env, settings):
         # The operator's namespace is not ours to write in when the operator is not.
-        reviewer.add(unit if ctx.managed else ctx.unit(namespace=reviewer.NAME, pod_security="restricted"))
+        reviewer.add(unit if installs_operator else ctx.unit(namespace=reviewer.NAME, pod_security="restricted"))
     elif not settings.server:
-        mount = delivery.auth_mount_of(ctx.env, settings)
+        mount = paths.auth_mount_of(ctx.env, settings)
         ctx.requires(f"Vault's auth mount {mount}, able to check this cluster's tokens")
     if settings.server and settings.server.tls_secret and not settings.ca:
         ctx.refuse(("server", "tlsSecret"), 'pods must trust this certificate. Name its authority in "ca".')
@@ -45,4 +49,5 @@ COMPONENT = Component(
     namespace="vault-secrets-operator",
     chart=Chart("https://helm.releases.hashicorp.com", "vault-secrets-operator", "1.4.1", CRDS_AND_ROLES),
     implies=_implies,
+    backend=VaultSecretsOperator(),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.site import Environment
@@ -17,7 +17,7 @@ def inject(env: Environment, owner: str, pod: Manifest, files: Mapping[str, str]
     """Changes a pod template of an app. `files` has the key for each file below FOLDER."""
     settings = env.component(Vault)
     assert settings
-    spec, path = pod["spec"], delivery.path_of(env, owner)
+    spec, path = pod["spec"], paths.path_of(env, owner)
     says = {
         "agent-inject": "true",
         "agent-inject-containers": ",".join(containers),
@@ -28,11 +28,11 @@ def inject(env: Environment, owner: str, pod: Manifest, files: Mapping[str, str]
         # Said here too, since the injector may be the cluster's own.
         **{f"agent-{side}-cpu": CPU for side in ("requests", "limits")},
         **{f"agent-{side}-mem": MEMORY for side in ("requests", "limits")},
-        "service": delivery.address_of(env, settings),
-        "namespace": delivery.vault_namespace_of(env, settings),
-        "auth-path": f"auth/{delivery.auth_mount_of(env, settings)}",
-        "role": delivery.role_prefix(env) + owner,
-        "tls-secret": settings.ca and delivery.authority_secret(owner),
+        "service": paths.address_of(env, settings),
+        "namespace": paths.vault_namespace_of(env, settings),
+        "auth-path": f"auth/{paths.auth_mount_of(env, settings)}",
+        "role": paths.role_prefix(env) + owner,
+        "tls-secret": settings.ca and paths.authority_secret(owner),
         "ca-cert": settings.ca and "/vault/tls/ca.crt",
     }
     source = f"{path.mount}/data/{path.path}"

@@ -1,6 +1,6 @@
 """Refuses a layout in which two owners would have the same secrets without anybody having said so."""
 
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.model.secrets import SecretPath
 from gitops_gen.model.site import Environment, Site
@@ -28,7 +28,7 @@ def vault_of(env: Environment) -> object:
     """Equal for environments that use the same Vault."""
     if not (settings := env.component(Vault)):
         return None
-    return (settings.address or env.host.name).rstrip("/").lower(), delivery.vault_namespace_of(env, settings)
+    return (settings.address or env.host.name).rstrip("/").lower(), paths.vault_namespace_of(env, settings)
 
 
 def _share(site: Site, *paths: SecretPath) -> bool:

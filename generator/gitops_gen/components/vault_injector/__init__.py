@@ -5,7 +5,7 @@ from dataclasses import replace
 from gitops_gen.components import vault_server
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
-from gitops_gen.components.vault import agent, delivery
+from gitops_gen.components.vault import agent, paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.model.units import CLUSTER_ROLES, WEBHOOKS
 
@@ -26,7 +26,7 @@ def build(_: VaultInjector, ctx: Context) -> None:
     unit = ctx.unit(pod_security="baseline")
     injector = {
         "enabled": True,
-        "authPath": f"auth/{delivery.auth_mount_of(ctx.env, vault)}",
+        "authPath": f"auth/{paths.auth_mount_of(ctx.env, vault)}",
         # The chart's own limits are twice its requests, which the limit policy refuses.
         "agentDefaults": {
             "cpuRequest": agent.CPU,
@@ -39,7 +39,7 @@ def build(_: VaultInjector, ctx: Context) -> None:
     }
     values = {
         "global": {
-            "externalVaultAddr": delivery.address_of(ctx.env, vault),
+            "externalVaultAddr": paths.address_of(ctx.env, vault),
             "openshift": ctx.env.cluster.is_openshift,
         },
         "injector": injector,

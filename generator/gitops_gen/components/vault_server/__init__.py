@@ -3,7 +3,6 @@
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.storage import claims
-from gitops_gen.components.vault import delivery
 from gitops_gen.components.vault.settings import Server, Vault
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model.units import CLUSTER_ROLES, Chart
@@ -61,7 +60,7 @@ def _configuration(settings: Server) -> str:
         *_block('storage "raft"', 'path = "/vault/data"', *joins),
         'service_registration "kubernetes" {}',
         # The chart runs the whole as a template.
-        *delivery.literal(settings.seal).splitlines(),
+        *settings.seal.replace("{{", '{{ "{{" }}').splitlines(),
     ]
     return "\n".join(lines) + "\n"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from gitops_gen.build import cache
 from gitops_gen.clients import process, tools
 from gitops_gen.components.shared import rbac
-from gitops_gen.components.vault import delivery, reviewer
+from gitops_gen.components.vault import paths, reviewer
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
@@ -57,7 +57,7 @@ class Person:
         variables |= {tools.VARIABLE: str(tools.folder()), cache.VARIABLE: str(cache.folder(env.site.root))}
         variables["ARGOCD_KUBECONFIG"] = variables["KUBECONFIG"]
         if vault := env.component(Vault):
-            address = delivery.address_of(env, vault)
+            address = paths.address_of(env, vault)
             variables |= {"VAULT_ADDR": address, "VAULT_TOKEN": self.cluster.vault(address)}
             variables["VAULT_CACERT"] = variables["SSL_CERT_FILE"]
         return variables

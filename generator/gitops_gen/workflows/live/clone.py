@@ -15,7 +15,7 @@ from gitops_gen.argocd import argoproj
 from gitops_gen.clients import git_serving
 from gitops_gen.components import argocd
 from gitops_gen.components.shared import authorities
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.model.site import Environment
 
@@ -70,7 +70,7 @@ def private_hosts(env: Environment) -> set[str]:
     if mirrors.ca:
         addresses += mirrors.charts.values()
     if vault and vault.ca:
-        addresses.append(delivery.address_of(env, vault))
+        addresses.append(paths.address_of(env, vault))
     return {urlsplit(address).hostname or "" for address in addresses}
 
 

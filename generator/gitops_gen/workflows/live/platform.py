@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gitops_gen.components import argocd
 from gitops_gen.components.argocd import health_checks
-from gitops_gen.components.vault import delivery
+from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.kube import yaml
 from gitops_gen.model.lock import LOCK_FILE, Lock
@@ -25,7 +25,7 @@ def write(env: Environment, folder: Path) -> Environment:
     components: dict[str, object] = {"argocd": {"namespace": argocd.namespace_of(env), "healthChecks": checked}}
     vault, own = env.component(Vault), env.host.units.get("vault")
     if vault and not (own and own.chart):
-        address = delivery.address_of(env, vault)
+        address = paths.address_of(env, vault)
         components["vault"] = {"address": address, "authMount": "kubernetes-of-the-platform", "reviewer": False}
     site = {
         "apiVersion": env.site.header.api_version,

@@ -1,0 +1,66 @@
+"""What an operator must do to give an app or a component a database, with a schema and a user of its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gitops_gen.components import backends
+from gitops_gen.components.backends.database_settings import Database
+from gitops_gen.components.component import Backend
+from gitops_gen.components.context import Context
+from gitops_gen.kube.objects import FieldPath, Manifest
+from gitops_gen.model.site import Environment
+from gitops_gen.model.units import Unit
+
+_DEFAULT = "kubedb"
+
+
+@dataclass(frozen=True)
+class DatabaseRequest:
+    """One database of the app or component that `ctx` builds."""
+
+    ctx: Context
+    unit: Unit
+    settings: Database
+    at: FieldPath = ("database",)
+    restarts: Sequence[Manifest] = ()
+    """The workloads to roll when the user's password changes."""
+    restore_namespace: str | None = None
+    """The owner's namespace in the environment of `restoreFrom`; by default the unit's own."""
+    backup_readers: Manifest | None = None
+    """Selects the namespaces that may restore this database's backups, its own among them."""
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How pods in the database's namespace reach it."""
+
+    host: str
+    port: int
+    schema: str
+    user: str
+    user_secret: str
+    """It has the keys `password` and `url`."""
+    superuser_secret: str
+    """It has the keys `username` and `password`."""
+
+
+class DatabasesBackend(Backend, ABC):
+    api_group: str
+    """Of the objects that stand for its databases."""
+
+    @abstractmethod
+    def connection(self, request: DatabaseRequest) -> Connection:
+        """Adds nothing, so it may be asked before `add_database`."""
+
+    @abstractmethod
+    def add_database(self, request: DatabaseRequest) -> None:
+        """Adds the objects, or refuses. The database is ready after wave 0 of its unit, and restored after wave 1."""
+
+
+def databases_backend(env: Environment) -> DatabasesBackend:
+    """KubeDB wins wherever it is, since naming a second operator must never move a database that exists."""
+    named = backends.in_platform(env, DatabasesBackend)
+    if named and _DEFAULT not in env.platform:
+        return named[0]
+    return backends.of_component(_DEFAULT, DatabasesBackend)

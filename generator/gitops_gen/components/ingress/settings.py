@@ -1,0 +1,15 @@
+"""What site.yaml says about Ingresses."""
+
+from gitops_gen.components.component import PlatformSettings
+from gitops_gen.model.settings import ObjectName, QualifiedName
+
+
+class Ingress(PlatformSettings):
+    """How hosts are served."""
+
+    class_name: ObjectName | None = None
+    """The IngressClass; by default the cluster's default one."""
+    issuer: ObjectName | None = None
+    """A cert-manager ClusterIssuer. With it, every host gets a certificate."""
+    annotations: dict[QualifiedName, str] = {}
+    """For every Ingress."""

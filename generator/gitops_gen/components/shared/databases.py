@@ -1,0 +1,38 @@
+"""How any unit gets a database. Which operator runs it is the back end's matter: see `backends.databases`."""
+
+from gitops_gen.components.backends.database_settings import CatalogVersion, Database, DatabaseOptions
+from gitops_gen.components.backends.databases import Connection, DatabaseRequest, databases_backend
+from gitops_gen.model.site import Environment
+
+__all__ = [
+    "CatalogVersion",
+    "Connection",
+    "Database",
+    "DatabaseOptions",
+    "DatabaseRequest",
+    "add",
+    "connection",
+    "operator",
+]
+
+
+def add(request: DatabaseRequest) -> Connection:
+    """The database is ready after wave 0 of its unit, and restored after wave 1."""
+    ctx = request.ctx
+    backend = databases_backend(ctx.env)
+    if backend.component in ctx.env.platform:
+        request.unit.needs.add(backend.component)
+        backend.add_database(request)
+    elif not ctx.env.is_faulty(("platform", backend.component)):
+        ctx.refuse(request.at, f'"{ctx.name}" has a database. Add `{backend.component}: {{}}` to the platform.')
+    return backend.connection(request)
+
+
+def connection(request: DatabaseRequest) -> Connection:
+    """What `add` will return."""
+    return databases_backend(request.ctx.env).connection(request)
+
+
+def operator(env: Environment) -> str:
+    """The component that runs databases, for a component with one to imply."""
+    return databases_backend(env).component
