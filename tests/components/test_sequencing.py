@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitops_gen.argocd.waves import named_wave
 from gitops_gen.kube import yaml
 from gitops_gen.model import argo
 
@@ -49,7 +50,7 @@ def test_each_comes_no_earlier_than_what_it_waits_for(repo, is_kustomization):
     repo.site("platform: {vault: {address: 'https://vault.example.org'}}").app("a", APP).run("render")
     built = repo.built("a")
     wanted = {f"{each['kind']}/{each['metadata']['name']}": wave for each, wave in WAVES}
-    assert {name: argo.named_wave(built[name]) or 0 for name in wanted} == wanted
+    assert {name: named_wave(built[name]) or 0 for name in wanted} == wanted
     ignored = {"group": "apps", "kind": "Deployment", "name": "a-web", "jsonPointers": ["/spec/replicas"]}
     spec = repo.argo("a")["Application"]["spec"]
     assert spec["ignoreDifferences"] == [ignored]
@@ -59,7 +60,7 @@ def test_each_comes_no_earlier_than_what_it_waits_for(repo, is_kustomization):
 def test_an_object_of_the_charts_own_kind_comes_after_the_chart(repo):
     repo.write("issuer.yaml", yaml.dump(made("cert-manager.io/v1", "ClusterIssuer", "i", {})))
     repo.site("platform: {cert-manager: {manifests: [issuer.yaml]}}")
-    assert argo.named_wave(repo.objects("cert-manager")["ClusterIssuer/i"]) == 1
+    assert named_wave(repo.objects("cert-manager")["ClusterIssuer/i"]) == 1
 
 
 def test_a_claim_that_a_patch_gives_the_migration_comes_with_it(repo):
@@ -68,4 +69,4 @@ def test_a_claim_that_a_patch_gives_the_migration_comes_with_it(repo):
     repo.write("apps/a/own/claim.yaml", yaml.dump(made("v1", "PersistentVolumeClaim", "work", {})))
     repo.write("apps/a/patch.yaml", yaml.dump(patch))
     repo.site("platform: {vault: {address: 'https://vault.example.org'}}").app("a", APP + "patches: [patch.yaml]")
-    assert argo.named_wave(repo.objects("a")["PersistentVolumeClaim/work"]) == argo.BEFORE_ROLLOUT_WAVE
+    assert named_wave(repo.objects("a")["PersistentVolumeClaim/work"]) == argo.BEFORE_ROLLOUT_WAVE

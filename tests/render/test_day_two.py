@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitops_gen.argocd.waves import named_wave
 from gitops_gen.model import argo
 
 MIGRATING = """
@@ -36,7 +37,7 @@ def test_new_apps_and_projects_share_the_wave_that_the_root_does_not_await(examp
 def test_a_change_to_a_hook_alone_changes_an_object_that_comes_after_it(repo, changed):
     before, after = receipt(repo, MIGRATING), receipt(repo, changed)
     assert before["data"] != after["data"]
-    assert argo.named_wave(after) > argo.named_wave(repo.objects("a")["Job/a-migrate"])
+    assert named_wave(after) > named_wave(repo.objects("a")["Job/a-migrate"])
 
 
 def test_a_tag_that_a_workload_gets_too_leaves_the_receipt_alone(repo):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from gitops_gen.argocd.argoproj import TRACKING_ID
 from gitops_gen.build.builder import Builder
-from gitops_gen.changes.drift import TRACKING
 from gitops_gen.clients import loopback
 from gitops_gen.kube import objects, yaml
 from tests.support.builds import PVC, edited, made, marked
@@ -29,7 +29,7 @@ SECRET = made("v1/Secret", "stringData: {key: from-git}", "login", None)
 def tracked(manifest, application):
     group, kind, namespace, name = objects.identity(manifest)
     annotations = manifest["metadata"].get("annotations", {}) | {
-        TRACKING: f"{application}:{group}/{kind}:{namespace}/{name}"
+        TRACKING_ID: f"{application}:{group}/{kind}:{namespace}/{name}"
     }
     return manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}}
 
@@ -106,7 +106,7 @@ def test_missing_and_leftover_objects_are_found(site, kubectl):
     extra = [tracked(claims[0], "drift-shop"), tracked(marked(claims[1]), "drift-gone"), tracked(claims[2], "theirs")]
     kubectl.apply([*extra, claims[3], copy])
     found = drift(site)
-    kubectl.run("annotate", "pvc", "--all", WEB[1], f"{TRACKING}-")
+    kubectl.run("annotate", "pvc", "--all", WEB[1], f"{TRACKING_ID}-")
     assert {name.rpartition("/")[2]: (each["action"], each["risk"]) for name, each in found.items()} == {
         "shop-web": ("add", "none"),
         "old": ("remove", "destructive"),

@@ -1,126 +1,108 @@
-"""What an AppProject permits, decided as Argo CD decides it, quirks included."""
+"""What an AppProject permits. Argo CD refuses to sync the rest, and does not see it, so it cannot prune it either."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
 
+from gitops_gen.argocd import globs
+from gitops_gen.argocd.destinations import Destination
 from gitops_gen.kube.fields import get_list, get_str, get_strings
 from gitops_gen.kube.objects import Identity, Manifest
 
-_SSH = re.compile(r"(ssh://)?[^/:]*@[^@]+")
-_GLOB_PART = re.compile(r"(?s)\*+|\\.|\[!?[^\]]+\]|.")
+DEFAULT_PROJECT = "default"
+"""The project that Argo CD makes itself, which starts out permitting everything."""
+
+_SSH_ADDRESS = re.compile(r"(ssh://)?[^/:]*@[^@]+")
+_UNLISTED = "\0"  # stands for any address or name that no entry spells out
 
 
-class Destination(NamedTuple):
-    """A cluster. An Application gives one of the two, and Argo CD looks up the other; it is empty where we cannot."""
-
-    server: str
-    name: str
+def project_of(application: object) -> str:
+    return get_str(application, "spec", "project") or DEFAULT_PROJECT
 
 
 @dataclass
 class Permissions:
     spec: Manifest
 
-    def source(self, address: str) -> bool:
+    def permits_source(self, address: str) -> bool:
         """A negation that does not match permits, so a list of negations permits all the rest."""
-        address, permitted = normalise(address), False
+        is_permitted = False
         for entry in get_strings(self.spec, "sourceRepos"):
-            pattern = "!" + normalise(entry[1:]) if entry.startswith("!") else normalise(entry)
-            if _passes(pattern, address, "/"):
-                permitted = True
-            elif entry.startswith("!"):
+            is_negation = entry.startswith("!")
+            pattern = "!" + _normalised(entry[1:]) if is_negation else _normalised(entry)
+            if _passes(pattern, _normalised(address), separator="/"):
+                is_permitted = True
+            elif is_negation:
                 return False
-        return permitted
+        return is_permitted
 
-    def destination(self, cluster: Destination, namespace: str) -> bool | None:
+    def permits_destination(self, cluster: Destination, namespace: str) -> bool | None:
         """None if that depends on the half of the cluster's identity that only Argo CD knows."""
-        entries = get_list(self.spec, "destinations")
-        servers, names = (
-            [known] if known else {"\0", *(get_str(entry, key).lstrip("!") or "\0" for entry in entries)}
-            for key, known in cluster._asdict().items()
-        )
-        verdicts = {_reaches(entries, Destination(server, name), namespace) for server in servers for name in names}
-        return verdicts.pop() if len(verdicts) == 1 else None
+        servers = {cluster.server} if cluster.server else self._candidates("server")
+        names = {cluster.name} if cluster.name else self._candidates("name")
+        answers = set()
+        for server in servers:
+            for name in names:
+                answers.add(self._permits_exactly(Destination(server, name), namespace))
+        return answers.pop() if len(answers) == 1 else None
 
-    def kind(self, identity: Identity) -> bool:
+    def permits_kind(self, identity: Identity) -> bool:
         """Without an allow-list every namespaced kind is permitted, and no cluster-scoped one."""
         scope = "namespace" if identity.namespace else "cluster"
-        allowed, denied = f"{scope}ResourceWhitelist", f"{scope}ResourceBlacklist"
-        is_open = bool(identity.namespace) and self.spec.get(allowed) is None
-        return (is_open or self._lists(allowed, identity)) and not self._lists(denied, identity)
+        allow_list, deny_list = f"{scope}ResourceWhitelist", f"{scope}ResourceBlacklist"
+        if self._lists(deny_list, identity):
+            return False
+        if identity.namespace and self.spec.get(allow_list) is None:
+            return True
+        return self._lists(allow_list, identity)
 
-    def source_namespace(self, namespace: str) -> bool:
+    def permits_applications_in(self, namespace: str) -> bool:
         """An entry between slashes is a regular expression, which is taken to match."""
-        return any(
-            each.startswith("/") or matches(each, namespace) for each in get_strings(self.spec, "sourceNamespaces")
-        )
+        entries = get_strings(self.spec, "sourceNamespaces")
+        return any(entry.startswith("/") or globs.matches(entry, namespace) for entry in entries)
 
-    def _lists(self, key: str, identity: Identity) -> bool:
-        return any(
-            matches(get_str(entry, "kind"), identity.kind)
-            and matches(get_str(entry, "group"), identity.group)
-            and (bool(identity.namespace) or matches(get_str(entry, "name") or "*", identity.name))
-            for entry in get_list(self.spec, key)
-        )
+    def _candidates(self, field: str) -> set[str]:
+        """The values of an unknown `server` or `name` that could each give another answer."""
+        listed = {get_str(entry, field).lstrip("!") for entry in get_list(self.spec, "destinations")}
+        return (listed - {""}) | {_UNLISTED}
+
+    def _permits_exactly(self, cluster: Destination, namespace: str) -> bool:
+        is_permitted = False
+        for entry in get_list(self.spec, "destinations"):
+            server, name, namespaces = get_str(entry, "server"), get_str(entry, "name"), get_str(entry, "namespace")
+            server_passes, name_passes = _passes(server, cluster.server), _passes(name, cluster.name)
+            namespace_passes = _passes(namespaces, namespace)
+            if (server_passes or name_passes) and namespace_passes:
+                is_permitted = True
+                continue
+            # A negation that matches overrides every other entry, but each field's on its own terms.
+            denies_name = name.startswith("!") and not name_passes
+            denies_server = server.startswith("!") and not server_passes and namespace_passes
+            denies_namespace = namespaces.startswith("!") and not namespace_passes and server_passes
+            if denies_name or denies_server or denies_namespace:
+                return False
+        return is_permitted
+
+    def _lists(self, field: str, identity: Identity) -> bool:
+        for entry in get_list(self.spec, field):
+            kind_matches = globs.matches(get_str(entry, "kind"), identity.kind)
+            group_matches = globs.matches(get_str(entry, "group"), identity.group)
+            # Only the lists of cluster-scoped kinds can narrow an entry to a name.
+            name_matches = bool(identity.namespace) or globs.matches(get_str(entry, "name") or "*", identity.name)
+            if kind_matches and group_matches and name_matches:
+                return True
+        return False
 
 
-def normalise(address: str) -> str:
+def _normalised(address: str) -> str:
     """A trailing slash, the scheme and SSH against HTTPS all still tell two addresses apart."""
     address = address.strip().lower()
-    if _SSH.fullmatch(address) and not address.startswith("ssh://"):
+    if _SSH_ADDRESS.fullmatch(address) and not address.startswith("ssh://"):
         address = address.replace(":", "/", 1)
     # It passes through a URL parser, which escapes braces; so they offer no alternatives here.
     return address.removesuffix(".git").removeprefix("ssh://").replace("{", "%7B").replace("}", "%7D")
 
 
-def matches(pattern: str, value: str, separator: str = "") -> bool:
-    compiled = glob(pattern, separator)
-    return bool(compiled and compiled.fullmatch(value))
-
-
-@lru_cache(maxsize=4096)
-def glob(pattern: str, separator: str = "") -> re.Pattern[str] | None:
-    """`*` and `?` stop at the separator and `**` does not. None for a malformed pattern, which matches nothing."""
-    one, parts, depth = f"[^{separator}]" if separator else ".", [], 0
-    for part in _GLOB_PART.findall(pattern):
-        if part == "[":
-            return None
-        if part[0] == "*":
-            parts.append(f"{one}*" if part == "*" else ".*")
-        elif part[0] == "[":
-            members = re.escape(part[1:-1].removeprefix("!")).replace(r"\-", "-", 1)
-            parts.append(f"[{'^' * part.startswith('[!')}{members}]")
-        elif part == "{" or (depth and part in ",}"):
-            parts.append({"{": "(?:", ",": "|", "}": ")"}[part])
-            depth += {"{": 1, ",": 0, "}": -1}[part]
-        else:
-            parts.append(one if part == "?" else re.escape(part[-1]))
-    try:
-        return re.compile("".join(parts), re.DOTALL)
-    except (re.error, RecursionError):
-        return None
-
-
 def _passes(pattern: str, value: str, separator: str = "") -> bool:
     if pattern.startswith("!"):
-        return not matches(pattern[1:], value, separator)
-    return pattern == "*" or matches(pattern, value, separator)
-
-
-def _reaches(entries: list[Any], cluster: Destination, namespace: str) -> bool:
-    permitted = False
-    for entry in entries:
-        patterns = [get_str(entry, key) for key in ("server", "name", "namespace")]
-        by_server, by_name, in_namespace = map(_passes, patterns, (*cluster, namespace))
-        no_server, no_name, no_namespace = (pattern.startswith("!") for pattern in patterns)
-        if (by_server or by_name) and in_namespace:
-            permitted = True
-        elif (
-            (no_name and not by_name)
-            or (no_server and not by_server and in_namespace)
-            or (no_namespace and not in_namespace and by_server)
-        ):
-            return False
-    return permitted
+        return not globs.matches(pattern[1:], value, separator)
+    return pattern == "*" or globs.matches(pattern, value, separator)

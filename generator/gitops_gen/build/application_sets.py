@@ -9,7 +9,7 @@ from typing import Any
 from gitops_gen.argocd import argoproj
 from gitops_gen.build import chart_store, templates
 from gitops_gen.build.checkout import SourceUnavailable, is_under, join, refusal
-from gitops_gen.build.sources import Planner
+from gitops_gen.build.planning import Planner
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Resource

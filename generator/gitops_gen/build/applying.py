@@ -2,47 +2,27 @@
 
 from collections.abc import Iterable
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, hooks, waves
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.kube.scopes import CLUSTER_SCOPED
 
-_PHASES = {
-    "pre-install": "PreSync",
-    "pre-upgrade": "PreSync",
-    "post-install": "PostSync",
-    "post-upgrade": "PostSync",
-    "pre-delete": "PreDelete",
-    "post-delete": "PostDelete",
-}
-_DELETE_POLICIES = {
-    "before-hook-creation": "BeforeHookCreation",
-    "hook-succeeded": "HookSucceeded",
-    "hook-failed": "HookFailed",
-}
 _NAMESPACED_DESPITE_NAME = ("Cluster", "ClusterClass", "ClusterServiceVersion", "ClusterDeployment", "ClusterPool")
 
 
-def with_hooks_mapped(manifest: Manifest) -> Manifest | None:
-    """A Helm hook with the Argo CD annotations that it counts as. None for what is never applied, such as a test."""
-    annotations = dig(manifest, "metadata", "annotations")
-    if not isinstance(annotations, dict):
+def with_helm_hook_translated(manifest: Manifest) -> Manifest | None:
+    """Adds to a Helm hook the Argo CD annotations that it counts as. None for one that never runs, such as a test."""
+    if not hooks.is_helm_hook(manifest):
         return manifest
-    if argoproj.HOOK in annotations or annotations.get("helm.sh/hook", "crd-install") == "crd-install":
-        return None if annotations.get(argoproj.HOOK) == "Skip" else manifest
-    if not (phases := _translate(annotations["helm.sh/hook"], _PHASES)):
+    if not hooks.phases(manifest):
         return None
-    mapped = {
-        argoproj.HOOK: phases,
-        f"{argoproj.HOOK}-delete-policy": _translate(annotations.get("helm.sh/hook-delete-policy"), _DELETE_POLICIES),
-        argoproj.WAVE: weight if (weight := str(annotations.get("helm.sh/hook-weight"))).lstrip("-").isdigit() else "",
-    }
-    annotations = {key: value for key, value in mapped.items() if value} | annotations
-    return manifest | {"metadata": manifest["metadata"] | {"annotations": annotations}}
-
-
-def _translate(listed: object, words: dict[str, str]) -> str:
-    return ",".join(dict.fromkeys(words[word] for each in str(listed).split(",") if (word := each.strip()) in words))
+    added = {argoproj.HOOK: ",".join(hooks.phases(manifest))}
+    if policies := hooks.helm_delete_policies(manifest):
+        added[argoproj.HOOK_DELETE_POLICY] = ",".join(policies)
+    if (wave := waves.named_wave(manifest)) is not None:
+        added[argoproj.WAVE] = str(wave)
+    metadata = manifest["metadata"]
+    return manifest | {"metadata": metadata | {"annotations": added | metadata["annotations"]}}
 
 
 class Scopes:

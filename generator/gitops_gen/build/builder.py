@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from gitops_gen.argocd import versions
-from gitops_gen.build import applying, cache, directories, discovery, helm_majors, plans, sources
+from gitops_gen.argocd import sources, versions
+from gitops_gen.build import applying, cache, directories, discovery, helm_majors, planning, plans
 from gitops_gen.build.chart_store import ChartStore
 from gitops_gen.build.checkout import Checkout, SourceUnavailable
 from gitops_gen.build.kustomize_inputs import Scanner
@@ -109,12 +109,12 @@ class Builder:
 
     def _planner(
         self, version: str, repositories: Collection[str], helm_major: int | None, *, guess: bool
-    ) -> sources.Planner:
-        return sources.Planner(
+    ) -> planning.Planner:
+        return planning.Planner(
             self.checkout, self.scanner, self.store, version, self.allow_remote, repositories, guess, helm_major
         )
 
-    def _walk(self, planner: sources.Planner, build: Build, changed: Collection[str] | None) -> Walk:
+    def _walk(self, planner: planning.Planner, build: Build, changed: Collection[str] | None) -> Walk:
         return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed)
 
 

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from gitops_gen.argocd import versions
-from gitops_gen.build import sources
+from gitops_gen.argocd import sources, versions
 from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import Manifest, dig
 

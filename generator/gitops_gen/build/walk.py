@@ -8,19 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from gitops_gen.build import application_sets, applying, cache, helm_majors, plans, sources
+from gitops_gen.argocd import argoproj, destinations, hooks, sources
+from gitops_gen.build import application_sets, applying, cache, helm_majors, planning, plans
 from gitops_gen.build.checkout import SourceUnavailable
 from gitops_gen.build.plans import Output, SourcePlan
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects
-from gitops_gen.kube.objects import dig
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.findings import Finding, Unchecked
 from gitops_gen.model.units import ReviewCopy
 
 _MAX_LEVELS = 10
 _HOLDS_APPLICATIONS = re.compile(rb"""kind"?: *["']?Application""")
-_APPLICATION, _SET = ("argoproj.io", "Application"), ("argoproj.io", "ApplicationSet")
 
 
 @dataclass(eq=False)
@@ -40,7 +39,7 @@ class Task:
 class Walk:
     """One build: level by level, the Applications of a level side by side."""
 
-    planner: sources.Planner
+    planner: planning.Planner
     builds: cache.Builds
     scopes: applying.Scopes
     copy: ReviewCopy
@@ -75,9 +74,9 @@ class Walk:
 
     def children(self, resource: Resource, parent: Application | None, *, moved: bool) -> Iterable[Task]:
         kind, sample = objects.group_kind(resource.manifest), False
-        manifests = [resource.manifest] if kind == _APPLICATION else []
+        manifests = [resource.manifest] if kind == argoproj.APPLICATION else []
         moved = moved or resource.origin.file in (self.changed or ())
-        if kind == _SET:
+        if kind == argoproj.APPLICATION_SET:
             sample = application_sets.is_for_merge_requests(resource.manifest)
             moved = moved or not sample  # its generators may read any file
             try:
@@ -88,9 +87,8 @@ class Walk:
                 self.build.faults.unchecked.append(Unchecked(str(resource.id), str(reason)))
         for manifest in manifests:
             name = objects.identity(manifest).name
-            if (
-                key := json.dumps([name, manifest.get("spec")], sort_keys=True)
-            ) not in self.seen:  # a root holds itself
+            key = json.dumps([name, manifest.get("spec")], sort_keys=True)
+            if key not in self.seen:  # a root holds itself
                 self.seen.add(key)
                 child = Application(name, manifest, resource.origin, parent=parent, sample=sample)
                 yield Task(child, [partial(self.planner.plan, child, each) for each in sources.of(manifest)], moved)
@@ -130,8 +128,14 @@ class Walk:
             plan.chart.defaults, plan.chart.mentions = output.chart_defaults, output.chart_mentions
             plan.chart.unstable = output.chart_unstable
         for data, origin in output.documents:
-            if manifest := applying.with_hooks_mapped(data):
-                task.application.resources.append(Resource(manifest, origin, plan.chart.name if plan.chart else None))
+            manifest = applying.with_helm_hook_translated(data)
+            if not manifest:
+                continue
+            resource = Resource(manifest, origin, plan.chart.name if plan.chart else None)
+            if hooks.is_skipped(manifest) and not hooks.is_hook(manifest):
+                task.application.marked_skip.append(resource)
+            else:
+                task.application.resources.append(resource)
 
     def _run(self, plan: SourcePlan) -> Output:
         if plan.settings is None:
@@ -152,11 +156,9 @@ class Walk:
         scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
         for task in self.tasks:
             application = task.application
-            default = str(dig(application.manifest, "spec", "destination", "namespace", default=namespace))
-            application.resources = [
-                Resource(scopes.placed(each.manifest, default), each.origin, each.chart)
-                for each in application.resources
-            ]
+            default_namespace = destinations.namespace_of(application.manifest) or namespace
+            application.resources = self._placed(application.resources, default_namespace)
+            application.marked_skip = self._placed(application.marked_skip, default_namespace)
             self.build.applications.append(application)
             faults.findings += [plans.failure(problem, application.name) for problem in task.problems]
             faults.findings += [
@@ -171,6 +173,9 @@ class Walk:
                 self._unchecked(application, reason)
         self.build.helm_major = self.planner.helm_major or self.build.helm_major
         return self.build
+
+    def _placed(self, resources: list[Resource], namespace: str) -> list[Resource]:
+        return [Resource(self.scopes.placed(each.manifest, namespace), each.origin, each.chart) for each in resources]
 
     def _adopt(self) -> None:
         """An Application that was first met as a file of a path belongs to the Application that syncs that file."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, automation, destinations, hooks, sources
 from gitops_gen.changes import effects, fields, judging, needs, owned, protection
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
@@ -48,7 +48,7 @@ class Pairing:
         self.unchecked += [
             Unchecked(str(key.id), f"what differs between its revisions {old} and {new} was not compared.")
             for key in found
-            if key.id[:2] == ("argoproj.io", "Application") and key in self.old and key in self.new
+            if key.id[:2] == argoproj.APPLICATION and key in self.old and key in self.new
             for _, old, new in owned.moved_revisions(self.old[key].manifest, self.new[key].manifest)
         ]
 
@@ -88,8 +88,13 @@ class Pairing:
         for key, change in found.items():
             if not (hook := self.new.get(key)) or not hook.is_hook:
                 continue
-            name, is_automated = hook.application.name, protection.automation(hook.application.manifest) is not None
-            if is_automated and hook.application.complete and name not in syncing and _runs_in_a_sync(hook):
+            name, is_automated = hook.application.name, automation.is_automated(hook.application.manifest)
+            if (
+                is_automated
+                and hook.application.complete
+                and name not in syncing
+                and hooks.runs_in_a_sync(hook.manifest)
+            ):
                 idle = f"This does not run: Argo CD compares no hook, and nothing else in {name} changes."
                 change.reason = f"{idle} Sync it by hand, or change another of its objects. Then: {change.reason}"
                 change.noise = False
@@ -127,24 +132,13 @@ class Pairing:
             risk, reason = Risk.DISRUPTIVE, f"{reason} It stands for review copies, whose data is disposable."
         # An Application's own spec is applied by its parent; only its charts wait for its sync.
         waits = not each.child or any(delta.path[0] == "charts" for delta in deltas)
-        if (
-            action != "remove"
-            and waits
-            and application.manifest
-            and protection.automation(application.manifest) is None
-        ):
+        if action != "remove" and waits and application.manifest and not automation.is_automated(application.manifest):
             reason += f" It waits until a person syncs {application.name}."
         shown = [self.redactor.field(delta, each.manifest, *former) for delta in deltas]
         noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
         change = Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
         change.restarts = tuple(map(str, verdict.restarts))
         return change
-
-
-def _runs_in_a_sync(hook: Owned) -> bool:
-    """Unlike a test or a delete hook."""
-    phases = hook.annotation(argoproj.HOOK) or hook.annotation("helm.sh/hook")
-    return any(phase.strip().endswith(("Sync", "-install", "-upgrade")) for phase in phases.split(","))
 
 
 def _unrendered(old: Owned, new: Owned, deltas: list[Delta]) -> Iterator[Effect]:
@@ -159,10 +153,8 @@ def _unrendered(old: Owned, new: Owned, deltas: list[Delta]) -> Iterator[Effect]
 
 def _place(application: Application) -> tuple[object, ...]:
     """What decides where a chart's objects go, and what they are called."""
-    spec = dig(application.manifest, "spec")
-    releases = [dig(each, "helm", "releaseName", default=application.name) for each in owned.sources(spec)]
-    named = {str(release) for release in releases} - {application.name}
-    return owned.cluster_of(application), dig(spec, "destination", "namespace"), named
+    releases = {sources.release_name(source, application.name) for source in sources.of(application.manifest)}
+    return owned.cluster_of(application), destinations.namespace_of(application.manifest), releases - {application.name}
 
 
 def _depends_on_others(key: Key, change: Change) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitops_gen.argocd import ignored
+from gitops_gen.argocd import ignored, tracking
 from gitops_gen.changes import effects, fields, judging, managers, owned, protection
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
@@ -12,14 +12,12 @@ from gitops_gen.changes.redaction import LAST_APPLIED, Redactor
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.changes import Action, Change, Field, Risk
 
-TRACKING = "argocd.argoproj.io/tracking-id"
-
 _BOOKKEEPING = (
     *(("status",), ("metadata", "managedFields"), ("metadata", "generation"), ("metadata", "resourceVersion")),
-    *(("metadata", "annotations", name) for name in (TRACKING, LAST_APPLIED, "argocd.argoproj.io/installation-id")),
+    *(("metadata", "annotations", name) for name in (*tracking.ANNOTATIONS, LAST_APPLIED)),
     ("metadata", "annotations", "deprecated.daemonset.template.generation"),
 )
-_TRACKING_LABEL = ("metadata", "labels", "app.kubernetes.io/instance")
+_TRACKING_LABEL = ("metadata", "labels", tracking.LABEL)
 
 
 @dataclass
@@ -33,7 +31,7 @@ class Drift:
         return self._change(wanted, "add", verdict.risk, f"It is in Git, but not in the cluster. {verdict.reason}")
 
     def leftover(self, live: Owned) -> Change:
-        if "pruning" in protection.guards(live):
+        if protection.is_safe_from_pruning(live):
             return self._change(live, "remove", Risk.NONE, "It is no longer in Git, and is protected from pruning.")
         lost = effects.verdict(judging.loss(live, self.cluster), "")
         outcome = f"If it is pruned: {lost.reason}" if lost.reason else ""
@@ -82,7 +80,7 @@ class Drift:
 
 
 def _heeded(deltas: Iterable[Delta], wanted: Owned, live: Manifest) -> list[Delta]:
-    trusted = set(ignored.listed(ignored.rules(wanted.application.manifest, wanted.id), "managedFieldsManagers"))
+    trusted = set(ignored.managers(ignored.rules(wanted.application.manifest, wanted.id)))
     skipped = [*_BOOKKEEPING, *([] if dig(wanted.manifest, *_TRACKING_LABEL) else [_TRACKING_LABEL])]
     if wanted.manifest.get("aggregationRule"):  # a controller fills these in
         skipped.append(("rules",))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.argocd import ignored
+from gitops_gen.argocd import hooks, ignored
+from gitops_gen.argocd.sync_options import SyncOptions, recreates
 from gitops_gen.changes import effects, fields, protection, rules  # noqa: F401 (it registers the rules)
 from gitops_gen.changes.effects import Edit, Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
@@ -32,7 +33,7 @@ def update(old: Owned, new: Owned, deltas: list[Delta], cluster: TargetCluster) 
     edit = Edit(new.id, old.manifest, new.manifest, deltas, cluster)
     if ignoring := ignored.rules(new.application.manifest, new.id):
         heeded = _edit(new, ignored.without(old.manifest, ignoring), ignored.without(new.manifest, ignoring), cluster)
-        respected = protection.option(new, "RespectIgnoreDifferences") == "true"
+        respected = SyncOptions(new.application.manifest).respect_ignore_differences
         if respected and not heeded.deltas:
             yield Effect(Risk.NONE, _NEVER_APPLIED)
             return
@@ -55,11 +56,11 @@ def is_noise(verdict: Effect, owned: Owned) -> bool:
 
 def _applied(old: Owned, new: Owned, edit: Edit) -> list[Effect]:
     if new.is_hook and new.id.kind in ("Job", "Pod"):
-        return [Effect(Risk.RESTART, "This hook is recreated, and runs at the next sync.")]
+        when = "at the next sync" if hooks.runs_in_a_sync(new.manifest) else "in no sync that succeeds"
+        return [Effect(Risk.RESTART, f"This hook is recreated, and runs {when}.")]
     found = list(effects.updated.effects(edit))
-    forced = protection.option(new, "Force") == "true"
     refused = any(effect.risk == Risk.BLOCKED for effect in found)
-    if new.is_hook or (forced and (refused or protection.option(new, "Replace") == "true")):
+    if new.is_hook or recreates(new.application.manifest, old.manifest, new.manifest, is_refused=refused):
         cause = "As a hook" if new.is_hook else "With Force=true"
         risk = Risk.RESTART if new.id.kind == "Job" else Risk.NONE
         return [Effect(risk, f"{cause} it is deleted and created again.", always_said=True), *loss(old, edit.cluster)]

@@ -8,12 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import destinations, hooks, sources
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model.built import Application, Build
-
-DEFAULT_BRANCHES = frozenset(("HEAD", "main", "master"))
 
 _HELM_VALUES = ("values", "valuesObject", "parameters")
 _LIKENESSES: tuple[Callable[["Owned"], object], ...] = (
@@ -44,7 +42,7 @@ class Owned:
 
     @property
     def is_hook(self) -> bool:
-        return self.annotation(argoproj.HOOK) not in ("", "Skip") or bool(self.annotation("helm.sh/hook"))
+        return hooks.is_hook(self.manifest)
 
 
 def paired(base: Build, head: Build) -> tuple[dict[Key, Owned], dict[Key, Owned]]:
@@ -101,13 +99,8 @@ def definition(application: Application) -> Identity:
 
 
 def cluster_of(application: Application) -> str:
-    destination = dig(application.manifest, "spec", "destination")
-    return cluster_named(str(dig(destination, "server") or dig(destination, "name") or ""))
-
-
-def cluster_named(address: str) -> str:
     """Empty for the cluster that Argo CD runs in."""
-    return "" if address.rstrip("/") in (argoproj.IN_CLUSTER, "in-cluster") else address.rstrip("/")
+    return destinations.cluster_of(application.manifest).key
 
 
 def comparable(manifest: Manifest, child: Application | None = None) -> Manifest:
@@ -119,9 +112,9 @@ def comparable(manifest: Manifest, child: Application | None = None) -> Manifest
     if not child or not child.charts:
         return manifest
     manifest = copy.deepcopy(manifest)
-    spec = dig(manifest, "spec", "template", "spec") or manifest.get("spec")
+    declaration = dig(manifest, "spec", "template") or manifest
     charts = {use.name: {"version": use.version, "values": use.values} for use in child.charts}
-    for source in sources(spec):
+    for source in sources.of(declaration):
         if source.get("chart"):
             source.pop("targetRevision", None)
         if isinstance(helm := source.get("helm"), dict):
@@ -132,16 +125,11 @@ def comparable(manifest: Manifest, child: Application | None = None) -> Manifest
     return manifest | {"charts": charts}
 
 
-def sources(spec: object) -> list[Manifest]:
-    listed = dig(spec, "sources") or [dig(spec, "source")]
-    return [source for source in listed if isinstance(source, dict)] if isinstance(listed, list) else []
-
-
 def moved_revisions(before: Manifest, after: Manifest) -> Iterator[tuple[Manifest, str, str]]:
     """Each Git source of an Application that follows another revision, with the old and the new one."""
-    followed = {(str(each.get("repoURL")), str(each.get("path"))): each for each in sources(before.get("spec"))}
-    for source in sources(after.get("spec")):
+    followed = {(str(each.get("repoURL")), str(each.get("path"))): each for each in sources.of(before)}
+    for source in sources.of(after):
         former = followed.get((str(source.get("repoURL")), str(source.get("path"))), source)
-        old, new = (str(each.get("targetRevision") or "HEAD") for each in (former, source))
-        if old != new and not source.get("chart") and not {old, new} <= DEFAULT_BRANCHES:
+        old, new = sources.revision(former), sources.revision(source)
+        if old != new and not source.get("chart") and not {old, new} <= sources.DEFAULT_BRANCHES:
             yield source, old, new

@@ -1,18 +1,33 @@
-"""Whether Argo CD deletes an object that its Application no longer holds.
+"""Puts into words what Argo CD does with an object that its Application no longer holds. `argocd.deletion` decides."""
 
-Pruning and cascade deletion are separate paths with separate options. Argo CD reads both from the live object, so
-only what the base had counts.
-"""
+from typing import Literal, NamedTuple
 
-from dataclasses import replace
-from typing import Any, Literal, NamedTuple
-
-from gitops_gen.argocd import argoproj
-from gitops_gen.changes.owned import Owned, cluster_of
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.argocd import deletion
+from gitops_gen.argocd.deletion import Cascade, Pruning
+from gitops_gen.changes.owned import Owned
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application
 
 CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+
+_PRUNING = {
+    Pruning.PRUNED: "It is pruned.",
+    Pruning.AFTER_CONFIRMATION: "It is pruned once a person confirms; until then the sync waits.",
+    Pruning.AT_MANUAL_SYNC: "It is deleted once a person syncs {application} with pruning.",
+    Pruning.IF_TRACKED: "It is no longer in Git. Argo CD prunes a CRD only if it tracks it, which is rare.",
+    Pruning.ASSUMED: "It is deleted, assuming that its Application prunes.",
+    Pruning.PROTECTED: "Left behind: it is protected from pruning.",
+    Pruning.HOOK: "This hook no longer runs.",
+    Pruning.OTHER_CLUSTER: "Left behind: {application} no longer looks at this cluster.",
+    Pruning.SWITCHED_OFF: "Left behind: {application} does not prune.",
+}
+_CASCADE = {
+    Cascade.DELETED: "It is deleted with its Application, {application}.",
+    Cascade.AFTER_CONFIRMATION: "It is deleted with its Application, {application}, once a person confirms.",
+    Cascade.NO_FINALIZER: "Left behind: {application} has no finalizer, so its objects outlive it.",
+    Cascade.PROTECTED: "Left behind: it is protected from cascade deletion.",
+    Cascade.CRD: "Left behind: cascade deletion skips CRDs.",
+}
 
 
 class Fate(NamedTuple):
@@ -22,70 +37,35 @@ class Fate(NamedTuple):
     """It was meant to go, and stays because Argo CD has lost sight of it; "perhaps" if that is a race."""
 
 
-def automation(application: Manifest | None) -> Any:
-    """The settings of automatic sync; None if a person syncs."""
-    automated = dig(application, "spec", "syncPolicy", "automated")
-    return None if dig(automated, "enabled") is False else automated
-
-
-def cascades(application: Manifest | None) -> bool:
-    """Whether deleting an Application, or an ApplicationSet, deletes what it syncs."""
-    if dig(application, "kind") == "ApplicationSet":
-        return not dig(application, "spec", "syncPolicy", "preserveResourcesOnDeletion")
-    return argoproj.FINALIZER in str(dig(application, "metadata", "finalizers"))
-
-
-def option(owned: Owned, name: str) -> str | None:
-    """A sync option of the object, or else of its Application."""
-    shared = dig(owned.application.manifest, "spec", "syncPolicy", "syncOptions")
-    written = [
-        *owned.annotation(argoproj.SYNC_OPTIONS).split(","),
-        *(map(str, shared) if isinstance(shared, list) else ()),
-    ]
-    pairs = (each.strip().partition("=") for each in written)
-    return next((value for key, _, value in pairs if key == name), None)
+def is_safe_from_pruning(owned: Owned) -> bool:
+    return deletion.is_safe_from_pruning(owned.application.manifest, owned.manifest)
 
 
 def guards(owned: Owned) -> set[str]:
-    """The ways of deletion that the object is safe from."""
-    kept = option(owned, "Delete") == "false" or owned.annotation("helm.sh/resource-policy") == "keep"
-    return {way for way, safe in (("pruning", option(owned, "Prune") == "false"), ("cascade deletion", kept)) if safe}
+    """The ways of deletion that the object is safe from, as messages name them."""
+    ways = set()
+    if is_safe_from_pruning(owned):
+        ways.add("pruning")
+    if deletion.is_safe_from_cascade(owned.application.manifest, owned.manifest):
+        ways.add("cascade deletion")
+    return ways
 
 
 def pruning(owned: Owned, successor: Application) -> Fate:
     """The fate of an object whose Application lives on."""
-    # What the Application sets for all its objects may change before or after the sync starts.
-    if "pruning" in guards(owned) & guards(replace(owned, application=successor)):
-        return Fate(False, "Left behind: it is protected from pruning.")
-    if owned.is_hook:
-        return Fate(False, "This hook no longer runs.")
-    if not successor.manifest:
-        return Fate(True, "It is deleted, assuming that its Application prunes.")
-    if cluster_of(successor) != cluster_of(owned.application):
-        return Fate(False, f"Left behind: {successor.name} no longer looks at this cluster.")
-    policies = [automation(each.manifest) for each in (owned.application, successor)]
-    if not any(dig(policy, "prune") for policy in policies):
-        if policies[-1] is not None:
-            return Fate(False, f"Left behind: {successor.name} does not prune.")
-        return Fate(True, f"It is deleted once a person syncs {successor.name} with pruning.")
-    if option(owned, "Prune") == "confirm":
-        return Fate(True, "It is pruned once a person confirms; until then the sync waits.")
-    if owned.id[:2] == CRD:
-        return Fate(True, "It is no longer in Git. Argo CD prunes a CRD only if it tracks it, which is rare.")
-    return Fate(True, "It is pruned.")
+    if successor.leaves_alone(owned.id):
+        return Fate(False, "Left as it is: with the hook type Skip, Argo CD neither applies nor prunes it.")
+    outcome = deletion.pruning(owned.manifest, owned.application.manifest, successor.manifest)
+    return Fate(outcome.deletes, _PRUNING[outcome].format(application=successor.name))
 
 
-def cascade(owned: Owned, application: Fate, *, finalized: bool) -> Fate:
+def cascade(owned: Owned, application: Fate, application_set: Manifest | None = None) -> Fate:
     """The fate of an object whose Application leaves Git, and meets this fate."""
     owner = owned.application
     if not application.deleted:
         return Fate(False, f"Left behind with its Application, {owner.name}.")
-    if not finalized:
-        return Fate(False, f"Left behind: {owner.name} has no finalizer, so its objects outlive it.")
-    if "cascade deletion" in guards(owned):
-        return Fate(False, "Left behind: it is protected from cascade deletion.")
-    if owned.id[:2] == CRD:
-        return Fate(False, "Left behind: cascade deletion skips CRDs.")
-    confirmed = ", once a person confirms" if option(owned, "Delete") == "confirm" else ""
-    futile = " Prune=false does not stop that; Delete=false would have." if guards(owned) else ""
-    return Fate(True, f"It is deleted with its Application, {owner.name}{confirmed}.{futile}")
+    outcome = deletion.cascade(owned.manifest, owner.manifest, application_set)
+    reason = _CASCADE[outcome].format(application=owner.name)
+    if outcome.deletes and is_safe_from_pruning(owned):
+        reason += " Prune=false does not stop that; Delete=false would have."
+    return Fate(outcome.deletes, reason)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from gitops_gen.argocd import argoproj, deletion
 from gitops_gen.changes import effects, judging, owned, protection
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.owned import Key, Owned
@@ -29,7 +30,7 @@ class Removals:
         fate = self._fate(old)
         if old.id[:2] == protection.CRD and old.id in self._cluster.objects and old.application.manifest:
             return [Effect(Risk.NONE, "It stays, as another Application holds it too.")]
-        if old.id.group == "argoproj.io" and old.id.kind in ("Application", "ApplicationSet"):
+        if old.id[:2] in (argoproj.APPLICATION, argoproj.APPLICATION_SET):
             stops = fate.deleted and self._cascades(old)
             outcome = "What it runs is deleted, unless protected." if stops else "What it runs no longer follows Git."
             return [Effect(Risk.DISRUPTIVE, fate.reason if fate is _ROOT_GOES else f"{fate.reason} {outcome}")]
@@ -92,7 +93,7 @@ class Removals:
 
     def _cascades(self, old: Owned) -> bool:
         maker = self._definitions.get((old.application, owned.definition(old.child))) if old.child else None
-        return any(protection.cascades(each.manifest) for each in (old, maker) if each)
+        return any(deletion.cascades(each.manifest) for each in (old, maker) if each)
 
     def _defined_by(self, crd: Key) -> tuple[str, str]:
         return defined_kind(self._old[crd].manifest)
@@ -115,8 +116,7 @@ class Removals:
         if not (definition := self._definitions.get((owner.parent, made_by))):
             return protection.pruning(old, owner)
         if made_by.kind == "Application":
-            return protection.cascade(old, self._fate(definition), finalized=protection.cascades(owner.manifest))
+            return protection.cascade(old, self._fate(definition))
         # An ApplicationSet deletes the Applications that it no longer makes, and gives each the finalizer.
         fate = Fate(True, "") if made_by in self._cluster.objects else self._fate(definition)
-        finalized = protection.cascades(definition.manifest) or protection.cascades(owner.manifest)
-        return protection.cascade(old, fate, finalized=finalized)
+        return protection.cascade(old, fate, definition.manifest)

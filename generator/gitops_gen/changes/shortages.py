@@ -1,9 +1,9 @@
 """What goes away while another object still needs it: a workload that is updated too late, or a leftover."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, compare_options, health, waves
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.changes import needs, protection
 from gitops_gen.changes.effects import Effect
 from gitops_gen.changes.needs import Read
@@ -61,13 +61,12 @@ class Shortages:
         if source.application.name != user.application.name:
             return True
         if supplier in self._new:
-            return _wave(source) < _wave(user)
-        if protection.option(replace(source, application=user.application), "PruneLast") == "true":
+            return waves.wave_of(source.manifest) < waves.wave_of(user.manifest)
+        if SyncOptions(user.application.manifest, source.manifest).prune_last:
             return False
-        # Argo CD prunes in reverse: the waves that have something to prune swap places.
-        pruned = [self._old[key] for key in (*self._deleted, *self._left)]
-        waves = sorted({_wave(each) for each in pruned if each.application is source.application})
-        return waves[-1 - waves.index(_wave(source))] < _wave(user)
+        gone = [self._old[key] for key in (*self._deleted, *self._left)]
+        pruned = [each.manifest for each in gone if each.application is source.application]
+        return waves.pruning_wave(source.manifest, pruned) < waves.wave_of(user.manifest)
 
     def _too_early(self, supplier: Key, workload: Key, read: Read) -> Effect | None:
         spec = dig(self._old[workload].manifest, "spec")
@@ -93,7 +92,7 @@ class Shortages:
             if self._old_suppliers.get(place) in self._deleted and place not in self._new_suppliers:
                 lost.append(f"{need.kind}/{need.name}")
         is_watched = leftover.application.name in self._lasting
-        is_counted = is_watched and leftover.annotation(argoproj.IGNORE_HEALTH) != "true"
+        is_counted = is_watched and health.counts_for_application(leftover.manifest)
         remedy = f'first give it {argoproj.IGNORE_HEALTH}: "true".'
         red = f"It can turn {leftover.application.name} Degraded for good; {remedy}"
         loses = f"It loses {' and '.join(lost)}"
@@ -104,8 +103,8 @@ class Shortages:
             yield Effect(Risk.DISRUPTIVE, f"{loses}, so its Secret no longer follows Vault. {red}")
         elif is_counted:
             yield Effect(Risk.NONE, f"Its Vault role must go on granting its path. If not: {red}")
-        is_kept = is_watched and "pruning" in protection.guards(leftover)
-        if is_kept and "IgnoreExtraneous" not in leftover.annotation(argoproj.COMPARE_OPTIONS):
+        is_kept = is_watched and protection.is_safe_from_pruning(leftover)
+        if is_kept and not compare_options.ignores_extraneous(leftover.manifest):
             yield Effect(Risk.NONE, f"Without IgnoreExtraneous, {leftover.application.name} stays OutOfSync.")
 
     def _unfinalized(self) -> Iterator[tuple[Key, Effect]]:
@@ -128,10 +127,3 @@ def _is_vault_operator(each: Owned) -> bool:
         return any(chart.name == _VAULT_OPERATOR for chart in each.child.charts)
     name = dig(each.manifest, "metadata", "labels", "app.kubernetes.io/name")
     return each.id.kind == "Deployment" and name == _VAULT_OPERATOR
-
-
-def _wave(each: Owned) -> int:
-    try:
-        return int(each.annotation(argoproj.WAVE))
-    except ValueError:
-        return 0

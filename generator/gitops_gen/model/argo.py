@@ -1,9 +1,6 @@
-"""The marks on objects that Argo CD acts on, and our own labels."""
-
-import re
+"""The labels and annotations that we put on what we generate. The package `argocd` says what Argo CD makes of them."""
 
 from gitops_gen.argocd import argoproj
-from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.settings import OnRemove
 
 SITE_LABEL = "gitops-gen/site"
@@ -34,23 +31,6 @@ def holds_data(group: str, kind: str) -> bool:
 
 def wave(number: int) -> dict[str, str]:
     return {argoproj.WAVE: str(number)} if number else {}
-
-
-def named_wave(manifest: Manifest) -> int | None:
-    """None if the object names none. Argo CD takes one that is no number for 0."""
-    if (written := dig(manifest, "metadata", "annotations", argoproj.WAVE)) is None:
-        return None
-    return int(written) if re.fullmatch(r"[-+]?[0-9]{1,18}", str(written)) else 0
-
-
-def is_hook(manifest: Manifest) -> bool:
-    return any(dig(manifest, "metadata", "annotations", key) for key in (argoproj.HOOK, "helm.sh/hook"))
-
-
-def is_sync_hook(manifest: Manifest) -> bool:
-    """Whether it runs among the ordinary objects, in its wave."""
-    phases = str(dig(manifest, "metadata", "annotations", argoproj.HOOK)).split(",")
-    return "Sync" in map(str.strip, phases)
 
 
 def protection(on_remove: OnRemove = "keep") -> dict[str, str]:

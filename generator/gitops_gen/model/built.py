@@ -39,7 +39,7 @@ class ChartUse:
     """All that the Application passes to the chart, merged."""
     origin: Origin
     defaults: Manifest | None = None
-    """The chart's own values. None if the chart is not at hand; its objects are then missing from the Application."""
+    """The chart's own values. None if the chart is not available; its objects are then missing from the Application."""
     mentions: list[str] = field(default_factory=list)
     """Keys that its files speak of: `a.b` in a template, `a.` for a value taken whole, `#b` in a comment."""
     unstable: list[list[Manifest]] = field(default_factory=list)
@@ -65,6 +65,11 @@ class Application:
     """The files of the repository that its sources read."""
     skipped: bool = False
     """It was not built, as none of the changed files can reach it."""
+    marked_skip: list[Resource] = field(default_factory=list)
+    """Objects with the hook type `Skip`. They are not in `resources`: Argo CD neither applies nor prunes them."""
+
+    def leaves_alone(self, identity: Identity) -> bool:
+        return any(each.id == identity for each in self.marked_skip)
 
 
 @dataclass

@@ -1,13 +1,15 @@
 """Applies a build in Argo CD's order: Applications by wave, and their objects by phase, wave and kind."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 from uuid import uuid4
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import deletion, hooks, waves
+from gitops_gen.argocd.waves import SyncStep
 from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
@@ -20,8 +22,7 @@ _ADMISSION = "admissionregistration.k8s.io"
 # With no operator behind them, these would make the server call out and refuse what follows.
 _CALL_OPERATORS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService")
 _MAKE_PODS = ("Pod", "ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
-_PHASES = {"PreSync": -1, "PostSync": 1}
-_NOT_IN_A_SYNC = ("PreDelete", "PostDelete", "SyncFail")
+_BEFORE_THE_SYNC, _AFTER_THE_SYNC = SyncStep(-1, 0), SyncStep(len(hooks.SYNC_PHASES), 0)
 _QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 
 
@@ -45,7 +46,7 @@ class Sync:
     def apply(self, build: Build) -> tuple[Verdict, list[tuple[Resource, Manifest]]]:
         """What the server refused, and each object that it keeps with what it made of it."""
         verdict, self._stored = Verdict(), []
-        queued = [(_order(owner, each), each) for owner in build.applications for each in owner.resources]
+        queued = [(turn_of(owner, each), each) for owner in build.applications for each in owner.resources]
         failed = []
         for _, step in groupby(sorted(queued, key=lambda pair: pair[0]), key=lambda pair: pair[0]):
             failed += [resource for _, resource in step if self._attempt(resource)]
@@ -58,22 +59,22 @@ class Sync:
 
     def prune(self, old: Build, new: Build) -> None:
         """Deletes the workloads that are gone, so that their pods make room. Other leftovers do no harm here."""
-        kept = {resource.id for resource in new.resources}
-        for resource in old.resources:
-            is_protected = "Prune=false" in str(_annotation(resource.manifest, argoproj.SYNC_OPTIONS))
-            if resource.id.kind in _MAKE_PODS and resource.id not in kept and not is_protected:
+        for resource in deleted_by_change(old, new):
+            if resource.id.kind in _MAKE_PODS:
                 with suppress(UnknownKind):
                     self.api.delete(resource.manifest)
 
     def _attempt(self, resource: Resource) -> UserError | None:
-        manifest, hook = resource.manifest, _annotation(resource.manifest, argoproj.HOOK)
+        manifest = resource.manifest
         try:
             if not resource.id.name and dig(manifest, "metadata", "generateName"):
                 self._stored.append((resource, self.api.create(_admitted(manifest))))
-            elif resource.id.kind in _CALL_OPERATORS or hook in _NOT_IN_A_SYNC or self._is_idle_crd(resource):
+            elif (
+                resource.id.kind in _CALL_OPERATORS or not hooks.runs_in_a_sync(manifest) or self._is_idle_crd(resource)
+            ):
                 self.api.apply(manifest, dry_run=True)
             else:
-                if hook and resource.id.kind in _MAKE_PODS:
+                if hooks.is_hook(manifest) and resource.id.kind in _MAKE_PODS:
                     self.api.delete(manifest)
                 self._stored.append((resource, self._store(manifest)))
         except (Refused, UnknownKind) as error:
@@ -142,26 +143,49 @@ class Sync:
         return any(group == custom for custom, _ in self._custom_kinds) or not self.api.serves(group)
 
 
-def _annotation(manifest: Manifest | None, key: str) -> object:
-    return dig(manifest, "metadata", "annotations", key)
+def deleted_by_change(old: Build, new: Build) -> Iterator[Resource]:
+    """What left Git and no longer runs afterwards. A person is taken to sync and to confirm where that is needed."""
+    kept = {resource.id for resource in new.resources}
+    successors = {application.name: application for application in new.applications}
+    for application in old.applications:
+        for resource in application.resources:
+            if resource.id not in kept and _stops(resource, application, successors.get(application.name)):
+                yield resource
 
 
-def _wave(manifest: Manifest | None) -> int:
-    with suppress(ValueError):
-        return int(str(_annotation(manifest, argoproj.WAVE)))
-    return 0
+def _stops(resource: Resource, application: Application, successor: Application | None) -> bool:
+    if hooks.is_hook(resource.manifest):
+        return True  # it is never pruned, but its pods have finished by now
+    if successor and successor.leaves_alone(resource.id):
+        return False
+    if successor or not application.manifest or application.sample:
+        after = (successor or application).manifest
+        return deletion.pruning(resource.manifest, application.manifest, after).deletes
+    return deletion.cascade(resource.manifest, application.manifest).deletes
 
 
-def _order(application: Application, resource: Resource) -> tuple[tuple[int, ...], int, int, int]:
-    ancestors, kind = [application], resource.id.kind
-    while ancestors[0].parent:
-        ancestors.insert(0, ancestors[0].parent)
-    # A review copy has no wave of its own, and comes whenever its merge request does.
-    waves = (application.sample, *(_wave(each.manifest) for each in ancestors))
-    if kind in ("Namespace", "CustomResourceDefinition"):  # Argo CD moves them ahead of the hooks that need them
-        return (waves, -2, 0, 0)
-    phase = min(_PHASES.get(each.strip(), 0) for each in str(_annotation(resource.manifest, argoproj.HOOK)).split(","))
-    return (waves, phase, _wave(resource.manifest), kind in _MAKE_PODS)
+class Turn(NamedTuple):
+    """When an object is applied. Turns compare in the order that they are taken."""
+
+    is_review_copy: bool
+    """A review copy has no wave of its own, and comes whenever its merge request does."""
+    application_waves: list[int]
+    """From the root down to the object's own Application."""
+    step: SyncStep
+    makes_pods: bool
+
+
+def turn_of(application: Application, resource: Resource) -> Turn:
+    application_waves: list[int] = []
+    ancestor: Application | None = application
+    while ancestor:
+        application_waves.insert(0, waves.wave_of(ancestor.manifest))
+        ancestor = ancestor.parent
+    if waves.is_moved_forward(resource.id.group, resource.id.kind):
+        step = _BEFORE_THE_SYNC
+    else:
+        step = waves.first_step(resource.manifest) or _AFTER_THE_SYNC
+    return Turn(application.sample, application_waves, step, resource.id.kind in _MAKE_PODS)
 
 
 def _admitted(manifest: Manifest) -> Manifest:

@@ -22,9 +22,7 @@ def of_root(env: Environment, application: str) -> list[Manifest]:
     spec = {
         "sourceRepos": [env.site.header.repo],
         "destinations": [{"server": argoproj.IN_CLUSTER, "namespace": argocd.namespace_of(env)}],
-        "namespaceResourceWhitelist": _kinds(
-            f"argoproj.io/{kind}" for kind in ("AppProject", "Application", "ApplicationSet")
-        ),
+        "namespaceResourceWhitelist": _kinds(f"{argoproj.GROUP}/{kind}" for kind in argoproj.KINDS),
     }
     return _project(env, application, spec, {})
 

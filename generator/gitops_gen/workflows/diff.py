@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gitops_gen.argocd.sources import DEFAULT_BRANCHES
 from gitops_gen.build import crds
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
-from gitops_gen.changes.owned import DEFAULT_BRANCHES
 from gitops_gen.clients import git_revisions
 from gitops_gen.components import argocd
 from gitops_gen.errors import InputError, Problem, UserError

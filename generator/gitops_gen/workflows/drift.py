@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from gitops_gen.argocd import ignored
+from gitops_gen.argocd import argoproj, ignored, tracking
+from gitops_gen.argocd.destinations import Destination
 from gitops_gen.build.builder import Builder
 from gitops_gen.changes import owned
-from gitops_gen.changes.drift import TRACKING, Drift
+from gitops_gen.changes.drift import Drift
 from gitops_gen.changes.effects import TargetCluster
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import Redactor
@@ -24,8 +25,6 @@ from gitops_gen.model.site import Environment
 from gitops_gen.workflows import diff, staleness
 
 _REFUSED = re.compile(r"is invalid|denied (the )?request|is forbidden: (?!User )")
-# Argo CD tracks none of these, and they are the bulk of a cluster.
-_NEVER_TRACKED = re.compile(r"(events|endpoints|endpointslices|leases|controllerrevisions|nodes)(\.|$)")
 _GAP = "The cluster did not let everything be read, so there may be more drift than this."
 
 
@@ -54,7 +53,7 @@ class _Survey:
 
     def wanted(self) -> Iterator[Owned]:
         """Hooks come and go, and Git does not know which review copies exist."""
-        here = owned.cluster_named(self.env.cluster.server or "")
+        here = Destination(self.env.cluster.server or "", "").key
         for application in self.build.applications:
             if application.sample:
                 self._unchecked(str(owned.definition(application)), "its review copies are not compared.")
@@ -89,14 +88,15 @@ class _Survey:
         self.result.changes += [*changes.values(), *map(drift.leftover, self._leftovers(wanted))]
 
     def _leftovers(self, wanted: list[Owned]) -> Iterator[Owned]:
-        """Objects whose tracking annotation names themselves and one of our Applications. Operators copy the rest."""
-        in_git, candidates = {each.id for each in self.build.resources}, []
-        for api_version, kind, namespace, name, mark in self._marked(wanted):
+        """Objects that one of our Applications tracks, and that Git no longer holds."""
+        in_git = {each.id for each in self.build.resources}
+        in_git |= {each.id for application in self.build.applications for each in application.marked_skip}
+        candidates = []
+        for api_version, kind, namespace, name, tracking_id in self._marked(wanted):
             reference = objects.make(api_version, kind, name, namespace or None)
-            found, (owner, _, target) = objects.identity(reference), mark.partition(":")
-            itself = re.fullmatch(rf"{re.escape(f'{found.group}/{kind}')}:[^/]*/{re.escape(name)}", target)
-            at_home = not namespace or f":{namespace}/" in target
-            if itself and at_home and found not in in_git and (application := self._ours(owner.rpartition("_")[2])):
+            found = objects.identity(reference)
+            owner = tracking.owner_by_id(found, tracking_id)
+            if owner and found not in in_git and (application := self._ours(owner)):
                 candidates.append((reference, application))
         live = self.cluster.read([reference for reference, _ in candidates])
         for identity, error in live.errors.items():
@@ -112,14 +112,14 @@ class _Survey:
         kinds, error = self.cluster.kinds(only_namespaced=not self.env.is_admin)
         if error:
             self._unchecked("leftover objects", f"some kinds are not known: {error}")
-        kinds = [kind for kind in kinds if not _NEVER_TRACKED.match(kind)]
+        kinds = [kind for kind in kinds if kind.partition(".")[0] not in tracking.NEVER_TRACKED.values()]
         for namespace in namespaces if kinds else ():
-            rows, error = self.cluster.marked(kinds, namespace, TRACKING)
+            rows, error = self.cluster.marked(kinds, namespace, argoproj.TRACKING_ID)
             if error:  # an account that may list the kinds in Git is enough
                 where = f"leftover objects in {namespace or 'the cluster'}"
                 self._unchecked(where, f"some kinds could not be listed: {error}")
                 used = {f"{each.id.kind}.{each.id.group}" for each in wanted if namespace in (None, each.id.namespace)}
-                if error := self.cluster.marked(sorted(used), namespace, TRACKING)[1]:
+                if error := self.cluster.marked(sorted(used), namespace, argoproj.TRACKING_ID)[1]:
                     self._unread(where, error)
             yield from rows
 

@@ -2,8 +2,9 @@
 
 import pytest
 
+from gitops_gen.argocd.argoproj import REFRESH
 from gitops_gen.kube import yaml
-from gitops_gen.rehearsal.live.application import REFRESH, LiveApplication
+from gitops_gen.rehearsal.live.application import LiveApplication
 
 REPO = "https://git.example.org/site.git"
 WELL = "sync: {status: Synced, revision: new}, health: {status: Healthy}"

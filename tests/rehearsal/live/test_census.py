@@ -7,7 +7,7 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity
 from gitops_gen.model.changes import Change, Risk
 from gitops_gen.rehearsal.live import census
-from gitops_gen.rehearsal.live.application import TRACKING, LiveApplication
+from gitops_gen.rehearsal.live.application import LiveApplication
 from gitops_gen.rehearsal.live.census import Census, Happening
 
 WEB = Identity("apps", "Deployment", "shop", "web")
@@ -64,7 +64,7 @@ def test_where_diff_said_otherwise(outcome, said, words):
 
 def test_a_census_counts_what_our_applications_track_and_no_copies_of_their_annotation():
     def secret(name, tracking):
-        return objects.make("v1", "Secret", name, "shop", annotations={TRACKING: tracking})
+        return objects.make("v1", "Secret", name, "shop", annotations={argoproj.TRACKING_ID: tracking})
 
     stored = [
         secret("ours", "web:/Secret:shop/ours"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.changes import owned, protection
+from gitops_gen.argocd import automation, deletion, destinations
+from gitops_gen.argocd.argoproj import APPLICATION, APPLICATION_SET
+from gitops_gen.changes import owned
 from gitops_gen.changes.effects import Edit, Effect, created, updated
 from gitops_gen.changes.rules import nodes
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.changes import Risk
-
-APPLICATION, APPLICATION_SET = ("argoproj.io", "Application"), ("argoproj.io", "ApplicationSet")
 
 _NODE_CHARTS = {
     "gpu-operator": "The GPU operator restarts its pods on each node, and evicts GPU pods if the driver reloads.",
@@ -47,9 +47,12 @@ def _revisions(edit: Edit) -> Iterator[Effect]:
 
 @updated(APPLICATION)
 def _new_cluster(edit: Edit) -> Iterator[Effect]:
-    old, new = (dig(each, "server") or dig(each, "name") or "" for each in edit.values("spec.destination"))
-    if owned.cluster_named(str(old)) != owned.cluster_named(str(new)):
-        yield Effect(Risk.DISRUPTIVE, f"It moves to {new}. Data does not follow, and what ran before is not pruned.")
+    old, new = destinations.cluster_of(edit.before), destinations.cluster_of(edit.after)
+    if old.key != new.key:
+        cluster = new.server or new.name
+        yield Effect(
+            Risk.DISRUPTIVE, f"It moves to {cluster}. Data does not follow, and what ran before is not pruned."
+        )
 
 
 @created(APPLICATION)
@@ -61,14 +64,14 @@ def _new_operator(edit: Edit) -> Iterator[Effect]:
 
 @updated(APPLICATION)
 def _policy(edit: Edit) -> Iterator[Effect]:
-    old, new = map(protection.automation, (edit.before, edit.after))
-    if old is None and new is not None:
+    was_automated, is_automated = automation.is_automated(edit.before), automation.is_automated(edit.after)
+    if is_automated and not was_automated:
         reason = "It now syncs by itself, so changes that were waiting for a person are applied."
         yield Effect(Risk.NONE, reason, always_said=True)
-    elif old is not None and new is None:
+    elif was_automated and not is_automated:
         yield Effect(Risk.NONE, "From now on it waits for a person to sync it.", always_said=True)
-    if dig(new, "prune") and not dig(old, "prune"):
+    if automation.prunes(edit.after) and not automation.prunes(edit.before):
         reason = "It now prunes, so unprotected objects that it left behind earlier are deleted."
         yield Effect(Risk.NONE, reason, always_said=True)
-    if protection.cascades(edit.after) and not protection.cascades(edit.before):
+    if deletion.cascades(edit.after) and not deletion.cascades(edit.before):
         yield Effect(Risk.NONE, "From now on, deleting it deletes its objects.", always_said=True)

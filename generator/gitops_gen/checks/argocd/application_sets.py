@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gitops_gen.argocd import argoproj, destinations, sources
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd.fleet import GROUP
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
@@ -50,7 +50,7 @@ _OF_MERGE_REQUEST = """author branch branch_slug head_sha head_short_sha head_sh
 
 @check(TEMPLATE, COLLISION, PREVIEWS)
 def templates(scope: Scope) -> Iterator[Finding]:
-    for resource in scope.judged(GROUP, "ApplicationSet"):
+    for resource in scope.judged(*argoproj.APPLICATION_SET):
         yield from _parameters(resource)
         generators, name = get_list(resource.manifest, "spec", "generators"), ("spec", "template", "metadata", "name")
         is_preview = any(get_map(each, "pullRequest") for each in generators)
@@ -134,7 +134,7 @@ def made(scope: Scope) -> Iterator[Finding]:
         seen.add((resource, name))
     faults = scope.build.faults
     accounted = {each.origin for each in fleet.synced} | {each.origin for each in faults.findings}
-    for resource in scope.judged(GROUP, "ApplicationSet"):
+    for resource in scope.judged(*argoproj.APPLICATION_SET):
         if resource.origin not in accounted and all(each.object != str(resource.id) for each in faults.unchecked):
             for at, _ in find_fields(resource.manifest, "spec.generators[].git")[:1]:
                 yield IDLE.at(resource, "its paths match nothing, so it makes no Application. Correct them.", at)
@@ -144,11 +144,10 @@ def made(scope: Scope) -> Iterator[Finding]:
 def copies(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
     for application in (each for each in fleet.synced if each.sample):
-        template, own = fleet.declaration(application).body, fleets.namespace_of(application)
+        template, own = fleet.declaration(application).body, destinations.namespace_of(application.manifest)
         # Names, or the files themselves, may then differ from copy to copy.
         settings = ("path", "helm", "kustomize.namePrefix", "kustomize.nameSuffix")
-        sources = [source for _, source in fleets.sources(template)]
-        if any("{{" in str(find_fields(source, setting)) for source in sources for setting in settings):
+        if any("{{" in str(find_fields(source, setting)) for source in sources.of(template) for setting in settings):
             continue
         is_own_namespace = "{{" in get_str(template, "spec", "destination", "namespace")
         for resource in application.resources:

@@ -7,10 +7,11 @@ that it is given and in its script. Each sync after the first hides such a fault
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitops_gen.argocd import automation
+from gitops_gen.argocd.hooks import is_hook, runs_in_a_sync
 from gitops_gen.checks import kubectl_calls, pods
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.pods import Pod
 from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
@@ -59,8 +60,8 @@ def too_early(scope: Scope) -> Iterator[Finding]:
 
 
 def _is_awaited_job(fleet: Fleet, resource: Resource) -> bool:
-    is_job = resource.id[:2] == ("batch", "Job") or (resource.id.kind == "Pod" and marks.is_hook(resource.manifest))
-    return is_job and fleet.owner[resource].manifest is not None and marks.step(resource.manifest) is not None
+    is_job = resource.id[:2] == ("batch", "Job") or (resource.id.kind == "Pod" and is_hook(resource.manifest))
+    return is_job and fleet.owner[resource].manifest is not None and runs_in_a_sync(resource.manifest)
 
 
 def _account(pod: Pod) -> tuple[str, str]:
@@ -86,7 +87,7 @@ def _comes_after(fleet: Fleet, needed: Resource | None, job: Resource) -> bool:
     if not order or order[2] <= order[1]:
         return False
     own = fleet.owner[job]
-    return order[0] is own or bool(fleet.health_check(GROUP, "Application") and fleets.is_automated(own))
+    return order[0] is own or (fleet.waits_for_applications and automation.is_automated(own.manifest))
 
 
 def _finding(fleet: Fleet, job: Pod, reason: str, needed: Resource, remedy: str) -> Finding:

@@ -1,23 +1,21 @@
 """How a scope's Applications relate: which holds what, under which project, on which cluster, in which order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gitops_gen.argocd import argoproj
-from gitops_gen.argocd.projects import Destination, Permissions
-from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.argocd.marks import Step
+from gitops_gen.argocd import argoproj, destinations, health
+from gitops_gen.argocd.destinations import Destination
+from gitops_gen.argocd.projects import Permissions, project_of
+from gitops_gen.argocd.settings import CONFIG_MAPS, ArgoSettings
+from gitops_gen.argocd.waves import SyncStep, first_step
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import objects
-from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str
-from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
+from gitops_gen.kube.fields import get_map
+from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Application, Resource
-
-GROUP = "argoproj.io"
-_HEALTH = "resource.customizations.health."
 
 
 class Declaration(NamedTuple):
@@ -41,7 +39,7 @@ class Fleet:
         self._by_name = self._index("Application", lambda resource: resource.id.name)
         self._sets = self._index("ApplicationSet", lambda resource: resource.origin)
         self._projects: dict[str, list[Resource]] = {}
-        for project in scope.in_cluster(GROUP, "AppProject"):
+        for project in scope.in_cluster(argoproj.GROUP, "AppProject"):
             self._projects.setdefault(project.id.name, []).append(project)
 
     def declaration(self, application: Application) -> Declaration:
@@ -52,7 +50,7 @@ class Fleet:
 
     def project(self, application: Application) -> Resource | None:
         """Of several with its name, the one under the same root; a repository may hold many clusters."""
-        found = self._projects.get(get_str(application.manifest, "spec", "project") or "default", [])
+        found = self._projects.get(project_of(application.manifest), [])
         if len(found) > 1:
             found = [each for each in found if root(self.owner[each]) is root(application)] or found
         return found[0] if found and all(each.manifest == found[0].manifest for each in found) else None
@@ -61,8 +59,8 @@ class Fleet:
         return name in self._projects
 
     def cluster(self, application: Application) -> Destination:
-        given = Destination(*(get_str(application.manifest, "spec", "destination", key) for key in Destination._fields))
-        return self._clusters.get(given.server.rstrip("/") or given.name, given)
+        given = destinations.cluster_of(application.manifest)
+        return self._clusters.get(given.key, given)
 
     def together(self, one: Application, other: Application) -> bool:
         """Whether both surely reach one cluster. A foreign repository may hold alternatives, such as two overlays."""
@@ -84,29 +82,30 @@ class Fleet:
         place = identity.name if identity.kind == "Namespace" else identity.namespace
         for application in self._incomplete if among is None else among:
             if project := self.project(application):
-                permits = Permissions(get_map(project.manifest, "spec"))
-                reaches = permits.destination(self.cluster(application), place) is not False
-                if permits.kind(identity) and (reaches or not place):
+                permissions = Permissions(get_map(project.manifest, "spec"))
+                reaches = permissions.permits_destination(self.cluster(application), place) is not False
+                if permissions.permits_kind(identity) and (reaches or not place):
                     return True
-            elif not application.manifest or place in ("", namespace_of(application)):
+            elif not application.manifest or place in ("", destinations.namespace_of(application.manifest)):
                 return True
         return False
 
-    def steps(self, one: Resource, other: Resource) -> tuple[Application, Step, Step] | None:
+    def steps(self, one: Resource, other: Resource) -> tuple[Application, SyncStep, SyncStep] | None:
         """The Application whose sync orders the two, and the step of each in it. None if nothing orders them."""
         theirs = dict(self._lineage(other))
         for application, resource in self._lineage(one):
             if application in theirs:
-                first, second = marks.step(resource.manifest), marks.step(theirs[application].manifest)
+                first, second = first_step(resource.manifest), first_step(theirs[application].manifest)
                 return (application, first, second) if first and second and application.manifest else None
         return None
 
-    def health_check(self, group: str, kind: str) -> str:
-        """The Lua that this Argo CD was given for a kind, if any."""
-        return str(self.settings.get(f"{_HEALTH}{group}_{kind}", ""))
+    @property
+    def waits_for_applications(self) -> bool:
+        """Whether a wave waits for a child Application. If not, the children start together."""
+        return health.is_awaited(*argoproj.APPLICATION, self.settings)
 
     @cached_property
-    def settings(self) -> Manifest:
+    def settings(self) -> ArgoSettings:
         """What argocd-cm and argocd-cmd-params-cm hold, as far as the repository shows."""
         found: Manifest = {}
         charts = [chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"]
@@ -115,9 +114,9 @@ class Fleet:
         for chart in charts:
             found |= get_map(chart.values, "configs", "cm") | get_map(chart.values, "configs", "params")
         for config in self.scope.in_cluster("", "ConfigMap"):
-            if config.id.name in ("argocd-cm", "argocd-cmd-params-cm"):
+            if config.id.name in CONFIG_MAPS:
                 found |= get_map(config.manifest, "data")
-        return found
+        return ArgoSettings(found)
 
     def _lineage(self, resource: Resource) -> Iterator[tuple[Application, Resource]]:
         application = self.owner.get(resource)
@@ -125,8 +124,8 @@ class Fleet:
             yield application, resource
             resource, application = self.declaration(application).resource, application.parent
 
-    def _index(self, kind: str, key: Any) -> dict[tuple[Application | None, Any], Resource]:
-        return {(self.owner[each], key(each)): each for each in self.scope.in_cluster(GROUP, kind)}
+    def _index(self, kind: str, key: Callable[[Resource], object]) -> dict[tuple[Application | None, object], Resource]:
+        return {(self.owner[each], key(each)): each for each in self.scope.in_cluster(argoproj.GROUP, kind)}
 
     @cached_property
     def _incomplete(self) -> list[Application]:
@@ -135,11 +134,11 @@ class Fleet:
     @cached_property
     def _clusters(self) -> dict[str, Destination]:
         """By address and by name."""
-        known = [Destination(argoproj.IN_CLUSTER, "in-cluster")]
+        known = {}
         for secret in self.scope.in_cluster("", "Secret"):
-            if get_labels(secret.manifest).get("argocd.argoproj.io/secret-type") == "cluster":
-                known.append(Destination(*(get_str(secret.manifest, "stringData", key) for key in Destination._fields)))
-        return {key: cluster for cluster in known if all(cluster) for key in cluster}
+            if cluster := destinations.registered_by(secret.manifest):
+                known[cluster.key] = known[cluster.name] = cluster
+        return known
 
 
 @lru_cache(maxsize=1)
@@ -151,12 +150,14 @@ def of(scope: Scope) -> Fleet:
 def declarations(scope: Scope) -> list[Declaration]:
     """Each Application as it is written, whether or not it could be followed."""
     fleet = of(scope)
-    written = [each for each in scope.judged(GROUP, "Application") if not each.chart]
+    written = [each for each in scope.judged(argoproj.GROUP, "Application") if not each.chart]
     tops = (fleet.declaration(each).resource for each in fleet.synced if not each.parent)
     held = {(each.id.name, each.origin.file) for each in written}
     written += [each for each in tops if (each.id.name, each.origin.file) not in held]
-    templates = [Declaration(each, ("spec", "template")) for each in scope.judged(GROUP, "ApplicationSet")]
-    return [Declaration(each, ()) for each in written if objects.group_kind(each.manifest)[0] == GROUP] + templates
+    templates = [Declaration(each, ("spec", "template")) for each in scope.judged(argoproj.GROUP, "ApplicationSet")]
+    return [
+        Declaration(each, ()) for each in written if objects.group_kind(each.manifest)[0] == argoproj.GROUP
+    ] + templates
 
 
 def root(application: Application) -> Application:
@@ -165,14 +166,10 @@ def root(application: Application) -> Application:
     return application
 
 
-def namespace_of(application: Application) -> str:
-    return get_str(application.manifest, "spec", "destination", "namespace")
-
-
-def is_automated(application: Application) -> bool:
-    automated = dig(application.manifest, "spec", "syncPolicy", "automated")
-    return automated is not None and dig(automated, "enabled") is not False
-
-
-def sources(body: Manifest | None, path: FieldPath = ()) -> list[tuple[FieldPath, Any]]:
-    return find_fields(body, "spec.sources[]", path) or find_fields(body, "spec.source", path)
+def steps_of(application: Application) -> dict[Resource, SyncStep]:
+    """The objects that a sync applies, each with the first step that does."""
+    steps = {}
+    for resource in application.resources:
+        if step := first_step(resource.manifest):
+            steps[resource] = step
+    return steps

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd.fleet import GROUP
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.app.review import TLS_CONFIG_MAP
@@ -28,7 +28,7 @@ _CONTROLLER = "applicationset-controller"
 
 @check(UNTRUSTED)
 def private_authorities(scope: Scope) -> Iterator[Finding]:
-    sets = scope.judged(GROUP, "ApplicationSet")
+    sets = scope.judged(*argoproj.APPLICATION_SET)
     private = _private_hosts(scope) if sets else set()
     if not private or _controller_has_authority(scope):
         return
@@ -73,7 +73,7 @@ def _private_hosts(scope: Scope) -> set[str]:
 
 def _controller_has_authority(scope: Scope) -> bool:
     """Through its own setting, or through certificates that its pod is given in place of the image's."""
-    if fleets.of(scope).settings.get(_ROOT_CA_SETTING):
+    if fleets.of(scope).settings.values.get(_ROOT_CA_SETTING):
         return True
     given: list[Any] = [get_map(values, "applicationSet") for values in _argo_cd_values(scope)]
     for deployment in scope.in_cluster("apps", "Deployment"):

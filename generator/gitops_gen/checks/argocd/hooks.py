@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, automation, sources
+from gitops_gen.argocd.hooks import SYNC, is_hook, runs_in_a_sync
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import objects
 from gitops_gen.kube.fields import get_annotation, get_int, get_map, get_strings
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
@@ -36,7 +35,6 @@ ENDLESS = Rule(
     "Set `activeDeadlineSeconds`. Where an ApplicationSet sets the image, allow few retries: they keep the old one.",
 )
 _PATIENCE_SECONDS = 1800
-_DEFAULT_RETRIES = 5
 _HOOK = ("metadata", "annotations", argoproj.HOOK)
 
 
@@ -44,18 +42,18 @@ _HOOK = ("metadata", "annotations", argoproj.HOOK)
 def unseen(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
     for application in fleet.synced:
-        steps = {each: step for each in application.resources if (step := marks.step(each.manifest))}
-        hooks = [each for each in steps if marks.is_hook(each.manifest)]
+        steps = fleets.steps_of(application)
+        hooks = [each for each in steps if is_hook(each.manifest)]
         if not hooks or not application.complete:
             continue
-        if len(hooks) == len(steps) and fleets.is_automated(application):
+        if len(hooks) == len(steps) and automation.is_automated(application.manifest):
             message = f'"{application.name}" holds only hooks, so it is never OutOfSync and they never run.'
             yield ONLY_HOOKS.at(hooks[0], f"{message} Add an ordinary object in a later wave.", _HOOK)
             continue
         compared = [step for each, step in steps.items() if each not in hooks]
         for hook in filter(_is_own_job, hooks):
             is_last = all(step <= steps[hook] for step in compared)
-            if is_last and marks.PHASES[steps[hook].phase] == "Sync":
+            if is_last and steps[hook].phase == SYNC:
                 message = f'if it fails, "{application.name}" is still Synced and Healthy.'
                 yield HIDDEN_FAILURE.at(hook, f"{message} Put an ordinary object in a later wave.", _HOOK)
             elif is_last and _is_awaited_blindly(fleet, application):
@@ -67,13 +65,12 @@ def unseen(scope: Scope) -> Iterator[Finding]:
 @check(ENDLESS)
 def endless(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
-    timeout = str(fleet.settings.get("controller.sync.timeout.seconds"))
-    if marks.INTEGER.fullmatch(timeout) and 0 < int(timeout) <= _PATIENCE_SECONDS:
+    if 0 < fleet.settings.sync_timeout_seconds <= _PATIENCE_SECONDS:
         return
-    watches_starts = argo.START_MINUTES in fleet.health_check("batch", "Job")
+    watches_starts = argo.START_MINUTES in fleet.settings.health_check("batch", "Job")
     for application in fleet.synced:
         for hook in application.resources:
-            if not (marks.is_hook(hook.manifest) and _is_own_job(hook) and marks.step(hook.manifest)):
+            if not (is_hook(hook.manifest) and _is_own_job(hook) and runs_in_a_sync(hook.manifest)):
                 continue
             if watches_starts and get_annotation(hook.manifest, argo.START_MINUTES):
                 continue
@@ -90,7 +87,7 @@ def _is_own_job(hook: Resource) -> bool:
 
 
 def _is_awaited_blindly(fleet: Fleet, application: Application) -> bool:
-    script = fleet.health_check(GROUP, "Application")
+    script = fleet.settings.health_check(*argoproj.APPLICATION)
     return bool(application.parent and not application.sample and script and "operationState" not in script)
 
 
@@ -103,15 +100,14 @@ def _deadline(hook: Resource) -> int:
 
 def _keeps_its_image(application: Application, hook: Resource) -> bool:
     """A retry may take Git's newest revision, but never the Application's newest options."""
-    options = [get_strings(source, "kustomize", "images") for _, source in fleets.sources(application.manifest)]
+    options = [get_strings(source, "kustomize", "images") for source in sources.of(application.manifest)]
     pinned = {Image.parse(image.rpartition("=")[2]).name for images in options for image in images}
     used = {Image.parse(str(each.get("image"))).name for each in objects.containers(hook.manifest)}
     return application.sample and bool(pinned & used)
 
 
 def _retries(application: Application, hook: Resource, deadline: int) -> Iterator[Finding]:
-    retry = dig(application.manifest, "spec", "syncPolicy", "retry")
-    limit = _DEFAULT_RETRIES if retry is None else get_int(retry, "limit")
+    limit = automation.retry_limit(application.manifest)
     if limit < 0 or deadline * (limit + 1) > _PATIENCE_SECONDS:
         wait = "for ever" if limit < 0 else f"for {deadline * (limit + 1) // 60} minutes"
         message = f"retries keep its image, so a missing one holds up the next push {wait}."

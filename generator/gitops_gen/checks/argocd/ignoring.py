@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gitops_gen.argocd import ignored
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import find_fields, find_strings, get_list, get_str
@@ -18,7 +18,6 @@ IDLE = Rule(
     "An `ignoreDifferences` entry that matches nothing leaves the difference in place, and self-heal keeps undoing it.",
     "Give the group without its version, the exact kind and name, and pointers with `~1` for a slash in a key.",
 )
-_FIELD_LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 _UNESCAPED_KEY = re.compile(r"/(annotations|labels)/[^/]+/")
 _NOT_CONTENT = {"apiVersion", "kind", "metadata", "status"}
 
@@ -26,13 +25,13 @@ _NOT_CONTENT = {"apiVersion", "kind", "metadata", "status"}
 def leaves_replicas(application: Application, resource: Resource) -> bool:
     rules = ignored.rules(application.manifest, resource.id)
     kept = ignored.without({"spec": {"replicas": 1}}, rules)
-    return not kept.get("spec") or bool(ignored.listed(rules, "managedFieldsManagers"))
+    return not kept.get("spec") or bool(ignored.managers(rules))
 
 
 def disowns(application: Application, resource: Resource) -> bool:
     """Whether the Application leaves all of the object's content as it finds it."""
     content = dict.fromkeys(resource.manifest.keys() - _NOT_CONTENT or {"metadata"})
-    respects = "RespectIgnoreDifferences=true" in marks.sync_options(application)
+    respects = SyncOptions(application.manifest).respect_ignore_differences
     return respects and not ignored.without(content, ignored.rules(application.manifest, resource.id))
 
 
@@ -48,7 +47,7 @@ def idle(scope: Scope) -> Iterator[Finding]:
             if "/" in (group := get_str(entry, "group")) or group == "v1":
                 message = f'"{group}" holds a version, so nothing is ignored. Write "{group.rpartition("/")[0]}".'
                 yield IDLE.at(resource, message, (*at, "group"))
-            elif not any(get_list(entry, key) for key in _FIELD_LISTS):
+            elif not any(get_list(entry, key) for key in ignored.FIELD_LISTS):
                 yield IDLE.at(resource, "this entry names no field, so nothing is ignored. Add jsonPointers.", at)
             elif all(
                 each.complete and not any(ignored.selects(entry, o.id) for o in each.resources) for each in applications

@@ -6,15 +6,16 @@ kind; without one, the children start together and retries sort them out.
 
 from collections.abc import Iterator
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, automation, health
+from gitops_gen.argocd.sync_options import SyncOptions
+from gitops_gen.argocd.waves import SyncStep, first_step, is_moved_forward, named_wave
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.references import collecting
 from gitops_gen.checks.references.inventory import AT_RUN_TIME, Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.fields import get_annotation, get_str
+from gitops_gen.kube.fields import get_str
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -46,11 +47,6 @@ _TARGET_FIELDS = {
     ("argoproj.io", "Rollout"): ("spec", "workloadRef"),
     ("flagger.app", "Canary"): ("spec", "targetRef"),
 }
-# Argo CD waits for these to get ready, and passes other kinds at once.
-_AWAITED = {"Certificate", "DaemonSet", "Deployment", "ExternalSecret", "Job", "PersistentVolumeClaim", "Pod"}
-_AWAITED |= {"APIService", "Gateway", "GRPCRoute", "HorizontalPodAutoscaler", "HTTPRoute", "ReplicaSet", "Rollout"}
-_AWAITED |= {"ScaledObject", "StatefulSet", "Tenant"}
-_OF_ARGO_CD = ("AppProject", "Application", "ApplicationSet")
 _WAVE: FieldPath = ("metadata", "annotations", argoproj.WAVE)
 
 
@@ -59,7 +55,7 @@ def references(scope: Scope) -> Iterator[Finding]:
     fleet, inventory = fleets.of(scope), inventory_of(scope)
     for reference in collecting.references_in(scope) if fleet.synced else ():
         user = reference.referrer
-        is_awaited = user.id.kind in _AWAITED or bool(fleet.health_check(*user.id[:2]))
+        is_awaited = health.is_awaited(user.id.group, user.id.kind, fleet.settings)
         # An Ingress gets its address from its controller, with or without its backends.
         is_awaited = is_awaited or (user.id.kind, reference.target.kind) == ("Ingress", "IngressClass")
         if reference.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
@@ -88,11 +84,11 @@ def scaled(scope: Scope) -> Iterator[Finding]:
 @check(BLOCKING)
 def blocking(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
-    for parent in fleet.synced if fleet.health_check(GROUP, "Application") else ():
-        if "ApplyOutOfSyncOnly=true" in marks.sync_options(parent):
+    for parent in fleet.synced if fleet.waits_for_applications else ():
+        if SyncOptions(parent.manifest).apply_out_of_sync_only:
             continue
-        steps = {each: step for each in parent.resources if (step := marks.step(each.manifest))}
-        children = [each for each in steps if each.id[:2] == (GROUP, "Application") and each.id.name != parent.name]
+        steps = fleets.steps_of(parent)
+        children = [each for each in steps if each.id[:2] == argoproj.APPLICATION and each.id.name != parent.name]
         first, last = min(children, key=steps.__getitem__, default=None), max(steps.values(), default=None)
         if first and last and steps[first] < last:
             resource, path = fleet.declaration(parent)
@@ -106,13 +102,13 @@ def foundations(scope: Scope) -> Iterator[Finding]:
     """Namespaces, CRDs and projects. The first object that comes too early stands for the rest of its Application."""
     fleet, inventory = fleets.of(scope), inventory_of(scope)
     for application in fleet.synced:
-        firsts: dict[str, tuple[marks.Step, Resource, list[Provider]]] = {}
+        firsts: dict[str, tuple[SyncStep, Resource, list[Provider]]] = {}
         for resource in application.resources:
             group, kind, namespace, _ = resource.id
-            if not (step := marks.step(resource.manifest)):
+            if not (step := first_step(resource.manifest)):
                 continue
             # Argo CD may manage its own CRDs, but it was installed with them.
-            definitions = [] if kind in _OF_ARGO_CD else inventory.definitions(group, kind)
+            definitions = [] if kind in argoproj.KINDS else inventory.definitions(group, kind)
             needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": inventory.namespace(namespace)}
             for what, providers in needs.items():
                 if providers and (what not in firsts or step < firsts[what][0]):
@@ -120,14 +116,14 @@ def foundations(scope: Scope) -> Iterator[Finding]:
             if definitions and all(
                 each.application is application and each.entry is AT_RUN_TIME for each in definitions
             ):
-                skips = "SkipDryRunOnMissingResource=true" in marks.options(application, resource)
+                skips = SyncOptions(application.manifest, resource.manifest).skip_dry_run
                 if not skips and not resource.chart:
                     message = f"{definitions[0].maker} registers this kind only once the sync is under way."
                     yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
         for what, (_, resource, providers) in firsts.items():
             yield from _late(fleet, resource, what, providers, _WAVE)
         project, declared = fleet.project(application), fleet.declaration(application).resource
-        if project and application.parent and fleet.health_check(GROUP, "Application"):
+        if project and application.parent and fleet.waits_for_applications:
             yield from _late(fleet, declared, str(project.id), [Provider(project, fleet.owner[project])], _WAVE)
 
 
@@ -147,17 +143,12 @@ def _late(fleet: Fleet, user: Resource, what: str, providers: list[Provider], fi
     if syncing is not own:
         holder = f'"{theirs.name}"' if theirs and theirs is not syncing else "its parent"
         message = f'"{own.name}" is in {early} and needs {what}, which comes with {holder} in {late}. Sync it later.'
-        waits = fleet.health_check(GROUP, "Application") and fleets.is_automated(own) and not own.sample
+        waits = fleet.waits_for_applications and automation.is_automated(own.manifest) and not own.sample
         yield ORDER.at(user, message, field, severity=None if waits else "warning")
-    elif provider.resource and provider.is_in_git and theirs is own and _is_moved_forward(provider.resource):
-        if get_annotation(provider.resource.manifest, argoproj.WAVE) and early.phase == late.phase:
+    elif provider.resource and provider.is_in_git and theirs is own and is_moved_forward(*provider.resource.id[:2]):
+        if named_wave(provider.resource.manifest) is not None and early.phase == late.phase:
             message = f"it is in {early} and {what} in {late}; Argo CD overrides that order. Correct the waves."
             yield ORDER.at(user, message, field, severity="warning")
     else:
         message = f"it is in {early} and needs {what}, which comes in {late}, so a first sync never gets there."
         yield ORDER.at(user, f"{message} Put it no earlier than what it needs.", field)
-
-
-def _is_moved_forward(resource: Resource) -> bool:
-    """Within one sync, Argo CD itself moves these before their first user."""
-    return resource.id.kind in ("CustomResourceDefinition", "Namespace")

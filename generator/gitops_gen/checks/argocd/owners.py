@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
+from gitops_gen.argocd.hooks import is_hook, runs_in_a_sync
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import ignoring, marks
+from gitops_gen.checks.argocd import ignoring
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.objects import Identity
@@ -29,11 +29,11 @@ REPEATED = Rule(
 @check(SHARED)
 def shared(scope: Scope) -> Iterator[Finding]:
     fleet, judged = fleets.of(scope), set(scope.build.applications)
-    holders: dict[tuple[Any, Identity], list[Resource]] = defaultdict(list)
+    holders: dict[tuple[object, Identity], list[Resource]] = defaultdict(list)
     for application in fleet.applications:
         home = fleet.home(application)
         for resource in application.resources if application.manifest else ():
-            if resource.id.name and not marks.is_hook(resource.manifest):
+            if resource.id.name and not is_hook(resource.manifest):
                 holders[home, resource.id].append(resource)
     for copies in (copies for copies in holders.values() if len(copies) > 1):
         owners = {fleet.owner[each]: each for each in copies if not ignoring.disowns(fleet.owner[each], each)}
@@ -57,9 +57,9 @@ def replaced_by_hooks(scope: Scope) -> Iterator[Finding]:
     hooks: dict[Identity, list[Application]] = defaultdict(list)
     for application in (each for each in fleet.applications if each.manifest):
         for resource in application.resources:
-            if resource.id.name and marks.is_hook(resource.manifest) and marks.step(resource.manifest):
+            if resource.id.name and is_hook(resource.manifest) and runs_in_a_sync(resource.manifest):
                 hooks[resource.id].append(application)
-    for resource in (each for each in scope.resources if each.id in hooks and not marks.is_hook(each.manifest)):
+    for resource in (each for each in scope.resources if each.id in hooks and not is_hook(each.manifest)):
         owner = fleet.owner[resource]
         for other in hooks[resource.id]:
             if owner.manifest and other is not owner and fleet.together(owner, other):

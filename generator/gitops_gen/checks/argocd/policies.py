@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, automation, compare_options, deletion, tracking
+from gitops_gen.argocd.hooks import is_hook
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import ignoring, marks
+from gitops_gen.checks.argocd import ignoring
+from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.fields import find_strings, get_annotation, get_int, get_map, get_str, get_strings
+from gitops_gen.kube.fields import find_strings, get_int, get_map, get_str
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model import argo
 from gitops_gen.model.built import Application, Resource
@@ -55,16 +58,15 @@ EXCLUDED = Rule(
 _ANNOTATIONS_LIMIT = 262_144
 _DURATION = re.compile(r"[0-9]+|([0-9.]+(ns|us|ms|s|m|h))+")
 _HOLD_DATA = {"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Tenant"}
-_EXCLUDED = {("", "Endpoints"), ("discovery.k8s.io", "EndpointSlice"), ("coordination.k8s.io", "Lease")}
 
 
 @check(RETRY, PAIRING)
 def sync_policy(scope: Scope) -> Iterator[Finding]:
-    diffs_on_server = str(fleets.of(scope).settings.get("controller.diff.server.side")).lower()
+    diffs_on_server = fleets.of(scope).settings.server_side_diff
     for declaration in fleets.declarations(scope):
         resource, at = declaration.resource, (*declaration.path, "spec", "syncPolicy")
         policy = get_map(resource.manifest, *at)
-        retry, options = policy.get("retry"), get_strings(policy, "syncOptions")
+        retry, options = policy.get("retry"), SyncOptions(declaration.body)
         if isinstance(retry, dict) and "limit" not in retry:
             yield RETRY.at(resource, "a retry block without a limit means no retries. Set limit.", (*at, "retry"))
         elif get_int(retry, "limit") < 0 and not dig(retry, "refresh"):
@@ -73,12 +75,11 @@ def sync_policy(scope: Scope) -> Iterator[Finding]:
         for field, duration in find_strings(policy, "retry.backoff.*", at):
             if not _DURATION.fullmatch(duration) and "{{" not in duration:
                 yield RETRY.at(resource, f'"{duration}" is not a duration. Write it as 30s, 5m or 1h.', field)
-        if "managedNamespaceMetadata" in policy and "CreateNamespace=true" not in options:
+        if "managedNamespaceMetadata" in policy and not options.create_namespace:
             message = "managedNamespaceMetadata does nothing alone. Add the sync option CreateNamespace=true."
             yield PAIRING.at(resource, message, (*at, "managedNamespaceMetadata"))
-        chooses_diff = "ServerSideDiff=" in get_annotation(declaration.body, argoproj.COMPARE_OPTIONS)
-        may_be_global = diffs_on_server == "true" or (scope.fragment and diffs_on_server == "none")
-        if "ServerSideApply=true" in options and not chooses_diff and not may_be_global:
+        may_be_global = diffs_on_server or (scope.fragment and diffs_on_server is None)
+        if options.server_side_apply and not compare_options.chooses_diff(declaration.body) and not may_be_global:
             remedy = f'Annotate it with {argoproj.COMPARE_OPTIONS}: "ServerSideDiff=true".'
             message = f"ServerSideApply=true alone selects a diff that mishandles defaults. {remedy}"
             yield PAIRING.at(resource, message, (*at, "syncOptions"))
@@ -87,16 +88,15 @@ def sync_policy(scope: Scope) -> Iterator[Finding]:
 @check(TOO_LARGE, EXCLUDED)
 def applying(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
-    has_own_exclusions = "resource.exclusions" in fleet.settings and not scope.environment
+    has_own_exclusions = fleet.settings.has_own_exclusions and not scope.environment
     for application in fleet.synced:
         for resource in application.resources:
-            if resource.id[:2] in _EXCLUDED and not has_own_exclusions and not resource.chart:
+            if resource.id[:2] in tracking.EXCLUDED_KINDS and not has_own_exclusions and not resource.chart:
                 message = f"by default Argo CD does not apply {resource.id.kind} objects. Change resource.exclusions."
                 yield EXCLUDED.at(resource, message)
             elif resource.id.kind in ("ConfigMap", "CustomResourceDefinition", "Secret"):
-                options = marks.options(application, resource)
-                on_server = "ServerSideApply=true" in options and "ServerSideApply=false" not in options
-                if not on_server and "Replace=true" not in options and _size(resource) > _ANNOTATIONS_LIMIT:
+                options = SyncOptions(application.manifest, resource.manifest)
+                if not options.server_side_apply and not options.replace and _size(resource) > _ANNOTATIONS_LIMIT:
                     message = "it is too large for client-side apply. Add the sync option ServerSideApply=true."
                     yield TOO_LARGE.at(resource, message)
 
@@ -107,16 +107,25 @@ def data(scope: Scope) -> Iterator[Finding]:
     namespaces = {each.id.name: each for each in scope.in_cluster("", "Namespace")}
     for application in scope.build.applications:
         for resource in filter(_holds_data, application.resources):
-            options, at = set(marks.options(application, resource)), ("metadata", "annotations", argoproj.SYNC_OPTIONS)
-            if {"Replace=true", "Force=true"} <= options:
+            at = ("metadata", "annotations", argoproj.SYNC_OPTIONS)
+            options = SyncOptions(application.manifest, resource.manifest)
+            if options.replace and options.force:
                 message = "Replace=true with Force=true deletes and recreates it, and its data. Remove both."
                 yield DATA_AT_RISK.at(resource, message, at)
             namespace = namespaces.get(resource.id.namespace)
-            if namespace and "Delete=false" in options and fleet.together(application, fleet.owner[namespace]):
-                protections = {"Delete=false", "Delete=confirm"} & set(marks.options(fleet.owner[namespace], namespace))
-                if not protections:
-                    message = f"it is protected, but would go with {namespace.id}. Give that Prune=false,Delete=false."
-                    yield DATA_AT_RISK.at(resource, message, at)
+            if namespace and _goes_with(fleet, resource, namespace):
+                message = f"it is protected, but would go with {namespace.id}. Give that Prune=false,Delete=false."
+                yield DATA_AT_RISK.at(resource, message, at)
+
+
+def _goes_with(fleet: Fleet, resource: Resource, namespace: Resource) -> bool:
+    """Whether a cascade deletion spares the object, and deletes its Namespace unasked."""
+    application, namespace_owner = fleet.owner[resource], fleet.owner[namespace]
+    if not deletion.is_safe_from_cascade(application.manifest, resource.manifest):
+        return False
+    is_safe = deletion.is_safe_from_cascade(namespace_owner.manifest, namespace.manifest)
+    asks_first = SyncOptions(namespace_owner.manifest, namespace.manifest).delete == "confirm"
+    return fleet.together(application, namespace_owner) and not is_safe and not asks_first
 
 
 @check(FIGHT)
@@ -126,9 +135,7 @@ def fights(scope: Scope) -> Iterator[Finding]:
         target = get_map(each.manifest, "spec", "scaleTargetRef")
         scaled[each.id.namespace, get_str(target, "kind") or "Deployment", get_str(target, "name")] = each.id
     for application in fleets.of(scope).synced:
-        if fleets.is_automated(application) and dig(
-            application.manifest, "spec", "syncPolicy", "automated", "selfHeal"
-        ):
+        if automation.self_heals(application.manifest):
             for resource in application.resources:
                 _, kind, namespace, name = resource.id
                 yield from _fight(application, resource, scaled.get((namespace, kind, name)))
@@ -139,7 +146,7 @@ def _fight(application: Application, resource: Resource, autoscaler: Identity | 
     if autoscaler and "replicas" in spec and not ignoring.leaves_replicas(application, resource):
         message = f"self-heal would undo what {autoscaler} does. Remove replicas."
         yield FIGHT.at(resource, message, ("spec", "replicas"))
-    if resource.id.kind == "Job" and "ttlSecondsAfterFinished" in spec and not marks.is_hook(resource.manifest):
+    if resource.id.kind == "Job" and "ttlSecondsAfterFinished" in spec and not is_hook(resource.manifest):
         message = "each time it is cleared away, self-heal runs it again. Make it a hook, or remove the time limit."
         yield FIGHT.at(resource, message, ("spec", "ttlSecondsAfterFinished"))
 

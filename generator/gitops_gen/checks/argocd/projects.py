@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.argocd.projects import Permissions, glob
+from gitops_gen.argocd import argoproj, destinations, globs, sources
+from gitops_gen.argocd.hooks import runs_in_a_sync
+from gitops_gen.argocd.projects import DEFAULT_PROJECT, Permissions, project_of
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
-from gitops_gen.checks.argocd.fleet import GROUP, Fleet
+from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -62,7 +64,7 @@ def projects(scope: Scope) -> Iterator[Finding | Unchecked]:
         project = fleet.project(application)
         if not project:
             yield from _without_project(fleet, application)
-        elif "globalProjects" in fleet.settings:
+        elif fleet.settings.has_global_projects:
             yield Unchecked(str(project.id), "global projects may add to what an AppProject permits")
         else:
             yield from _application(fleet, application, project)
@@ -70,21 +72,21 @@ def projects(scope: Scope) -> Iterator[Finding | Unchecked]:
 
 
 def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding | Unchecked]:
-    name, env = get_str(application.manifest, "spec", "project") or "default", fleet.scope.environment
+    name, env = project_of(application.manifest), fleet.scope.environment
     resource, path = fleet.declaration(application)
     declared = env and (
         name == argocd.settings_of(env).project
         or {f"AppProject/{name}", f"AppProject/{resource.id.namespace}/{name}"} & catalogue.declared(env)
     )
-    if name == "default" and not fleet.defines_project(name):
+    if name == DEFAULT_PROJECT and not fleet.defines_project(name):
         message = 'it is in the project "default", which permits everything unless it was edited. Give it its own.'
         yield DEFAULT.at(resource, message, (*path, "spec", "project"))
     elif declared:
         return  # the cluster's, and listed among the prerequisites with what it must permit
-    elif fleet.defines_project(name) or fleet.may_hold(Identity(GROUP, "AppProject", *resource.id[2:])):
+    elif fleet.defines_project(name) or fleet.may_hold(Identity(*argoproj.APP_PROJECT, *resource.id[2:])):
         yield Unchecked(f"AppProject/{name}", "what an AppProject permits is not known from the repository")
     else:
-        known = {each.id.name for each in fleet.scope.in_cluster(GROUP, "AppProject")}
+        known = {each.id.name for each in fleet.scope.in_cluster(*argoproj.APP_PROJECT)}
         message = f'its AppProject "{name}" is not in the repository. {suggest(name, known, "Add it.")}'
         yield MISSING.at(
             resource, message, (*path, "spec", "project"), severity="warning" if fleet.scope.fragment else None
@@ -92,61 +94,71 @@ def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding
 
 
 def _application(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding | Unchecked]:
-    permits, refusal = Permissions(get_map(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
+    permissions, refusal = (
+        Permissions(get_map(project.manifest, "spec")),
+        f'AppProject "{project.id.name}" does not permit',
+    )
     resource, path = fleet.declaration(application)
-    for at, source in fleets.sources(application.manifest, path):
-        if (address := get_str(source, "repoURL")) and "{{" not in address and not permits.source(address):
+    for at, source in sources.with_paths(application.manifest, path):
+        if (address := get_str(source, "repoURL")) and "{{" not in address and not permissions.permits_source(address):
             message = f"{refusal} the repository {address}. Add it to sourceRepos, with the same scheme and ending."
             yield SOURCE.at(resource, message, (*at, "repoURL"))
-    cluster, namespace = fleet.cluster(application), fleets.namespace_of(application)
-    permitted = permits.destination(cluster, namespace)
+    cluster, namespace = fleet.cluster(application), destinations.namespace_of(application.manifest)
+    permitted = permissions.permits_destination(cluster, namespace)
     if permitted is None or "{{" in "".join((*cluster, namespace)):
         yield Unchecked(str(resource.id), "only Argo CD knows both the name and the address of its cluster")
     elif not permitted and any(cluster):
         place = f'the namespace "{namespace}" on {cluster.server or cluster.name}'
         yield DESTINATION.at(resource, f"{refusal} {place}. Add it to destinations.", (*path, "spec", "destination"))
-    makes_namespace = namespace and "CreateNamespace=true" in marks.sync_options(application)
-    if makes_namespace and not permits.kind(Identity("", "Namespace", "", namespace)):
+    makes_namespace = namespace and SyncOptions(application.manifest).create_namespace
+    if makes_namespace and not permissions.permits_kind(Identity("", "Namespace", "", namespace)):
         message = f"{refusal} the Namespace that CreateNamespace=true makes. Add it to clusterResourceWhitelist."
         yield KIND.at(resource, message, (*path, "spec", "syncPolicy", "syncOptions"))
     own, home = resource.id.namespace, project.id.namespace
-    if own != home and not {own, home} & {"", "default"} and not permits.source_namespace(own):
+    if own != home and not {own, home} & {"", "default"} and not permissions.permits_applications_in(own):
         message = f'{refusal} Applications in "{own}". Move it to "{home}", or add its namespace to sourceNamespaces.'
         yield DESTINATION.at(resource, message, ("metadata", "namespace"))
 
 
 def _objects(fleet: Fleet, application: Application, project: Resource) -> Iterator[Finding]:
     """The first object of each refused kind or namespace stands for the rest."""
-    permits, refusal = Permissions(get_map(project.manifest, "spec")), f'AppProject "{project.id.name}" does not permit'
-    cluster, seen = fleet.cluster(application), {fleets.namespace_of(application), ""}
+    permissions, refusal = (
+        Permissions(get_map(project.manifest, "spec")),
+        f'AppProject "{project.id.name}" does not permit',
+    )
+    cluster, seen = fleet.cluster(application), {destinations.namespace_of(application.manifest), ""}
     for resource in application.resources:
         group, kind, namespace, _ = identity = resource.id
-        if not marks.step(resource.manifest):
+        if not runs_in_a_sync(resource.manifest):
             continue
-        if not namespace and not fleets.namespace_of(application) and permits.kind(identity._replace(namespace="?")):
+        if (
+            not namespace
+            and not destinations.namespace_of(application.manifest)
+            and permissions.permits_kind(identity._replace(namespace="?"))
+        ):
             continue  # it may be a namespaced object that was given no namespace
-        if not catalogue.knows_group(fleet.scope, group) and permits.kind(identity._replace(namespace="")):
+        if not catalogue.knows_group(fleet.scope, group) and permissions.permits_kind(identity._replace(namespace="")):
             continue  # without its CRD, it may well be cluster-scoped
-        if f"{group}/{kind}" not in seen and not permits.kind(identity):
+        if f"{group}/{kind}" not in seen and not permissions.permits_kind(identity):
             seen.add(f"{group}/{kind}")
             scope = "namespace" if namespace else "cluster"
             remedy = f"List it in {scope}ResourceWhitelist and not in {scope}ResourceBlacklist, or remove the object."
             yield KIND.at(resource, f'{refusal} the kind {kind} of the group "{group}". {remedy}', ("kind",))
         if namespace not in seen:
             seen.add(namespace)
-            if permits.destination(cluster, namespace) is False:
+            if permissions.permits_destination(cluster, namespace) is False:
                 message = f'{refusal} the namespace "{namespace}". Move the object, or add that to destinations.'
                 yield DESTINATION.at(resource, message, ("metadata", "namespace"))
 
 
 @check(PATTERN)
 def patterns(scope: Scope) -> Iterator[Finding]:
-    for project in scope.judged(GROUP, "AppProject"):
+    for project in scope.judged(*argoproj.APP_PROJECT):
         for place in ("spec.sourceRepos[]", "spec.destinations[].*"):
             for at, pattern in find_strings(project.manifest, place):
                 if pattern == "!*":
                     yield PATTERN.at(project, '"!*" refuses whatever the other entries permit. Remove it.', at)
-                elif not glob(pattern):
+                elif not globs.is_valid(pattern):
                     yield PATTERN.at(project, f'"{pattern}" is a malformed glob and matches nothing. Correct it.', at)
         for at, entry in find_fields(project.manifest, "spec.destinations[]"):
             if get_str(entry, "namespace").startswith("!") and not get_str(entry, "server"):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from gitops_gen.argocd import ignored
+from gitops_gen.argocd.hooks import is_hook
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -22,7 +22,6 @@ RANDOM = Rule(
     "Give the chart a fixed value or an existing Secret, or list the field under `ignoreDifferences` with "
     "`RespectIgnoreDifferences=true`.",
 )
-_IGNORE_SETTING = "resource.customizations.ignoreDifferences."
 
 
 @check(RANDOM)
@@ -43,7 +42,7 @@ def _applied(application: Application, rendered: Manifest) -> Resource | None:
     """None for a hook or a test, which Argo CD never compares."""
     wanted = objects.identity(rendered)
     for resource in application.resources:
-        if resource.id[:2] == wanted[:2] and resource.id.name == wanted.name and not marks.is_hook(resource.manifest):
+        if resource.id[:2] == wanted[:2] and resource.id.name == wanted.name and not is_hook(resource.manifest):
             return resource
     return None
 
@@ -51,11 +50,11 @@ def _applied(application: Application, rendered: Manifest) -> Resource | None:
 def _compared_change(fleet: Fleet, resource: Resource, first: Manifest, second: Manifest) -> str | None:
     """The first field that differs and is not ignored. None also where it is unclear what is ignored."""
     rules = ignored.rules(fleet.owner[resource].manifest, resource.id)
-    group_kind = "_".join(filter(None, resource.id[:2]))
-    if ignored.not_understood(rules) or ignored.listed(rules, "managedFieldsManagers"):
+    rules += fleet.settings.ignore_rules(resource.id.group, resource.id.kind)
+    if ignored.is_unclear(rules):
         return None
-    if any(_IGNORE_SETTING + each in fleet.settings for each in (group_kind, f"_{group_kind}")):
-        return None
+    # A rule for all kinds that we cannot follow must not silence this check for every chart.
+    rules += fleet.settings.ignore_rules_for_all_kinds()
     before, after = (dict(all_strings(ignored.without(_as_stored(each), rules))) for each in (first, second))
     return next((".".join(map(str, path)) for path, value in before.items() if after.get(path) != value), None)
 

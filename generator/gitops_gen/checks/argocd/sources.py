@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Any
 
+from gitops_gen.argocd import argoproj, sources
+from gitops_gen.argocd.sources import MAX_RELEASE_NAME
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import Declaration
 from gitops_gen.checks.rules import Rule, check
@@ -42,13 +43,11 @@ STALE = Rule(
     "arrive.",
     "List every base, component and values file, or remove the annotation.",
 )
-_PATHS = "argocd.argoproj.io/manifest-generate-paths"
-_MAX_RELEASE_NAME = 53
 _GITLAB = re.compile(r"https?://[^/]*gitlab[^/]*/.*")
 
 
 @check(SPEC, ADDRESS, REF)
-def sources(scope: Scope) -> Iterator[Finding]:
+def sources_and_destinations(scope: Scope) -> Iterator[Finding]:
     failed = {finding.origin for finding in scope.build.faults.findings}  # the build has said why
     for declaration in fleets.declarations(scope):
         resource, path = declaration
@@ -63,7 +62,7 @@ def sources(scope: Scope) -> Iterator[Finding]:
         if get_map(declaration.body, "spec", "source") and get_list(declaration.body, "spec", "sources"):
             message = "source is ignored when sources is set. Move it into the list."
             yield SPEC.at(resource, message, (*path, "spec", "source"), severity="warning")
-        for at, source in fleets.sources(declaration.body, path):
+        for at, source in sources.with_paths(declaration.body, path):
             yield from _address(declaration, source, (*at, "repoURL"))
 
 
@@ -72,7 +71,7 @@ def _invalid(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
     destination = get_map(body, "spec", "destination")
     if bool(destination.get("server")) == bool(destination.get("name")):
         yield (*spec, "destination"), "a destination needs a server or a name. Give exactly one of the two."
-    found = fleets.sources(body, declaration.path)
+    found = sources.with_paths(body, declaration.path)
     if not found and not dig(body, "spec", "sourceHydrator"):
         yield spec, "it has no source. Add one."
     for at, source in found:
@@ -81,14 +80,12 @@ def _invalid(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
             yield at, 'this source has no path, chart or ref. For the top of a repository, write path: ".".'
         elif chart and not dig(source, "targetRevision"):
             yield at, f'the chart "{chart}" has no version. Add targetRevision.'
-        elif (
-            chart and len(name) > _MAX_RELEASE_NAME and "{{" not in name and not get_str(source, "helm", "releaseName")
-        ):
-            yield at, f"a name of over {_MAX_RELEASE_NAME} characters is too long for Helm. Set helm.releaseName."
+        elif chart and len(name) > MAX_RELEASE_NAME and "{{" not in name and not get_str(source, "helm", "releaseName"):
+            yield at, f"a name of over {MAX_RELEASE_NAME} characters is too long for Helm. Set helm.releaseName."
 
 
 def _bad_refs(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
-    found, refs = fleets.sources(declaration.body, declaration.path), set()
+    found, refs = sources.with_paths(declaration.body, declaration.path), set()
     for at, source in found:
         if not (ref := get_str(source, "ref")):
             continue
@@ -111,7 +108,7 @@ def _bad_refs(declaration: Declaration) -> Iterator[tuple[FieldPath, str]]:
                 yield field, f'in "{file}" the ref is read as a folder name. Put it first.'
 
 
-def _address(declaration: Declaration, source: Any, at: FieldPath) -> Iterator[Finding]:
+def _address(declaration: Declaration, source: object, at: FieldPath) -> Iterator[Finding]:
     resource, address, chart = declaration.resource, get_str(source, "repoURL"), get_str(source, "chart")
     if "{{" in address + chart or "$" in address:
         return
@@ -130,9 +127,9 @@ def _address(declaration: Declaration, source: Any, at: FieldPath) -> Iterator[F
 def generate_paths(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
     for application in fleet.synced:
-        if not (entries := get_annotation(application.manifest, _PATHS)):
+        if not (entries := get_annotation(application.manifest, argoproj.GENERATE_PATHS)):
             continue
-        folders = [get_str(source, "path") for _, source in fleets.sources(application.manifest)]
+        folders = [get_str(source, "path") for source in sources.of(application.manifest)]
         watched = [
             posixpath.normpath(posixpath.join("/", folder, entry.strip()))
             for entry in entries.split(";")
@@ -142,6 +139,7 @@ def generate_paths(scope: Scope) -> Iterator[Finding]:
             file = scope.environment.site.header.from_top(file) if scope.environment else file
             if not any(fnmatchcase(f"/{file}/", f"{each.rstrip('/')}/*") for each in watched):
                 resource, path = fleet.declaration(application)
-                message = f"a change to {file} would not be noticed. Add its folder to {_PATHS}, or remove that."
-                yield STALE.at(resource, message, (*path, "metadata", "annotations", _PATHS))
+                remedy = f"Add its folder to {argoproj.GENERATE_PATHS}, or remove that."
+                message = f"a change to {file} would not be noticed. {remedy}"
+                yield STALE.at(resource, message, (*path, "metadata", "annotations", argoproj.GENERATE_PATHS))
                 break

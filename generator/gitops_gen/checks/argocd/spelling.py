@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Collection, Iterable, Iterator
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, compare_options, deletion, hooks, waves
+from gitops_gen.argocd.sync_options import KNOWN_ON_APPLICATION, KNOWN_ON_OBJECT, SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import comma_separated, find_strings, get_annotation, get_labels, get_map
@@ -44,34 +44,14 @@ KEY = Rule(
     "Correct the key, and put it under `annotations`.",
 )
 
-
-def _options(switches: str, *others: str) -> frozenset[str]:
-    return frozenset([*(f"{name}={value}" for name in switches.split() for value in ("true", "false")), *others])
-
-
-_ANYWHERE = _options(
-    "Prune Delete PruneLast Replace ServerSideApply SkipDryRunOnMissingResource Validate",
-    "Prune=confirm",
-    "Delete=confirm",
-)
-_OF_OBJECT = _ANYWHERE | _options("Force")
-_OF_APPLICATION = _ANYWHERE | _options(
-    "ApplyOutOfSyncOnly ClientSideApplyMigration CreateNamespace FailOnSharedResource RespectIgnoreDifferences",
-    *(f"PrunePropagationPolicy={policy}" for policy in ("background", "foreground", "orphan")),
-)
-_COMPARE = _options("IncludeMutationWebhook ServerSideDiff", "IgnoreExtraneous")
 _PLACES = {
-    _OF_APPLICATION: "the Application's syncPolicy.syncOptions",
-    _OF_OBJECT: f"an object's annotation {argoproj.SYNC_OPTIONS}",
-    _COMPARE: f"the annotation {argoproj.COMPARE_OPTIONS}",
+    KNOWN_ON_APPLICATION: "the Application's syncPolicy.syncOptions",
+    KNOWN_ON_OBJECT: f"an object's annotation {argoproj.SYNC_OPTIONS}",
+    compare_options.KNOWN: f"the annotation {argoproj.COMPARE_OPTIONS}",
 }
-_DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy"
-_WORDS = {
-    argoproj.HOOK: (*marks.PHASES, "SyncFail", "PreDelete", "PostDelete", "Skip"),
-    _DELETE_POLICY: ("BeforeHookCreation", "HookFailed", "HookSucceeded"),
-}
-_KEYS = (argoproj.WAVE, argoproj.SYNC_OPTIONS, argoproj.COMPARE_OPTIONS, *_WORDS)
-_FINALIZERS = tuple(argoproj.FINALIZER + ending for ending in ("", "/background", "/foreground"))
+_OPTIONS = {argoproj.SYNC_OPTIONS: KNOWN_ON_OBJECT, argoproj.COMPARE_OPTIONS: compare_options.KNOWN}
+_WORDS = {argoproj.HOOK: hooks.TYPES, argoproj.HOOK_DELETE_POLICY: hooks.DELETE_POLICIES}
+_KEYS = (argoproj.WAVE, *_OPTIONS, *_WORDS)
 
 
 @check(OPTION, HOOK, WAVE, KEY)
@@ -82,9 +62,9 @@ def spelling(scope: Scope) -> Iterator[Finding]:
     for declaration in fleets.declarations(scope):
         resource, path = declaration
         for at, option in find_strings(declaration.body, "spec.syncPolicy.syncOptions[]", path):
-            yield from _option(resource, option, _OF_APPLICATION, at)
+            yield from _option(resource, option, KNOWN_ON_APPLICATION, at)
         for at, finalizer in find_strings(declaration.body, "metadata.finalizers[]", path):
-            if meant := _nearly(finalizer, _FINALIZERS, 0.9):
+            if meant := _nearly(finalizer, deletion.CASCADE_FINALIZERS, 0.9):
                 message = f'nothing removes the finalizer "{finalizer}", so deletion would hang. Write "{meant}".'
                 yield KEY.at(resource, message, at)
         if path:
@@ -100,7 +80,9 @@ def inapplicable(scope: Scope) -> Iterator[Finding]:
                 if not get_annotation(resource.manifest, "config.kubernetes.io/local-config"):
                     yield NOT_APPLICABLE.at(resource, message, ("kind",))
             elif not resource.id.name and "generateName" in get_map(resource.manifest, "metadata"):
-                is_created = marks.is_hook(resource.manifest) or "Replace=true" in marks.options(application, resource)
+                is_created = (
+                    hooks.is_hook(resource.manifest) or SyncOptions(application.manifest, resource.manifest).replace
+                )
                 if not is_created:
                     message = "Argo CD makes up a name only for a hook. Give it a name, or make it a hook."
                     yield NOT_APPLICABLE.at(resource, message, ("metadata", "generateName"))
@@ -115,11 +97,13 @@ def _annotations(resource: Resource, path: FieldPath) -> Iterator[Finding]:
         at, value = (*path, "metadata", "annotations", key), get_annotation(body, key)
         if not key.startswith("argo") or "{{" in value or "${" in value:
             continue
-        if key == argoproj.WAVE and value and not marks.INTEGER.fullmatch(value):
+        if key == argoproj.WAVE and value and not waves.is_valid_wave(value):
             yield WAVE.at(resource, f'the wave "{value}" is not a whole number, so it counts as 0. Correct it.', at)
-        elif key in (argoproj.SYNC_OPTIONS, argoproj.COMPARE_OPTIONS):
+        elif key in _OPTIONS:
             for option in comma_separated(value):
-                yield from _option(resource, option, _OF_OBJECT if key == argoproj.SYNC_OPTIONS else _COMPARE, at)
+                yield from _option(resource, option, _OPTIONS[key], at)
+        elif key == argoproj.HOOK and not comma_separated(value) and not hooks.phases(body):
+            yield HOOK.at(resource, "with no hook type, it is never applied. Name one, or remove the annotation.", at)
         elif key in _WORDS:
             for word in (word for word in comma_separated(value) if word not in _WORDS[key]):
                 yield HOOK.at(resource, f'Argo CD does not know "{word}". {_remedy(word, _WORDS[key])}', at)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
+from gitops_gen.argocd.waves import SyncStep
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
-from gitops_gen.checks.argocd.marks import Step
 from gitops_gen.checks.references import collecting
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -32,8 +31,8 @@ def endless(scope: Scope) -> Iterator[Finding]:
         if reference.target.kind == "PersistentVolumeClaim" and reference.referrer.id.kind != "CronJob":
             mounters.setdefault(str(reference.target), []).append(reference.referrer)
     for application in fleet.synced:
-        steps = {each: step for each in application.resources if (step := marks.step(each.manifest))}
-        last = max(steps.values(), default=Step(0, 0))
+        steps = fleets.steps_of(application)
+        last = max(steps.values(), default=SyncStep(0, 0))
         for resource, step in steps.items():
             spec, kind = resource.manifest.get("spec"), resource.id.kind
             if kind == "PersistentVolumeClaim" and not dig(spec, "volumeName"):
@@ -58,7 +57,7 @@ def _classes_that_wait_for_a_pod(scope: Scope) -> set[str]:
 
 
 def _claim(fleet: Fleet, claim: Resource, mounters: list[Resource], holds_up_waves: bool) -> Iterator[Finding]:
-    if fleet.health_check("", claim.id.kind) or f"resource.customizations.health.{claim.id.kind}" in fleet.settings:
+    if fleet.settings.health_check("", claim.id.kind):
         return
     orders = [fleet.steps(claim, mounter) for mounter in mounters]
     if mounters and all(order and order[0] is fleet.owner[claim] and order[1] < order[2] for order in orders):
@@ -71,7 +70,7 @@ def _claim(fleet: Fleet, claim: Resource, mounters: list[Resource], holds_up_wav
 
 
 def _database(
-    fleet: Fleet, application: Application, database: Resource, steps: dict[Resource, Step]
+    fleet: Fleet, application: Application, database: Resource, steps: dict[Resource, SyncStep]
 ) -> Iterator[Finding]:
     restores = [
         step
@@ -79,7 +78,7 @@ def _database(
         if each.id.kind == "RestoreSession"
         and database.id.name in (first_string(each.manifest, f"spec.target.{key}") for key in ("name", "ref.name"))
     ]
-    script, field = fleet.health_check(*database.id[:2]), ("spec", "init", "waitForInitialRestore")
+    script, field = fleet.settings.health_check(*database.id[:2]), ("spec", "init", "waitForInitialRestore")
     if not restores and application.complete:
         message = "it waits for a restore, and its Application holds no RestoreSession for it. Add one."
         yield ENDLESS.at(database, message, field, severity="warning")

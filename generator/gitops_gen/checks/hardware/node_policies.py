@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ipaddress import ip_address, ip_network
 from typing import Any
 
+from gitops_gen.argocd import destinations
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.hardware import nodes, rdma
 from gitops_gen.checks.hardware.rdma import SRIOV
@@ -44,7 +45,9 @@ def policies(scope: Scope) -> Iterator[Finding]:
             yield POLICY.at(each, f'the operator heeds only the name "{name}". Rename it.', ("metadata", "name"))
     applications = fleets.of(scope).applications
     homes = {
-        fleets.namespace_of(each) for each in applications if any("network-operator" in c.name for c in each.charts)
+        destinations.namespace_of(each.manifest)
+        for each in applications
+        if any("network-operator" in c.name for c in each.charts)
     }
     for resource in scope.resources if homes else ():
         is_heeded = resource.id.namespace in ("", *homes) or resource.id.kind in ("SriovNetwork", "SriovIBNetwork")

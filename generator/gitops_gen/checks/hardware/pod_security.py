@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gitops_gen.argocd import destinations
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.pods import Pod
@@ -62,7 +63,7 @@ def _namespace_labels(scope: Scope, pod: Pod) -> Manifest:
         return get_labels(namespace.manifest)
     application = fleets.of(scope).owner[pod.owner]
     managed = get_map(application.manifest, "spec", "syncPolicy", "managedNamespaceMetadata", "labels")
-    return managed if fleets.namespace_of(application) == pod.owner.id.namespace else {}
+    return managed if destinations.namespace_of(application.manifest) == pod.owner.id.namespace else {}
 
 
 def violations(pod: Pod, level: str, minor: int) -> Violations:

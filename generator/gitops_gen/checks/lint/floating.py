@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gitops_gen.build import sources
+from gitops_gen.argocd import argoproj, sources
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.images import Image
@@ -67,11 +67,9 @@ def _value_tags(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
 @check(FLOATING_CHART)
 def chart_versions(scope: Scope) -> Iterator[Finding]:
     for kind, at in (("Application", ()), ("ApplicationSet", ("spec", "template"))):
-        for resource in scope.judged("argoproj.io", kind):
-            application = dig(resource.manifest, *at)
-            for index, source in enumerate(sources.of(application)):
-                version = str(source.get("targetRevision", ""))
-                if source.get("chart") and not _EXACT.fullmatch(version) and "{{" not in version:
-                    where = ("sources", index) if dig(application, "spec", "sources") else ("source",)
-                    message = f'the version "{version}" of the chart {source["chart"]} moves. {FLOATING_CHART.fix}'
-                    yield FLOATING_CHART.at(resource, message, (*at, "spec", *where, "targetRevision"))
+        for resource in scope.judged(argoproj.GROUP, kind):
+            for path, source in sources.with_paths(dig(resource.manifest, *at), at):
+                chart, version = dig(source, "chart"), str(dig(source, "targetRevision", default=""))
+                if chart and not _EXACT.fullmatch(version) and "{{" not in version:
+                    message = f'the version "{version}" of the chart {chart} moves. {FLOATING_CHART.fix}'
+                    yield FLOATING_CHART.at(resource, message, (*path, "targetRevision"))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gitops_gen.build import sources
+from gitops_gen.argocd import argoproj, sources
 from gitops_gen.checks.lint.floating import FLOATING_CHART
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -58,12 +58,11 @@ def habits(scope: Scope) -> Iterator[Finding]:
                     for rule, field, message in _in_kustomization(written if isinstance(written, dict) else {}):
                         origin = lines.locate(scope.checkout.read(file), Origin(file), field)
                         yield Finding(rule.id, rule.severity, message, origin)
-    for resource in scope.judged("argoproj.io", "Application"):
-        for index, source in enumerate(sources.of(resource.manifest)):
+    for resource in scope.judged(*argoproj.APPLICATION):
+        for path, source in sources.with_paths(resource.manifest):
             if dig(source, "kustomize", "commonLabels") and not dig(source, "kustomize", "labelWithoutSelector"):
-                where = ("sources", index) if dig(resource.manifest, "spec", "sources") else ("source",)
                 message = f"{_PUSHES} Set `labelWithoutSelector: true`."
-                yield IN_SELECTORS.at(resource, message, ("spec", *where, "kustomize", "commonLabels"))
+                yield IN_SELECTORS.at(resource, message, (*path, "kustomize", "commonLabels"))
 
 
 def _in_kustomization(written: Manifest) -> Iterator[tuple[Rule, FieldPath, str]]:

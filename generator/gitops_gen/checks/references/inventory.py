@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gitops_gen.argocd import destinations
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.references import catalogue
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import find_strings, first_string, get_annotation, get_int, get_list, get_map, get_str
@@ -93,8 +94,8 @@ class Inventory:
 
     def _add_application(self, application: Application) -> None:
         made, known = Provider(None, application, {}), catalogue.operators()
-        if "CreateNamespace=true" in marks.sync_options(application):
-            self._add(("Namespace", "", fleets.namespace_of(application)), made)
+        if SyncOptions(application.manifest).create_namespace:
+            self._add(("Namespace", "", destinations.namespace_of(application.manifest)), made)
         if application.manifest and not application.parent:  # somebody applied it there
             self._add(("Namespace", "", get_str(application.manifest, "metadata", "namespace")), Provider())
         for chart in application.charts:

@@ -2,18 +2,17 @@
 
 import copy
 from collections.abc import Iterator
-from contextlib import suppress
 
-from gitops_gen.argocd import argoproj, ignored
+from gitops_gen.argocd import argoproj, compare_options, ignored
+from gitops_gen.argocd.hooks import is_compared
+from gitops_gen.argocd.settings import IGNORE_DIFFERENCES_PREFIX
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.argocd import marks
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.references import webhook_trust
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.errors import InputError
-from gitops_gen.kube import yaml
-from gitops_gen.kube.fields import comma_separated, find_fields, get_annotation, get_map, get_str
+from gitops_gen.kube.fields import find_fields, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model import operator_fields
 from gitops_gen.model.built import Resource
@@ -27,7 +26,6 @@ DRIFTS = Rule(
     "operator undo each other for ever.",
     "List the field under the Application's `ignoreDifferences`, with `RespectIgnoreDifferences=true`.",
 )
-_IGNORE_SETTING = "resource.customizations.ignoreDifferences."
 
 
 @check(DRIFTS)
@@ -70,14 +68,15 @@ def _added(fleet: Fleet, resource: Resource, field: AddedField) -> Iterator[Find
 def _written_later(
     fleet: Fleet, resource: Resource, field: AddedField, at: FieldPath, is_ignored: bool
 ) -> Iterator[Finding]:
-    on_server = _is_diffed_on_server(fleet, resource)
-    if not on_server and "ServerSideApply=true" not in marks.options(fleet.owner[resource], resource):
+    application, on_server = fleet.owner[resource].manifest, _is_diffed_on_server(fleet, resource)
+    if not on_server and not SyncOptions(application, resource.manifest).server_side_apply:
         return  # a client-side apply merges any map
     if not is_ignored:
         message = f"its operator adds {field.key} to this atomic map, and each sync removes it."
-        remedy = f"Ignore {field.pointer} in the Application, or under {_IGNORE_SETTING}<group>_<Kind> in argocd-cm."
+        setting = f"{IGNORE_DIFFERENCES_PREFIX}<group>_<Kind>"
+        remedy = f"Ignore {field.pointer} in the Application, or under {setting} in argocd-cm."
         yield DRIFTS.at(resource, f"{message} {remedy}", at)
-    elif on_server and "IncludeMutationWebhook=true" in _compare_options(fleet, resource):
+    elif on_server and compare_options.includes_mutation_webhooks(application):
         counted = _with_field(resource.manifest, ("metadata",), "generation")
         if not _is_ignored(fleet, resource, counted, ("metadata", "generation")):
             message = f"{field.key} is ignored, but with IncludeMutationWebhook=true the generation still differs."
@@ -85,33 +84,21 @@ def _written_later(
 
 
 def _is_compared(fleet: Fleet, resource: Resource) -> bool:
-    return fleet.owner[resource].manifest is not None and not marks.is_hook(resource.manifest)
-
-
-def _compare_options(fleet: Fleet, resource: Resource) -> list[str]:
-    return comma_separated(get_annotation(fleet.owner[resource].manifest, argoproj.COMPARE_OPTIONS))
+    return fleet.owner[resource].manifest is not None and is_compared(resource.manifest)
 
 
 def _is_diffed_on_server(fleet: Fleet, resource: Resource) -> bool:
-    options = _compare_options(fleet, resource)
-    by_default = str(fleet.settings.get("controller.diff.server.side")).lower() == "true"
-    return "ServerSideDiff=false" not in options and (by_default or "ServerSideDiff=true" in options)
+    return bool(compare_options.server_side_diff(fleet.owner[resource].manifest, fleet.settings))
 
 
 def _is_ignored(fleet: Fleet, resource: Resource, live: Manifest, field: FieldPath) -> bool:
     """A rule that we cannot follow gets the benefit of the doubt."""
-    rules = ignored.rules(fleet.owner[resource].manifest, resource.id) + _rules_for_all(fleet, resource)
-    if ignored.listed(rules, "managedFieldsManagers") or ignored.not_understood(rules):
+    rules = ignored.rules(fleet.owner[resource].manifest, resource.id)
+    rules += fleet.settings.ignore_rules(resource.id.group, resource.id.kind)
+    rules += fleet.settings.ignore_rules_for_all_kinds()
+    if ignored.is_unclear(rules):
         return True
     return dig(ignored.without(live, rules), *field) is None
-
-
-def _rules_for_all(fleet: Fleet, resource: Resource) -> list[Manifest]:
-    rules = []
-    for key in ("all", f"{resource.id.group}_{resource.id.kind}"):
-        with suppress(InputError):  # another rule reports text that does not parse
-            rules.append(get_map(yaml.load(get_str(fleet.settings, _IGNORE_SETTING + key).encode())))
-    return rules
 
 
 def _with_field(manifest: Manifest, parent: FieldPath, key: str) -> Manifest:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks import pods
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -33,7 +34,6 @@ POD_REFUSED = Rule(
     "Change the pod template as the message says.",
 )
 _TEMPLATE = "core.v1.PodTemplate"
-_SERVER_SIDE = "ServerSideApply=true"
 
 
 @check(DUPLICATE)
@@ -44,9 +44,7 @@ def duplicates(scope: Scope) -> Iterator[Finding]:
             name, outcome = server.api.kinds.get(cluster.kind_of(resource.manifest)), server.outcome(resource)
             if not name or not outcome or not outcome.stored or outcome.values:
                 continue
-            own = str(dig(resource.manifest, "metadata", "annotations", "argocd.argoproj.io/sync-options"))
-            options = str(dig(application.manifest, "spec", "syncPolicy", "syncOptions"))
-            refused = _SERVER_SIDE in own + options and "ServerSideApply=false" not in own
+            refused = SyncOptions(application.manifest, resource.manifest).server_side_apply
             if refused or not resource.chart:
                 faults = _repeats(server.api, server.api.types[name], outcome.stored, ())
                 yield from findings(DUPLICATE, resource, faults, "error" if refused else "warning")

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from textwrap import indent
 
+from gitops_gen.argocd.settings import HEALTH_PREFIX
 from gitops_gen.model.site import Environment
 
 _HERE = Path(__file__).parent
@@ -42,4 +43,4 @@ def scripts(components: Collection[str] | None = None) -> dict[str, str]:
 
 def config(components: Collection[str] | None = None) -> dict[str, str]:
     """The same, as keys of the ConfigMap argocd-cm."""
-    return {f"resource.customizations.health.{kind}": script for kind, script in scripts(components).items()}
+    return {HEALTH_PREFIX + kind: script for kind, script in scripts(components).items()}

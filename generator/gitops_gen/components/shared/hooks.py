@@ -5,6 +5,8 @@ import json
 from functools import cache
 from pathlib import Path
 
+from gitops_gen.argocd.hooks import is_hook, is_sync_hook
+from gitops_gen.argocd.waves import wave_of
 from gitops_gen.components.shared import containers
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
@@ -66,11 +68,11 @@ def add_receipt(unit: Unit) -> None:
     Argo CD compares no hook. With this, one that is new, changed or has failed leaves the Application OutOfSync.
     """
     everything = [*unit.objects, *unit.folder_objects]
-    if not (found := [each for each in everything if argo.is_hook(each)]):
+    if not (found := [each for each in everything if is_hook(each)]):
         return
     # A new tag that a workload gets too needs no receipt, and stays a change of one line.
-    compared = _images([each for each in unit.objects if not argo.is_hook(each)])
-    own_images = _images([each for each in unit.objects if argo.is_hook(each)]) - compared
+    compared = _images([each for each in unit.objects if not is_hook(each)])
+    own_images = _images([each for each in unit.objects if is_hook(each)]) - compared
     if unit.folders:
         own_images |= {str(Image.from_kustomize(each)) for each in unit.kustomize.get("images", [])} - compared
     kinds = {each["kind"] for each in found}
@@ -98,9 +100,9 @@ def _receipt_name(unit: Unit) -> str:
 
 
 def _wave_after(found: list[Manifest], unit: Unit) -> int:
-    waves = [argo.named_wave(each) or 0 for each in found if argo.is_sync_hook(each)]
+    waves = [wave_of(each) for each in found if is_sync_hook(each)]
     # The hooks of a kustomization may have been moved to the rollout's wave, or to just before it.
-    last = max((argo.named_wave(each) or 0 for each in unit.objects), default=0)
+    last = max((wave_of(each) for each in unit.objects), default=0)
     return max([*(wave + 1 for wave in waves), last if unit.folders else 0])
 
 

@@ -1,12 +1,11 @@
 """The user's own manifests. They are read as data, so they share the bases and the checks of generated ones."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.components.context import Context
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects, yaml
@@ -76,9 +75,10 @@ def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: 
 def _protect(metadata: Manifest) -> None:
     """Unless the user has said themselves what pruning or deletion may do."""
     theirs, ours = metadata.get("annotations") or {}, argo.protection()
-    if isinstance(theirs, dict) and not re.search("Prune=|Delete=", str(theirs.get(argoproj.SYNC_OPTIONS))):
+    options = SyncOptions(None, {"metadata": metadata})
+    if isinstance(theirs, dict) and options.prune is None and options.delete is None:
         metadata["annotations"] = theirs | {
-            key: f"{theirs[key]},{options}" if theirs.get(key) else options for key, options in ours.items()
+            key: f"{theirs[key]},{value}" if theirs.get(key) else value for key, value in ours.items()
         }
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gitops_gen.argocd import argoproj
+from gitops_gen.argocd.hooks import SYNC, is_sync_hook, phases
+from gitops_gen.argocd.waves import named_wave, wave_of
 from gitops_gen.components.backends.databases import databases_backend
 from gitops_gen.components.backends.secrets import secrets_backend
 from gitops_gen.components.shared import patches
@@ -35,10 +37,10 @@ def place(env: Environment, unit: Unit) -> None:
     waves = _Waves(env, unit, [*written, *unit.folder_objects])
     for manifest in written:
         marks = manifest["metadata"].get("annotations") or {}
-        if (wave := waves.of(manifest)) and isinstance(marks, dict) and argo.named_wave(manifest) is None:
+        if (wave := waves.of(manifest)) and isinstance(marks, dict) and named_wave(manifest) is None:
             manifest["metadata"]["annotations"] = marks | argo.wave(wave)
     for manifest in unit.folder_objects:
-        if (wave := waves.of(manifest)) and argo.named_wave(manifest) is None:
+        if (wave := waves.of(manifest)) and named_wave(manifest) is None:
             unit.kustomize.setdefault("patches", []).append(_wave_patch(manifest, wave))
 
 
@@ -63,18 +65,18 @@ class _Waves:
     def __init__(self, env: Environment, unit: Unit, own: list[Manifest]) -> None:
         self._env, self._unit, self._own = env, unit, own
         self._generated = [entry.manifest for entry in unit.entries if not entry.source]
-        hooks = [argo.named_wave(each) or 0 for each in self._generated if argo.is_sync_hook(each)]
+        hooks = [wave_of(each) for each in self._generated if is_sync_hook(each)]
         self._after_hooks = max(hooks, default=-1) + 1
-        self._rollout = max([self._after_hooks, *(argo.named_wave(each) or 0 for each in self._generated)])
+        self._rollout = max([self._after_hooks, *(wave_of(each) for each in self._generated)])
         self._pods = [each for each in own if _has_pods(each)]
-        migrates = argo.BEFORE_ROLLOUT_WAVE in hooks or any(map(argo.is_sync_hook, self._pods))
+        migrates = argo.BEFORE_ROLLOUT_WAVE in hooks or any(map(is_sync_hook, self._pods))
         self._has_early_pods = migrates or unit.role != "app"
 
     def of(self, manifest: Manifest) -> int:
         group, kind = objects.group_kind(manifest)
-        if (named := argo.named_wave(manifest)) is not None:
+        if (named := named_wave(manifest)) is not None:
             return named
-        if argo.is_hook(manifest) and not argo.is_sync_hook(manifest):
+        if SYNC not in phases(manifest):
             return 0
         if self._unit.chart and group.partition(".")[0] == self._unit.chart.name:
             return self._rollout + 1  # the chart's webhook must be up to admit it
@@ -89,7 +91,7 @@ class _Waves:
     def _of_pods(self, manifest: Manifest) -> int:
         if self._unit.chart:
             return 0  # with the chart's pods, which may need them
-        if argo.is_sync_hook(manifest):
+        if is_sync_hook(manifest):
             services = [each for each in self._generated if each["kind"] == "Service"]
             if self._mentions(manifest, services):
                 return self._rollout
@@ -111,7 +113,7 @@ class _Waves:
         waves = []
         for each in mounters:
             if each["kind"] not in ("CronJob", "PersistentVolumeClaim"):
-                waves.append(self.of(each) if each in self._own else argo.named_wave(each) or 0)
+                waves.append(self.of(each) if each in self._own else wave_of(each))
         return min(waves, default=self._rollout)
 
     def _mentions(self, manifest: Manifest, others: Iterable[Manifest]) -> bool:

@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, automation, sources, waves
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.rehearsal.stand_ins.context import annotation, is_deleted
 
-REFRESH = "argocd.argoproj.io/refresh"
-TRACKING = "argocd.argoproj.io/tracking-id"
 FAILED = ("Failed", "Error")
 
 
@@ -22,7 +20,7 @@ class LiveApplication:
 
     @property
     def wave(self) -> str:
-        return annotation(self.manifest, argoproj.WAVE) or "0"
+        return str(waves.wave_of(self.manifest))
 
     @property
     def sync(self) -> str:
@@ -57,12 +55,11 @@ class LiveApplication:
 
     @property
     def repositories(self) -> list[str]:
-        return [source.get("repoURL", "") for source in self._sources]
+        return [source.get("repoURL", "") for source in sources.of(self.manifest)]
 
     @property
     def is_automated(self) -> bool:
-        policy = dig(self.manifest, "spec", "syncPolicy", "automated")
-        return policy is not None and policy.get("enabled") is not False
+        return automation.is_automated(self.manifest)
 
     @property
     def is_syncing(self) -> bool:
@@ -75,7 +72,7 @@ class LiveApplication:
 
     @property
     def is_refreshing(self) -> bool:
-        return bool(annotation(self.manifest, REFRESH))
+        return bool(annotation(self.manifest, argoproj.REFRESH))
 
     @property
     def has_failed(self) -> bool:
@@ -113,28 +110,19 @@ class LiveApplication:
 
     def has_seen(self, repository: str, branches: Collection[str], commit: str) -> bool:
         """Whether its status is about this commit. One that follows none of the branches has seen all there is."""
-        followed = [each.get("targetRevision") or "HEAD" for each in self._sources if each.get("repoURL") == repository]
+        followed = [sources.revision(each) for each in sources.of(self.manifest) if each.get("repoURL") == repository]
         return set(followed).isdisjoint(branches) or commit in _revisions(dig(self.manifest, "status", "sync"))
-
-    @property
-    def _sources(self) -> list[Manifest]:
-        return list(self.manifest["spec"].get("sources") or [self.manifest["spec"].get("source", {})])
 
     @property
     def _is_applied(self) -> bool:
         """One that never prunes stays OutOfSync with leftovers, until a person removes them."""
-        prunes = dig(self.manifest, "spec", "syncPolicy", "automated", "prune")
+        prunes = automation.prunes(self.manifest)
         return self.sync == "Synced" or (self.sync == "OutOfSync" and not self.drifted and not prunes)
 
 
 def identity(resource: Manifest) -> Identity:
     """Of an entry in an Application's status."""
     return Identity(*(resource.get(key, "") for key in ("group", "kind", "namespace", "name")))
-
-
-def owner(manifest: Manifest) -> str:
-    """The name of the Application that tracks an object, if any."""
-    return annotation(manifest, TRACKING).partition(":")[0]
 
 
 def _revisions(status: Manifest | None) -> list[str]:

@@ -12,7 +12,6 @@ from gitops_gen.argocd import argoproj
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.rehearsal.informers import CRD
-from gitops_gen.rehearsal.live.application import REFRESH
 from gitops_gen.rehearsal.stand_ins.context import Context
 
 _NAME = "rehearsal-cluster"
@@ -22,7 +21,7 @@ _MANY, _CALM_SECONDS = 5, 3
 def registration(namespace: str) -> Manifest:
     """The Secret that describes Argo CD's own cluster to it. On loopback, compression only costs time."""
     fields = {"name": "in-cluster", "server": argoproj.IN_CLUSTER, "config": '{"disableCompression": true}'}
-    labels = {"argocd.argoproj.io/secret-type": "cluster"}
+    labels = {argoproj.SECRET_TYPE_LABEL: "cluster"}
     return objects.make("v1", "Secret", _NAME, namespace, labels=labels, stringData=fields)
 
 
@@ -42,5 +41,5 @@ class CatchUp:
                 self._ctx.stood_in.add("a quicker machine: after a chart's CRDs, Argo CD is told to drop its cache")
                 # It acts if the cache is older than this, and counts in whole seconds.
                 moment = (datetime.now(UTC) + timedelta(seconds=1)).isoformat(timespec="seconds")
-                self._ctx.patch(secret, {"metadata": {"annotations": {REFRESH: moment}}})
+                self._ctx.patch(secret, {"metadata": {"annotations": {argoproj.REFRESH: moment}}})
             self._read = present

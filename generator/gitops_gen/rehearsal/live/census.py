@@ -3,21 +3,19 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from gitops_gen.argocd import argoproj
+from gitops_gen.argocd import argoproj, deletion, hooks, tracking
 from gitops_gen.clients.kubernetes import Refused, UnknownKind
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model.changes import Change
 from gitops_gen.rehearsal.live import application
-from gitops_gen.rehearsal.live.application import TRACKING, LiveApplication
+from gitops_gen.rehearsal.live.application import LiveApplication
 from gitops_gen.rehearsal.stand_ins.context import Context, annotation, is_deleted, uid
 
 Outcome = Literal["created", "recreated", "restarted", "ran", "pruned", "kept", "orphaned", "stuck"]
-_HOOKS = (argoproj.HOOK, "helm.sh/hook")
-_NEVER_TRACKED = ("Event", "Endpoints", "EndpointSlice", "Lease", "ControllerRevision", "Node", "ComponentStatus")
 
 
 class Happening(NamedTuple):
@@ -37,6 +35,8 @@ class Census:
     """The UIDs of each workload's pods."""
     owners: set[str]
     """The names of the Applications."""
+    applications: dict[str, Manifest] = field(default_factory=dict)
+    """Those that exist, whole and by name."""
 
 
 def take(ctx: Context, applications: list[LiveApplication], earlier: Census | None = None) -> Census:
@@ -49,10 +49,7 @@ def take(ctx: Context, applications: list[LiveApplication], earlier: Census | No
     live = {}
     for manifest in _everything(ctx):
         identity = objects.identity(manifest)
-        # Controllers copy a tracking annotation to what they make, where it then names another object.
-        is_tracked = (
-            annotation(manifest, TRACKING).endswith(f"/{identity.name}") and application.owner(manifest) in owners
-        )
+        is_tracked = tracking.owner(manifest) in owners
         if identity in known or (is_tracked and not dig(manifest, "metadata", "ownerReferences")):
             live[identity] = manifest
     pods = defaultdict(set)
@@ -63,7 +60,7 @@ def take(ctx: Context, applications: list[LiveApplication], earlier: Census | No
     copies = {
         objects.identity(each.manifest) for each in applications if dig(each.manifest, "metadata", "ownerReferences")
     }
-    return Census(live, wanted | copies, seen, dict(pods), owners)
+    return Census(live, wanted | copies, seen, dict(pods), owners, {each.name: each.manifest for each in applications})
 
 
 def between(before: Census, after: Census) -> list[Happening]:
@@ -97,7 +94,7 @@ def unforeseen(happened: Collection[Happening], changes: Collection[Change]) -> 
 
 def _outcome(identity: Identity, before: Census, after: Census) -> Outcome | None:
     old, new = before.live.get(identity), after.live.get(identity)
-    if any(annotation(new or old, key) for key in _HOOKS):
+    if hooks.is_hook(new or old):
         return "ran" if new and new["kind"] == "Job" and (not old or uid(old) != uid(new)) else None
     if not new:
         return "pruned" if old else None
@@ -106,7 +103,8 @@ def _outcome(identity: Identity, before: Census, after: Census) -> Outcome | Non
     if not old or uid(old) != uid(new):
         return "recreated" if old else "created"
     if identity in before.wanted and identity not in after.wanted:
-        is_protected = "Delete=false" in annotation(new, argoproj.SYNC_OPTIONS)
+        owner = tracking.owner_by_id(identity, annotation(new, argoproj.TRACKING_ID))
+        is_protected = deletion.is_safe_from_cascade(before.applications.get(owner), new)
         return "kept" if is_protected or identity in after.seen else "orphaned"
     old_pods, new_pods = before.pods.get(identity, set()), after.pods.get(identity, set())
     return "restarted" if old_pods - new_pods and new_pods - old_pods else None
@@ -114,6 +112,6 @@ def _outcome(identity: Identity, before: Census, after: Census) -> Outcome | Non
 
 def _everything(ctx: Context) -> Iterator[Manifest]:
     for api_version, kind in ctx.api.kinds():
-        if kind not in _NEVER_TRACKED:
+        if kind not in tracking.NEVER_TRACKED:
             with suppress(Refused, UnknownKind):
                 yield from ctx.api.metadata(api_version, kind)

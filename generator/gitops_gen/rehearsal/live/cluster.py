@@ -93,7 +93,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
 
         api = plane.api()
         ctx = Context(api, Informers(api))
-        for kind in ("Application", "ApplicationSet", "AppProject"):
+        for kind in argoproj.KINDS:
             ctx.cluster.watch(argoproj.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)

@@ -10,16 +10,15 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gitops_gen.argocd import argoproj, tracking
 from gitops_gen.clients import argocd_api
 from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import dig
-from gitops_gen.rehearsal.live import application
-from gitops_gen.rehearsal.live.application import REFRESH, LiveApplication
+from gitops_gen.rehearsal.live.application import LiveApplication
 from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.stand_ins.context import is_deleted, now
 
 LONG_AGO = "2000-01-01T00:00:00Z"
-SET_REFRESH = "argocd.argoproj.io/application-set-refresh"
 _LOOKED_AT = "gitops-gen/looked-at"
 _QUIET_SECONDS, _BUSY_SECONDS, _HUNG_SECONDS = 6, 2, 600
 _IDLE_ROUNDS = 5
@@ -40,9 +39,9 @@ class Follower:
 
     def applications(self) -> list[LiveApplication]:
         """Those that read the repository, and those that they hold."""
-        every = [LiveApplication(each) for each in self.cluster.ctx.cluster.all("argoproj.io", "Application")]
+        every = [LiveApplication(each) for each in self.cluster.ctx.cluster.all(*argoproj.APPLICATION)]
         ours = {each.name for each in every if self.repository in each.repositories}
-        return [each for each in every if each.name in ours or application.owner(each.manifest) in ours]
+        return [each for each in every if each.name in ours or tracking.owner(each.manifest) in ours]
 
     def pushed(self, repository: str, branches: Collection[str], commit: str) -> None:
         """Tells Argo CD, as GitLab's webhook would."""
@@ -51,13 +50,13 @@ class Follower:
 
     def refresh(self, applications: Iterable[LiveApplication], depth: Literal["normal", "hard"] = "normal") -> None:
         for each in applications:
-            self.cluster.ctx.patch(each.manifest, {"metadata": {"annotations": {REFRESH: depth}}})
+            self.cluster.ctx.patch(each.manifest, {"metadata": {"annotations": {argoproj.REFRESH: depth}}})
 
     def list_merge_requests(self) -> None:
         """Has each ApplicationSet ask GitLab now."""
-        for each in self.cluster.ctx.cluster.all("argoproj.io", "ApplicationSet"):
+        for each in self.cluster.ctx.cluster.all(*argoproj.APPLICATION_SET):
             if dig(each, "spec", "template", "spec", "source", "repoURL") == self.repository:
-                self.cluster.ctx.patch(each, {"metadata": {"annotations": {SET_REFRESH: "true"}}})
+                self.cluster.ctx.patch(each, {"metadata": {"annotations": {argoproj.REFRESH_SET: "true"}}})
 
     def settle(self, is_awaited: Callable[[], bool] = lambda: True) -> list[LiveApplication]:
         """The Applications that are not green in the end. It also waits for `is_awaited`, as long as things move."""
@@ -138,7 +137,7 @@ class Follower:
                     each.manifest, {"status": {"operationState": {"finishedAt": LONG_AGO}}}
                 )
         self.refresh(behind)
-        for project in filter(is_deleted, self.cluster.ctx.cluster.all("argoproj.io", "AppProject")):
+        for project in filter(is_deleted, self.cluster.ctx.cluster.all(*argoproj.APP_PROJECT)):
             # Whether its last Application has gone is asked only at a resync, or when the project changes.
             self.cluster.ctx.patch(project, {"metadata": {"annotations": {_LOOKED_AT: now()}}})
         if ask_gitlab:

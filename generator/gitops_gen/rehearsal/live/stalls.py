@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gitops_gen.argocd import argoproj
 from gitops_gen.errors import UserError
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest, dig
@@ -13,7 +14,6 @@ from gitops_gen.rehearsal.live.application import FAILED, LiveApplication
 from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.stand_ins.context import Context, is_deleted, is_ready
 
-_APPLICATION = ("argoproj.io", "Application")
 _WELL = ("Healthy", "Suspended")
 
 
@@ -45,13 +45,13 @@ def explain(cluster: SandboxCluster, behind: list[LiveApplication]) -> list[Stal
 
 def not_made(applications: list[LiveApplication]) -> list[str]:
     """The Applications that a parent has not come to."""
-    held = {each["name"] for parent in applications for each in parent.resources if each["kind"] == _APPLICATION[1]}
+    held = {each["name"] for parent in applications for each in parent.resources if each["kind"] == "Application"}
     return sorted(held - {each.name for each in applications})
 
 
 def of_sets(ctx: Context) -> str:
     """Why an ApplicationSet has not made an Application."""
-    for each in ctx.cluster.all("argoproj.io", "ApplicationSet"):
+    for each in ctx.cluster.all(*argoproj.APPLICATION_SET):
         for condition in dig(each, "status", "conditions", default=[]):
             if (condition["type"], condition["status"]) == ("ErrorOccurred", "True"):
                 return f"{objects.identity(each)} says: {condition['message']}"
@@ -147,4 +147,4 @@ def _health(cluster: SandboxCluster, each: LiveApplication) -> dict[Identity, Ma
 
 
 def _is_one_of(identity: Identity | None, applications: set[str]) -> bool:
-    return identity is not None and identity[:2] == _APPLICATION and identity.name in applications
+    return identity is not None and identity[:2] == argoproj.APPLICATION and identity.name in applications

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from gitops_gen.argocd import tracking
 from gitops_gen.clients import argocd_api, git_revisions, helm, loopback, tools
 from gitops_gen.components import argocd
 from gitops_gen.components.vault.settings import Vault
@@ -171,13 +172,13 @@ def _change(result: Rehearsal, env: Environment, base: _Base, options: Options) 
     for outcome, identity in result.happened:
         if outcome == "orphaned":
             message = "it has left Git, but Argo CD no longer sees it, so it runs on. Delete it by hand."
-            result.find(verdicts.ORPHANED, "error", message, application.owner(after.live[identity]), identity)
+            result.find(verdicts.ORPHANED, "error", message, tracking.owner(after.live[identity]), identity)
     if not is_synced or any(unit.review for unit in env.units.values()):
         reason = "diff is not compared with a sync that stalls, nor with review copies"
         result.verdict.unchecked.append(Unchecked(f"diff --base {base.ref}", reason))
         return
     for identity, words in census.unforeseen(result.happened, base.changes):
-        owner = application.owner(after.live.get(identity) or before.live.get(identity, {}))
+        owner = tracking.owner(after.live.get(identity) or before.live.get(identity, {}))
         result.find(verdicts.UNFORESEEN, "warning", f"{words}.", owner, identity)
 
 

@@ -1,4 +1,4 @@
-"""Decides, as Argo CD does, what kind of source an Application names and where it is."""
+"""Finds each source of an Application in the repository or the cache, and picks the tool that Argo CD would."""
 
 import posixpath
 import re
@@ -8,25 +8,19 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from gitops_gen.argocd import versions
+from gitops_gen.argocd import destinations, sources, versions
 from gitops_gen.build import charts, directories, kustomizations
 from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.build.checkout import Checkout, SourceUnavailable, is_under, join, refusal
 from gitops_gen.build.kustomize_inputs import Scanner
 from gitops_gen.build.plans import SourcePlan
 from gitops_gen.errors import Origin
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application
 
-_DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
 
-
-def of(manifest: Manifest | None) -> list[Manifest]:
-    listed = dig(manifest, "spec", "sources") or [dig(manifest, "spec", "source")]
-    return [source for source in listed if isinstance(source, dict)] if isinstance(listed, list) else []
-
-
-def normalise(url: Any) -> str:
+def normalise(url: object) -> str:
     """The same for all the ways to clone one repository."""
     address = re.sub(r"^(\w+://)?([^@/]+@)?", "", str(url).strip().lower())
     return re.sub(r":(\d+/)?", "/", address).rstrip("/").removesuffix(".git")
@@ -54,11 +48,12 @@ class Planner:
 
         return set(map(normalise, [*self.repositories, *git.remotes(self.checkout.root)]))
 
-    def is_here(self, source: Any, path: str) -> bool:
+    def is_here(self, source: object, path: str) -> bool:
         known = normalise(dig(source, "repoURL")) in self._addresses
         if not self.guess:
             return known
-        if known and (dig(source, "targetRevision") or dig(source, "revision") or "") in _DEFAULT_BRANCHES:
+        revision = dig(source, "revision") or sources.revision(source)  # a Git generator has the first
+        if known and str(revision) in sources.DEFAULT_BRANCHES:
             return True
         if not is_under(posixpath.normpath(path.lstrip("/")), self.checkout.folder):
             return False
@@ -111,15 +106,13 @@ class Planner:
 
     def _release(self, application: Application, source: Manifest) -> charts.Release:
         options, refs = source.get("helm"), {}
-        files = dig(options, "valueFiles")
-        for other in of(application.manifest):
+        value_files = [str(file) for file in get_list(options, "valueFiles")]
+        for other in sources.of(application.manifest):
             if other.get("ref"):
                 ref = f"${other['ref']}"
-                used = (
-                    [str(file) for file in files if str(file).startswith(f"{ref}/")] if isinstance(files, list) else []
-                )
-                refs[ref] = any(self.is_here(other, file.removeprefix(ref)) for file in used)
-        name = str(dig(options, "releaseName") or application.name)
-        namespace = str(dig(application.manifest, "spec", "destination", "namespace", default=""))
+                used = [file.removeprefix(ref) for file in value_files if file.startswith(f"{ref}/")]
+                refs[ref] = any(self.is_here(other, file) for file in used)
+        name = sources.release_name(source, application.name)
+        namespace = destinations.namespace_of(application.manifest)
         helm_major = self.helm_major or versions.DEFAULT_HELM
         return charts.Release(options, name, namespace, self.version, helm_major, application.origin, refs)

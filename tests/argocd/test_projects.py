@@ -1,6 +1,7 @@
 import pytest
 
-from gitops_gen.argocd.projects import Destination, Permissions
+from gitops_gen.argocd.destinations import Destination
+from gitops_gen.argocd.projects import Permissions
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Identity
 
@@ -26,7 +27,7 @@ CLUSTER = Destination("https://prod.example.org", "prod")
     ],
 )
 def test_sources(patterns, address, permitted):
-    assert Permissions({"sourceRepos": patterns}).source(address) is permitted
+    assert Permissions({"sourceRepos": patterns}).permits_source(address) is permitted
 
 
 @pytest.mark.parametrize(
@@ -44,12 +45,12 @@ def test_sources(patterns, address, permitted):
     ],
 )
 def test_destinations(entries, namespace, permitted):
-    assert Permissions({"destinations": yaml.load(f"[{entries}]")}).destination(CLUSTER, namespace) is permitted
+    assert Permissions({"destinations": yaml.load(f"[{entries}]")}).permits_destination(CLUSTER, namespace) is permitted
 
 
 def test_a_cluster_that_is_known_by_its_address_may_have_the_permitted_name():
     permits, cluster = Permissions({"destinations": [{"name": "prod", "namespace": "web"}]}), CLUSTER._replace(name="")
-    assert (permits.destination(cluster, "web"), permits.destination(cluster, "other")) == (None, False)
+    assert (permits.permits_destination(cluster, "web"), permits.permits_destination(cluster, "other")) == (None, False)
 
 
 @pytest.mark.parametrize(
@@ -65,4 +66,4 @@ def test_a_cluster_that_is_known_by_its_address_may_have_the_permitted_name():
     ],
 )
 def test_kinds(spec, namespace, permitted):
-    assert Permissions(yaml.load(f"{{{spec}}}")).kind(Identity("", "Thing", namespace, "team-a")) is permitted
+    assert Permissions(yaml.load(f"{{{spec}}}")).permits_kind(Identity("", "Thing", namespace, "team-a")) is permitted
