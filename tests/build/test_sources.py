@@ -92,6 +92,26 @@ def test_helm_values_have_argo_cds_precedence(sources):
     assert (built.chart, built.origin.file) == ("web", "chart/templates/all.yaml")
 
 
+def test_a_chart_that_needs_an_operators_apis_is_unchecked_until_the_build_has_their_crds(sources):
+    template = """{{ if not (.Capabilities.APIVersions.Has "cert-manager.io/v1") }}{{ fail "no cert-manager" }}{{ end }}
+{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}"""
+    sources.write("chart/Chart.yaml", CHART).write("chart/templates/all.yaml", template)
+    sources.application("web", path="chart")
+    [reason] = sources.faults()
+    assert "the cluster has cert-manager.io/v1, cert-manager.io/v1/Certificate. No CRD" in reason
+    assert sources.faults() == [reason]  # from the cache too
+
+    spec = "{group: cert-manager.io, names: {kind: Certificate}, versions: [{name: v1, served: true}]}"
+    head = "apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: c}"
+    sources.write("crds/all.yaml", f"{{{head}, spec: {spec}}}")
+    sources.application("cert-manager", path="crds")
+    assert "ConfigMap/web/settings" in sources.objects()
+
+    sources.application("web", path="chart", helm={"apiVersions": ["apps/v1"]})
+    [failure] = sources.faults()
+    assert "no cert-manager" in failure
+
+
 def test_helm_hooks_are_mapped_and_tests_are_dropped(sources):
     head = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {0}\n"
     hook = head + "  annotations: {{helm.sh/hook: {0}, helm.sh/hook-weight: '-2'}}\n"

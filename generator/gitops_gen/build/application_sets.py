@@ -4,13 +4,13 @@ import fnmatch
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.argocd import argoproj
 from gitops_gen.build import chart_store, templates
 from gitops_gen.build.checkout import SourceUnavailable, is_under, join, refusal
 from gitops_gen.build.planning import Planner
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import get_list, get_map
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.units import ReviewCopy
@@ -19,33 +19,25 @@ MAX_APPLICATIONS = 5000
 
 
 def is_for_merge_requests(manifest: Manifest) -> bool:
-    generators = _listed(manifest, "spec", "generators")
-    nested = [inner for each in generators for inner in _listed(each, "matrix", "generators")]
+    generators = get_list(manifest, "spec", "generators")
+    nested = [inner for each in generators for inner in get_list(each, "matrix", "generators")]
     return any(dig(each, "pullRequest") is not None for each in generators + nested)
 
 
 def expand(planner: Planner, resource: Resource, copy: ReviewCopy) -> list[Manifest]:
     """`copy` is the one merge request that is taken to be open. Raises InputError and SourceUnavailable."""
     spec = dig(resource.manifest, "spec")
-    go, strict = bool(dig(spec, "goTemplate")), "missingkey=error" in _listed(spec, "goTemplateOptions")
+    go, strict = bool(dig(spec, "goTemplate")), "missingkey=error" in get_list(spec, "goTemplateOptions")
     expansion, made = _Expansion(planner, copy, go), []
     try:
-        for generator in _listed(spec, "generators"):
-            own: Any = next(
-                (
-                    each
-                    for kind in ("list", "git", "matrix", "pullRequest")
-                    if (each := dig(generator, kind, "template"))
-                ),
-                {},
-            )
-            template = chart_store.merge(_map(dig(spec, "template")), _map(own))
+        for generator in get_list(spec, "generators"):
+            template = chart_store.merge(get_map(spec, "template"), _own_template(generator))
             for parameters in expansion.parameters(generator):
                 filled = templates.fill(template, parameters, go=go, strict=strict)
                 if patch := dig(spec, "templatePatch"):
                     text = templates.fill(str(patch), parameters, go=go, strict=strict)
-                    filled = chart_store.merge(filled, _map(yaml.load(text, resource.origin.file)))
-                metadata = _map(filled.get("metadata")) | {"namespace": resource.id.namespace}
+                    filled = chart_store.merge(filled, get_map(yaml.load(text, resource.origin.file)))
+                metadata = get_map(filled.get("metadata")) | {"namespace": resource.id.namespace}
                 made.append(
                     {"apiVersion": argoproj.API_VERSION, "kind": "Application"} | filled | {"metadata": metadata}
                 )
@@ -55,20 +47,28 @@ def expand(planner: Planner, resource: Resource, copy: ReviewCopy) -> list[Manif
     return made
 
 
+def _own_template(generator: object) -> Manifest:
+    """A generator may override parts of the ApplicationSet's template."""
+    for kind in ("list", "git", "matrix", "pullRequest"):
+        if template := get_map(generator, kind, "template"):
+            return template
+    return {}
+
+
 class _Expansion:
     def __init__(self, planner: Planner, copy: ReviewCopy, go: bool) -> None:
         self.planner, self.copy, self.go = planner, copy, go
 
-    def parameters(self, generator: Any) -> list[Manifest]:
-        kind = next((key for key in _map(generator) if key != "selector"), "empty")
-        settings = _map(dig(generator, kind))
+    def parameters(self, generator: object) -> list[Manifest]:
+        kind = next((key for key in get_map(generator) if key != "selector"), "empty")
+        settings = get_map(dig(generator, kind))
         if kind == "list" and not settings.get("elementsYaml"):
-            found = list(map(_map, _listed(settings, "elements")))
+            found = list(map(get_map, get_list(settings, "elements")))
         elif kind == "git":
             found = list(self._git(settings))
         elif kind == "pullRequest":
             found = [self._merge_request()]
-        elif kind == "matrix" and len(pair := _listed(settings, "generators")) == 2:
+        elif kind == "matrix" and len(pair := get_list(settings, "generators")) == 2:
             found = []
             for first in self.parameters(pair[0]):
                 found += [second | first for second in self.parameters(templates.fill(pair[1], first, go=self.go))]
@@ -95,7 +95,7 @@ class _Expansion:
 
     def _git(self, settings: Manifest) -> Iterator[Manifest]:
         checkout, by_folder = self.planner.checkout, bool(settings.get("directories"))
-        entries = _listed(settings, "directories" if by_folder else "files")
+        entries = get_list(settings, "directories" if by_folder else "files")
         wanted = [str(dig(entry, "path")) for entry in entries if not dig(entry, "exclude")]
         unwanted = [str(dig(entry, "path")) for entry in entries if dig(entry, "exclude")]
         starts = [re.split(r"[^/]*[*?\[]", pattern)[0] for pattern in wanted]
@@ -119,10 +119,10 @@ class _Expansion:
                     None if by_folder else posixpath.basename(path),
                     settings.get("pathParamPrefix"),
                 )
-                content: Any = {} if by_folder else next((each.data for each in checkout.documents(own)), {})
-                yield from (_map(item) | place for item in (content if isinstance(content, list) else [content]))
+                content: object = {} if by_folder else next((each.data for each in checkout.documents(own)), {})
+                yield from (get_map(item) | place for item in (content if isinstance(content, list) else [content]))
 
-    def _place(self, folder: str, file: str | None, prefix: Any) -> Manifest:
+    def _place(self, folder: str, file: str | None, prefix: object) -> Manifest:
         names = {"basename": posixpath.basename(folder)} | ({"filename": file} if file else {})
         names |= {f"{key}Normalized": templates.normalise(name) for key, name in names.items()}
         if self.go:
@@ -143,18 +143,10 @@ def _matches_file(path: str, pattern: str) -> bool:
     return fnmatch.fnmatchcase(path, pattern)
 
 
-def _selected(selector: Any, labels: dict[str, str]) -> bool:
-    for term in _listed(selector, "matchExpressions"):
+def _selected(selector: object, labels: dict[str, str]) -> bool:
+    for term in get_list(selector, "matchExpressions"):
         value, operator = labels.get(str(dig(term, "key"))), dig(term, "operator")
-        holds = value in _listed(term, "values") if operator in ("In", "NotIn") else value is not None
+        holds = value in get_list(term, "values") if operator in ("In", "NotIn") else value is not None
         if holds != (operator in ("In", "Exists")):
             return False
-    return all(labels.get(key) == value for key, value in _map(dig(selector, "matchLabels")).items())
-
-
-def _listed(data: Any, *path: str) -> list[Any]:
-    return value if isinstance(value := dig(data, *path), list) else []
-
-
-def _map(value: Any) -> Manifest:
-    return value if isinstance(value, dict) else {}
+    return all(labels.get(key) == value for key, value in get_map(dig(selector, "matchLabels")).items())

@@ -39,14 +39,15 @@ class Builder:
         copy: ReviewCopy = SAMPLE_COPY,
         progress: Callable[[int, int], None] = lambda added, done: None,
     ) -> None:
-        """`crds` tell which kinds have a namespace. `copy` is the merge request that review copies are made for."""
+        """`crds` are the cluster's, beyond the build's. `copy` is the merge request that review copies are made for."""
         self.checkout = Checkout(root)
         self.scanner = Scanner(self.checkout)
         folder = cache.folder(self.checkout.root)
         self.store, self.builds = ChartStore(folder, self.checkout.root), cache.Builds(folder)
         self.allow_remote, self.copy, self.progress = allow_remote, copy, progress
         self.scopes = applying.Scopes()
-        self.scopes.learn(crds)
+        self.given_crds = list(crds)
+        self.scopes.learn(self.given_crds)
 
     def environment(self, name: str, version: str = DEFAULT_VERSION, changed: Collection[str] | None = None) -> Build:
         """Empty if the environment has no root Application. `version` is of Kubernetes."""
@@ -115,7 +116,7 @@ class Builder:
         )
 
     def _walk(self, planner: planning.Planner, build: Build, changed: Collection[str] | None) -> Walk:
-        return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed)
+        return Walk(planner, self.builds, self.scopes, self.copy, self.progress, build, changed, self.given_crds)
 
 
 def _template() -> SourcePlan:

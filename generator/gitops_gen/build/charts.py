@@ -1,13 +1,13 @@
 """A Helm source, rendered by real helm with the options that Argo CD gives it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from gitops_gen.build import cache, chart_store
+from gitops_gen.build import cache, chart_store, helm_apis
 from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.build.checkout import Checkout, Document, SourceUnavailable, join, refusal
 from gitops_gen.build.plans import Output, SourcePlan, unpack
@@ -15,17 +15,12 @@ from gitops_gen.clients import helm
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import ChartUse
 
 NOT_FETCHED = "the chart is not in the cache. Run `gitops-gen fetch`"
 
-# Argo CD passes the cluster's APIs, kinds included. Offline, helm knows only the built-in groups.
-_APIS = """apps/v1/Deployment autoscaling/v2/HorizontalPodAutoscaler batch/v1/CronJob networking.k8s.io/v1/Ingress
-    networking.k8s.io/v1/IngressClass networking.k8s.io/v1/NetworkPolicy policy/v1/PodDisruptionBudget
-    storage.k8s.io/v1/CSIDriver apiregistration.k8s.io/v1 admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy"""
-_OPERATOR_APIS = """monitoring.coreos.com/v1 monitoring.coreos.com/v1/ServiceMonitor monitoring.coreos.com/v1/PodMonitor
-    monitoring.coreos.com/v1/PrometheusRule cert-manager.io/v1 cert-manager.io/v1/Certificate"""
 _OUTSIDE_SCHEMA = re.compile(rb'"\$(ref|dynamicRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)')
 _RANDOM = re.compile(rb"\b(rand[A-Z]\w+|gen[A-Z]\w*(CA|Cert|Key)|genCA|uuidv4|htpasswd|bcrypt)\b")
 
@@ -34,7 +29,7 @@ _RANDOM = re.compile(rb"\b(rand[A-Z]\w+|gen[A-Z]\w*(CA|Cert|Key)|genCA|uuidv4|ht
 class Release:
     """What an Application says about one chart."""
 
-    options: Any
+    options: object
     """The source's `helm`."""
     name: str
     namespace: str
@@ -70,7 +65,7 @@ def plan_folder(checkout: Checkout, folder: str, release: Release) -> SourcePlan
         if any(checkout.resolve(current, name, release.origin) != join(current, name) for name in subfolders):
             raise SourceUnavailable("the chart has a link to a folder")
     contents = {file.removeprefix(f"{folder}/"): checkout.read(file) for file in own}
-    about: Any = next((each.data for each in checkout.documents(join(folder, "Chart.yaml"))), {})
+    about: object = next((each.data for each in checkout.documents(join(folder, "Chart.yaml"))), {})
     files = _value_files(checkout, folder, release)
     use = _use(checkout, ChartName("", str(dig(about, "name")), str(dig(about, "version"))), files, release)
 
@@ -92,7 +87,7 @@ def _value_files(checkout: Checkout, folder: str | None, release: Release) -> li
     if dig(release.options, "fileParameters"):
         raise SourceUnavailable("Helm's fileParameters are not read")
     files = []
-    for written in map(str, _listed(release.options, "valueFiles")):
+    for written in map(str, get_list(release.options, "valueFiles")):
         ref, _, below = written.partition("/")
         if ref.startswith("$") and not ref.startswith(("$ARGOCD_", "${")) and ref not in release.refs:
             raise refusal(release.origin, f'no source has `ref: {ref[1:]}`, which "{written}" needs. Add it to one.')
@@ -128,20 +123,16 @@ def _use(checkout: Checkout, chart: ChartName, files: list[str], release: Releas
     return ChartUse(*chart, values, layers[-1].origin if layers else release.origin)
 
 
-def _listed(options: Any, key: str) -> list[Any]:
-    return value if isinstance(value := dig(options, key), list) else []
-
-
 def _arguments(release: Release) -> list[str]:
     options = release.options
     arguments = [
         f"--namespace={dig(options, 'namespace') or release.namespace or 'default'}",
         f"--kube-version={dig(options, 'kubeVersion') or release.version}",
-        *(f"--api-versions={api}" for api in _listed(options, "apiVersions") or _APIS.split()),
+        *helm_apis.arguments(get_list(options, "apiVersions") or helm_apis.BUILT_IN),
         *([] if dig(options, "skipCrds") else ["--include-crds"]),
         *(["--skip-schema-validation"] if dig(options, "skipSchemaValidation") else []),
     ]
-    for parameter in _listed(options, "parameters"):
+    for parameter in get_list(options, "parameters"):
         value = str(dig(parameter, "value", default=""))
         escaped = value if value.startswith("{") and value.endswith("}") else re.sub(r"(?<!\\),", r"\,", value)
         arguments.append(
@@ -150,7 +141,7 @@ def _arguments(release: Release) -> list[str]:
     return arguments
 
 
-def _settings(use: ChartUse, release: Release, archive: Path | None) -> Any:
+def _settings(use: ChartUse, release: Release, archive: Path | None) -> object:
     program = helm.find(release.helm_major)
     return [
         "helm",
@@ -173,22 +164,34 @@ def _render(chart: Path, contents: dict[str, bytes], use: ChartUse, release: Rel
     if _has_outside_schema(contents):  # helm would follow it to the network, or to any file
         arguments.append("--skip-schema-validation")
     render = partial(helm.template, chart, release.name, use.values, major=release.helm_major)
+    assumed_apis: list[str] = []
     try:
         text = render(arguments)
     except ProgramFailed as error:
-        try:  # many charts refuse to render a ServiceMonitor unless the cluster has its CRD
-            arguments += [f"--api-versions={api}" for api in _OPERATOR_APIS.split()]
-            text = render(arguments)
-        except ProgramFailed:
+        # Argo CD gives helm no other APIs than those that an Application lists.
+        retried = None if get_list(release.options, "apiVersions") else _with_assumed_apis(render, arguments)
+        if not retried:
             cause = " ".join(error.stderr.split("\n\nUse --debug")[0].removeprefix("Error: ").split())
             raise refusal(use.origin, f"helm cannot render {use.name} {use.version}: {cause[:600]}") from None
+        text, assumed_apis = retried
+        arguments += helm_apis.arguments(assumed_apis)
     rendered, documents = text.split(b"\n"), []
     for data, line in yaml.load_with_lines(text, use.origin.file):
         origin = _template(rendered, line, folder, contents) or use.origin
         documents += [each for each in unpack([Document(data, origin)]) if dig(each.data, "kind")]
     unstable = _changed_objects(text, render(arguments)) if _may_be_random(contents) else []
     mentions = sorted(chart_store.mentions(contents))
-    return Output(documents, chart_defaults=defaults, chart_mentions=mentions, chart_unstable=unstable)
+    return Output(
+        documents, chart_defaults=defaults, chart_mentions=mentions, chart_unstable=unstable, assumed_apis=assumed_apis
+    )
+
+
+def _with_assumed_apis(render: Callable[[list[str]], bytes], arguments: list[str]) -> tuple[bytes, list[str]] | None:
+    """What helm renders once it is told of an operator's APIs, and those APIs. None if that does not help."""
+    for apis in helm_apis.ASSUMPTIONS:
+        with suppress(ProgramFailed):
+            return render([*arguments, *helm_apis.arguments(apis)]), list(apis)
+    return None
 
 
 def _may_be_random(contents: dict[str, bytes]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from gitops_gen.build.checkout import Document, is_under
 from gitops_gen.errors import Origin, Problem
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import ChartUse
 from gitops_gen.model.findings import Finding
 
@@ -21,34 +22,39 @@ class Output:
     """Files that could not be read; the others are in `documents`."""
     idle_patches: list[Problem] = field(default_factory=list)
     repeated_keys: list[Problem] = field(default_factory=list)
-    chart_defaults: dict[str, Any] | None = None
+    chart_defaults: Manifest | None = None
     chart_mentions: list[str] = field(default_factory=list)
-    chart_unstable: list[list[dict[str, Any]]] = field(default_factory=list)
+    chart_unstable: list[list[Manifest]] = field(default_factory=list)
+    assumed_apis: list[str] = field(default_factory=list)
+    """Of operators. helm rendered the chart only once it was told that the cluster has them."""
 
-    def to_json(self) -> Any:
-        problems = [self.failures, self.idle_patches, self.repeated_keys]
-        return [self.documents, problems, self.chart_defaults, self.chart_mentions, self.chart_unstable]
+    def to_json(self) -> Manifest:
+        """For the cache. Documents and problems are tuples, which become lists."""
+        return dict(vars(self))
 
     @classmethod
-    def from_json(cls, stored: Any) -> "Output":
-        documents, problems, *about_chart = stored
-        failures, idle, repeated = ([Problem(Origin(*at), message) for at, message in each] for each in problems)
-        return cls(
-            [Document(data, Origin(*origin)) for data, origin in documents],
-            failures,
-            idle,
-            repeated,
-            *about_chart,
-        )
+    def from_json(cls, stored: Manifest) -> "Output":
+        output = cls(**stored)
+        output.documents = [Document(data, Origin(*origin)) for data, origin in stored["documents"]]
+        output.failures = _problems(stored["failures"])
+        output.idle_patches = _problems(stored["idle_patches"])
+        output.repeated_keys = _problems(stored["repeated_keys"])
+        return output
+
+
+def _problems(stored: list[Any]) -> list[Problem]:
+    return [Problem(Origin(*origin), message) for origin, message in stored]
 
 
 @dataclass
 class SourcePlan:
+    """One source of an Application, found and not yet rendered."""
+
     run: Callable[[], Output]
     """Raises InputError if the source is at fault, and SourceUnavailable if it cannot be tried."""
     files: Collection[str]
     """Every file of the repository that it reads."""
-    settings: Callable[[], Any] | None
+    settings: Callable[[], object] | None
     """All else that its output depends on. None if that is not fully known, so that it is never cached."""
     folder: str | None = None
     """Where it starts, if in the repository."""

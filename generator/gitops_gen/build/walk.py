@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from gitops_gen.argocd import argoproj, destinations, hooks, sources
-from gitops_gen.build import application_sets, applying, cache, helm_majors, planning, plans
+from gitops_gen.build import application_sets, applying, cache, helm_apis, helm_majors, planning, plans
 from gitops_gen.build.checkout import SourceUnavailable
 from gitops_gen.build.plans import Output, SourcePlan
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.findings import Finding, Unchecked
 from gitops_gen.model.units import ReviewCopy
@@ -33,6 +34,9 @@ class Task:
     idle_patches: list[Problem] = field(default_factory=list)
     repeated_keys: list[Problem] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
+    """Why sources could not be tried."""
+    assumed_apis: list[tuple[str, list[str]]] = field(default_factory=list)
+    """The name of a chart, and the APIs that helm had to be told of."""
 
 
 @dataclass
@@ -46,6 +50,7 @@ class Walk:
     progress: Callable[[int, int], None]
     build: Build
     changed: Collection[str] | None
+    given_crds: list[Manifest]
     tasks: list[Task] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
 
@@ -127,6 +132,8 @@ class Walk:
         if plan.chart:
             plan.chart.defaults, plan.chart.mentions = output.chart_defaults, output.chart_mentions
             plan.chart.unstable = output.chart_unstable
+            if output.assumed_apis:
+                task.assumed_apis.append((plan.chart.name, output.assumed_apis))
         for data, origin in output.documents:
             manifest = applying.with_helm_hook_translated(data)
             if not manifest:
@@ -171,8 +178,17 @@ class Walk:
             ]
             for reason in task.reasons:
                 self._unchecked(application, reason)
+        self._report_assumed_apis()
         self.build.helm_major = self.planner.helm_major or self.build.helm_major
         return self.build
+
+    def _report_assumed_apis(self) -> None:
+        """Only now are all the CRDs of the build known."""
+        served = helm_apis.served_by([*self.given_crds, *(each.manifest for each in self.build.resources)])
+        for task in self.tasks:
+            for chart, apis in task.assumed_apis:
+                if lacking := [api for api in apis if api not in served]:
+                    self._unchecked(task.application, helm_apis.unconfirmed(chart, lacking))
 
     def _placed(self, resources: list[Resource], namespace: str) -> list[Resource]:
         return [Resource(self.scopes.placed(each.manifest, namespace), each.origin, each.chart) for each in resources]
