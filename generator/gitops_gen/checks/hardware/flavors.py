@@ -1,18 +1,16 @@
 """Which flavor Kueue gives a job. It adds that flavor's labels to the job's selector without looking at any node."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.hardware import demands, nodes, queues
-from gitops_gen.checks.hardware.nodes import REQUIRED
+from gitops_gen.checks.hardware import demands, nodes, queue_quotas, queues
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import selectors
-from gitops_gen.kube.fields import find_fields, get_list, get_map, get_quantities, get_str, get_strings
-from gitops_gen.kube.objects import Identity, Manifest
+from gitops_gen.kube.fields import find_fields, get_list, get_map, get_str, get_strings
+from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 
@@ -26,11 +24,9 @@ WRONG_FLAVOR = Rule(
 )
 
 
-class Flavor(NamedTuple):
+class ResourceFlavor(NamedTuple):
     name: str
     spec: Manifest
-    quotas: dict[str, Any]
-    """Its entries in the ClusterQueue, by resource."""
 
     @property
     def labels(self) -> Manifest:
@@ -38,100 +34,104 @@ class Flavor(NamedTuple):
 
 
 @check(WRONG_FLAVOR, queues.NEVER_ADMITTED)
-def assignment(scope: Scope) -> Iterator[Finding]:
+def flavor_assignment(scope: Scope) -> Iterator[Finding]:
     for pod in pods.of(scope):
-        if not (queue := queues.queue_of(scope, pod.owner)):
+        queue = queues.cluster_queue_of(scope, pod.owner)
+        if not queue:
             continue
+        # Kueue picks one flavor in each resource group that the pod asks something of.
         for _, group in find_fields(queue.manifest, "spec.resourceGroups[]"):
-            asked = demands.total(pod).keys() & set(get_strings(group, "coveredResources"))
-            if asked and (flavors := _flavors(scope, pod, group)):
-                yield from _assignment(scope, pod, queue, flavors)
+            is_asked = any(resource in demands.total(pod) for resource in get_strings(group, "coveredResources"))
+            if is_asked and (flavors := _flavors_of_group(scope, pod, group)):
+                yield from _check_assignment(scope, pod, queue, flavors)
 
 
-def _flavors(scope: Scope, pod: Pod, group: Any) -> list[Flavor]:
-    """Empty unless the repository holds them all."""
-    found = []
+def _flavors_of_group(scope: Scope, pod: Pod, group: object) -> list[ResourceFlavor]:
+    """In the order in which Kueue tries them. Empty unless Git holds them all."""
+    flavors = []
     for entry in get_list(group, "flavors"):
         name = get_str(entry, "name")
-        if not (flavor := inventory_of(scope).in_git(pod.owner, Identity(queues.GROUP, "ResourceFlavor", "", name))):
+        spec = queues.flavor_spec(scope, pod.owner, name)
+        if spec is None:
             return []
-        quotas = {get_str(each, "name"): each for each in get_list(entry, "resources")}
-        found.append(Flavor(name, get_map(flavor.manifest, "spec"), quotas))
-    return found
+        flavors.append(ResourceFlavor(name, spec))
+    return flavors
 
 
-def _assignment(scope: Scope, pod: Pod, queue: Resource, flavors: list[Flavor]) -> Iterator[Finding]:
-    at = (*pod.path, "spec", "nodeSelector")
-    fitting = [each for each in flavors if _is_tolerated(pod, each) and _is_selected(pod, each)]
-    if not fitting:
+def _check_assignment(scope: Scope, pod: Pod, queue: Resource, flavors: list[ResourceFlavor]) -> Iterator[Finding]:
+    field = (*pod.path, "spec", "nodeSelector")
+    eligible = [flavor for flavor in flavors if _tolerates(pod, flavor) and _selector_allows(pod, flavor)]
+    if not eligible:
         message = f"its selector or tolerations rule out every flavor of {queue.id}. Make them agree with one."
-        yield queues.NEVER_ADMITTED.at(pod.owner, message, at)
+        yield queues.NEVER_ADMITTED.at(pod.owner, message, field)
         return
-    usable = [each for each in fitting if _has_quota(scope, pod, queue, each)]
-    if wrong := next((each for each in usable if _is_of_other_nodes(scope, pod, each, flavors)), None):
-        added = ", ".join(f"{key}={value}" for key, value in wrong.labels.items())
-        is_first = wrong is usable[0]
-        when = "Kueue gives it" if is_first else f'when "{usable[0].name}" is full, Kueue gives it'
+    with_quota = [flavor for flavor in eligible if _has_quota(scope, pod, queue, flavor.name)]
+    # A job that is too large for all the flavors together has been reported already.
+    if not with_quota and _has_quota(scope, pod, queue, flavor=None):
+        names = ", ".join(flavor.name for flavor in eligible)
         message = (
-            f'{when} the flavor "{wrong.name}", and adds {added} to a selector for other nodes. '
-            "Rule that label out with a NotIn node affinity."
+            f"insufficient quota in each flavor of {queue.id} that it can take ({names}), and Kueue does not split "
+            "it between flavors. Make it smaller, or select other nodes."
         )
-        yield WRONG_FLAVOR.at(pod.owner, message, at, severity=None if is_first else "warning")
+        yield queues.NEVER_ADMITTED.at(pod.owner, message, field, severity="warning" if scope.fragment else None)
+    for flavor in with_quota:
+        if _is_for_other_nodes(scope, pod, flavor, flavors):
+            first_choice = with_quota[0]
+            condition = "" if flavor is first_choice else f'when "{first_choice.name}" is full, '
+            added = ", ".join(f"{key}={value}" for key, value in flavor.labels.items())
+            message = (
+                f'{condition}Kueue gives it the flavor "{flavor.name}", and adds {added} to a selector for other '
+                "nodes. Rule that label out with a NotIn node affinity."
+            )
+            yield WRONG_FLAVOR.at(pod.owner, message, field, severity=None if flavor is first_choice else "warning")
+            return
 
 
-def _is_tolerated(pod: Pod, flavor: Flavor) -> bool:
+def _tolerates(pod: Pod, flavor: ResourceFlavor) -> bool:
     tolerations = [*get_list(pod.spec, "tolerations"), *get_list(flavor.spec, "tolerations")]
-    for taint in get_list(flavor.spec, "nodeTaints"):
-        key, value, effect = (get_str(taint, name) for name in ("key", "value", "effect"))
-        is_tolerated = any(selectors.tolerates(each, key, value, effect) for each in tolerations)
-        if not is_tolerated and effect != "PreferNoSchedule":
+    return not any(
+        nodes.repels(get_str(taint, "key"), get_str(taint, "value"), get_str(taint, "effect"), tolerations)
+        for taint in get_list(flavor.spec, "nodeTaints")
+    )
+
+
+def _selector_allows(pod: Pod, flavor: ResourceFlavor) -> bool:
+    """Kueue ignores what the pod says about labels that the flavor does not have."""
+    for expressions in nodes.alternatives(pod.spec):
+        compared = [expression for expression in expressions if get_str(expression, "key") in flavor.labels]
+        if all(selectors.satisfies(expression, flavor.labels) for expression in compared):
+            return True
+    return False
+
+
+def _has_quota(scope: Scope, pod: Pod, queue: Resource, flavor: str | None) -> bool:
+    """In one flavor, or in all together."""
+    for resource, requested in queues.requested_at_once(pod).items():
+        ceiling = queue_quotas.ceiling(scope, queue, resource, flavor)
+        if ceiling is not None and requested > ceiling:
             return False
     return True
 
 
-def _terms(pod: Pod) -> list[list[Any]]:
-    """The pod takes a node that meets all the requirements of any one."""
-    selector = selectors.equalities(get_map(pod.spec, "nodeSelector"))
-    terms = get_list(pod.spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
-    return [[*selector, *get_list(term, "matchExpressions")] for term in terms] or [selector]
-
-
-def _is_selected(pod: Pod, flavor: Flavor) -> bool:
-    return any(
-        all(selectors.satisfies(each, flavor.labels) for each in term if get_str(each, "key") in flavor.labels)
-        for term in _terms(pod)
-    )
-
-
-def _has_quota(scope: Scope, pod: Pod, queue: Resource, flavor: Flavor) -> bool:
-    """For the whole job, on an idle cluster."""
-    count = pod.count or 1 if demands.is_batch(pod) else 1
-    for name, wanted in demands.times(count, demands.total(pod)).items():
-        if name in flavor.quotas:
-            quota = get_quantities(flavor.quotas[name])
-            lent = queues.lent(scope, queue, name, flavor.name)
-            borrowed = min(lent, quota.get("borrowingLimit", lent))
-            if wanted > quota.get("nominalQuota", 0) + borrowed:
-                return False
-    return True
-
-
-def _is_of_other_nodes(scope: Scope, pod: Pod, flavor: Flavor, flavors: list[Flavor]) -> bool:
-    """The site's pools tell, if the pod aims at one. Else two flavors of one group are taken to share no node."""
-    if selected := [node for node in nodes.of(scope) if node.is_selected(pod.spec)]:
-        return all(node.meets(selectors.equalities(flavor.labels)) is False for node in selected)
-    if _aims_at(pod, flavor):
+def _is_for_other_nodes(scope: Scope, pod: Pod, flavor: ResourceFlavor, flavors: list[ResourceFlavor]) -> bool:
+    selected = [node for node in nodes.of(scope) if node.is_selected_by(pod.spec)]
+    if selected:
+        return all(node.has_labels(flavor.labels) is False for node in selected)
+    # No pool tells us. So two flavors are taken to share no node, unless one only adds labels to the other's.
+    if _asks_for_labels(pod, flavor):
         return False
-    meant = [each for each in flavors if each.labels and _aims_at(pod, each)]
-    return bool(meant) and not any(each.labels.items() <= flavor.labels.items() for each in meant)
+    intended = [other for other in flavors if other.labels and _asks_for_labels(pod, other)]
+    narrows_one = any(other.labels.items() <= flavor.labels.items() for other in intended)
+    return bool(intended) and not narrows_one
 
 
-def _aims_at(pod: Pod, flavor: Flavor) -> bool:
+def _asks_for_labels(pod: Pod, flavor: ResourceFlavor) -> bool:
     """Whether the pod itself asks for each of the flavor's labels."""
-    for term in _terms(pod):
-        asked = {
-            get_str(each, "key"): get_strings(each, "values") for each in term if get_str(each, "operator") == "In"
-        }
-        if all(value in asked.get(key, ()) for key, value in flavor.labels.items()):
+    for expressions in nodes.alternatives(pod.spec):
+        wanted = {}
+        for expression in expressions:
+            if get_str(expression, "operator") == "In":
+                wanted[get_str(expression, "key")] = get_strings(expression, "values")
+        if all(value in wanted.get(key, ()) for key, value in flavor.labels.items()):
             return True
     return False

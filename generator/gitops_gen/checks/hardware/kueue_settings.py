@@ -1,13 +1,14 @@
-"""Kueue's own configuration, which is one text in a ConfigMap or in its chart's values."""
+"""Kueue's own configuration. It is one string in a ConfigMap or in Helm values, so no schema ever sees it."""
 
 from collections.abc import Iterator
 
+from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import InputError
 from gitops_gen.kube import yaml
-from gitops_gen.kube.fields import find_strings, get_map, get_str
-from gitops_gen.kube.objects import dig
+from gitops_gen.kube.fields import find_strings, get_map, get_str, get_strings
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.findings import Finding
 
 BLOCKS_ALL = Rule(
@@ -17,30 +18,49 @@ BLOCKS_ALL = Rule(
     "on requeuing, a job with a mistyped image stops the cluster again and again.",
     "Set `blockAdmission: false`, or `requeuingStrategy.backoffLimitCount`.",
 )
-_API = "config.kueue.x-k8s.io/"
-_IN_VALUES = ("managerConfig", "controllerManagerConfigYaml")
+_API_GROUP = "config.kueue.x-k8s.io"
+_VALUES_PATH = ("managerConfig", "controllerManagerConfigYaml")
 _MESSAGE = f"one job that never starts stops every queue, and is requeued for ever. {BLOCKS_ALL.fix}"
 
 
 @check(BLOCKS_ALL)
-def blocking(scope: Scope) -> Iterator[Finding]:
+def blocked_admission(scope: Scope) -> Iterator[Finding]:
     for application in scope.build.applications:
         for chart in application.charts:
-            if _blocks_for_ever(get_str(chart.values, *_IN_VALUES)):
-                yield BLOCKS_ALL.in_values(application, chart, _MESSAGE, _IN_VALUES)
+            if _blocks_for_ever(_parse(get_str(chart.values, *_VALUES_PATH))):
+                yield BLOCKS_ALL.in_values(application, chart, _MESSAGE, _VALUES_PATH)
     for config_map in scope.judged("", "ConfigMap"):
-        for at, content in () if config_map.chart == "kueue" else find_strings(config_map.manifest, "data.*"):
-            if _blocks_for_ever(content):
-                yield BLOCKS_ALL.at(config_map, _MESSAGE, at)
+        if config_map.chart == "kueue":
+            continue  # reported above, where it can be edited
+        for field, content in find_strings(config_map.manifest, "data.*"):
+            if _blocks_for_ever(_parse(content)):
+                yield BLOCKS_ALL.at(config_map, _MESSAGE, field)
 
 
-def _blocks_for_ever(content: str) -> bool:
+def excluded_prefixes(scope: Scope) -> tuple[str, ...]:
+    """Kueue admits a job without counting the resources whose names start with one of these."""
+    prefixes = []
+    for application in fleets.of(scope).applications:
+        for chart in application.charts:
+            configuration = _parse(get_str(chart.values, *_VALUES_PATH))
+            prefixes += get_strings(configuration, "resources", "excludeResourcePrefixes")
+    return tuple(prefixes)
+
+
+def _parse(content: str) -> Manifest:
+    """Empty for any other text. Broken YAML is another check's to report."""
+    if _API_GROUP not in content:
+        return {}
     try:
-        configuration = yaml.load(content) if _API in content else None
+        return get_map(yaml.load(content))
     except InputError:
-        return False
+        return {}
+
+
+def _blocks_for_ever(configuration: Manifest) -> bool:
     waiting = get_map(configuration, "waitForPodsReady")
-    if get_str(configuration, "apiVersion") == f"{_API}v1beta1":  # there it is switched on, and then blocks by default
+    if configuration.get("apiVersion") == f"{_API_GROUP}/v1beta1":
+        # There it must be switched on, and then blocks by default.
         blocks = waiting.get("enable") is True and waiting.get("blockAdmission") is not False
     else:
         blocks = waiting.get("blockAdmission") is True

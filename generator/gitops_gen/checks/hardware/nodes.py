@@ -1,16 +1,21 @@
-"""One node of each pool, and whether a pod's selectors and tolerations let it in."""
+"""One node of each pool, and whether a pod's selectors and tolerations let it in.
+
+The site names only some of a node's labels. So a selector has three answers here: True, False, and None where it
+depends on a label that we cannot know. Only False may lead to an error.
+"""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from gitops_gen.checks.hardware.demands import Amounts
 from gitops_gen.checks.scope import Scope
+from gitops_gen.components.rdma import networks
 from gitops_gen.components.shared import nodes
 from gitops_gen.kube import selectors
 from gitops_gen.kube.fields import get_list, get_map, get_quantities, get_str
-from gitops_gen.model.pools import Pool
+from gitops_gen.model.pools import Pool, Taint
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 # Labels that the kubelet, a cloud or an operator sets, so that a node may have them although the site does not say so.
@@ -21,58 +26,107 @@ _SET_BY_OTHERS = re.compile(
 
 
 @dataclass(eq=False)
-class Node:
-    name: str
+class PoolNode:
+    """It stands for every node of its pool, once the site's operators have run."""
+
+    pool_name: str
     pool: Pool
     labels: dict[str, str]
     allocatable: Amounts
-    settled: set[str]
+    has_rdma_devices: bool
+    known_keys: set[str]
     """Label keys that tell the site's pools apart, so that a pool without one is known not to have it."""
 
-    def may_have(self, key: str) -> bool:
-        if key in self.labels or key in self.settled or (key.startswith("nvidia.com/") and not self.pool.gpus):
-            return False
-        return bool(_SET_BY_OTHERS.fullmatch(key))
+    def is_selected_by(self, pod_spec: object) -> bool | None:
+        """By its `nodeSelector` and its required node affinity."""
+        by_selector = self.has_labels(get_map(pod_spec, "nodeSelector"))
+        return _all_of([by_selector, self.matches_any_term(required_terms(pod_spec))])
 
-    def meets(self, requirements: list[Any]) -> bool | None:
-        """None if it depends on a label that we cannot know."""
-        unknown = [each for each in requirements if self.may_have(get_str(each, "key"))]
-        if not all(selectors.satisfies(each, self.labels) for each in requirements if each not in unknown):
-            return False
-        return None if any(get_str(each, "operator") not in ("NotIn", "DoesNotExist") for each in unknown) else True
+    def has_labels(self, labels: dict[str, str]) -> bool | None:
+        return self.matches(selectors.equalities(labels))
 
-    def meets_any(self, terms: list[Any]) -> bool | None:
+    def matches(self, expressions: Sequence[object]) -> bool | None:
+        """For `matchExpressions`."""
+        return _all_of(map(self._satisfies, expressions))
+
+    def matches_any_term(self, terms: Sequence[object]) -> bool | None:
         """For `nodeSelectorTerms`. With none, every node does."""
-        verdicts = {
-            self.meets(get_list(term, "matchExpressions")) and (None if get_list(term, "matchFields") else True)
-            for term in terms
-        }
-        return True if not terms or True in verdicts else None if None in verdicts else False
+        answers = [self._matches_term(term) for term in terms]
+        if not terms or True in answers:
+            return True
+        return None if None in answers else False
 
-    def is_selected(self, spec: Any) -> bool | None:
-        """By the `nodeSelector` and `affinity` of a pod's spec."""
-        terms = get_list(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
-        verdicts = (self.meets(selectors.equalities(get_map(spec, "nodeSelector"))), self.meets_any(terms))
-        return False if False in verdicts else None if None in verdicts else True
-
-    def untolerated(self, tolerations: list[Any]) -> str:
-        """The first taint that keeps such a pod off, as the scheduler writes it; or nothing."""
+    def untolerated_taint(self, tolerations: Sequence[object]) -> Taint | None:
+        """The first that keeps such a pod off."""
         for taint in self.pool.taints:
-            covered = any(selectors.tolerates(each, taint.key, taint.value, taint.effect) for each in tolerations)
-            if not covered and taint.effect != "PreferNoSchedule":
-                return f"untolerated taint {{{taint.key}: {taint.value}}}"
-        return ""
+            if repels(taint.key, taint.value, taint.effect, tolerations):
+                return taint
+        return None
+
+    def _matches_term(self, term: object) -> bool | None:
+        by_name = None if get_list(term, "matchFields") else True  # the site does not name its nodes
+        return _all_of([self.matches(get_list(term, "matchExpressions")), by_name])
+
+    def _satisfies(self, expression: object) -> bool | None:
+        if not self._may_have_unlisted(get_str(expression, "key")):
+            return selectors.satisfies(expression, self.labels)
+        # Charts rule out nodes that few clusters have, such as Fargate's. That leaves the pod its ordinary nodes.
+        return True if get_str(expression, "operator") in ("NotIn", "DoesNotExist") else None
+
+    def _may_have_unlisted(self, key: str) -> bool:
+        if key in self.labels or key in self.known_keys:
+            return False
+        if key.startswith("nvidia.com/") and not self.pool.gpus:
+            return False
+        return _SET_BY_OTHERS.fullmatch(key) is not None
 
 
 @lru_cache(maxsize=1)
-def of(scope: Scope) -> list[Node]:
-    """None without a site file."""
+def of(scope: Scope) -> list[PoolNode]:
+    """Empty without a site file."""
     if not scope.environment:
         return []
     env = scope.environment.host
-    labels = {name: nodes.labels(env, name) for name in env.pools}
-    settled = {key for name, pool in env.pools.items() for key in labels[name].keys() - pool.labels.keys()}
-    return [
-        Node(name, pool, labels[name], get_quantities(nodes.allocatable(env, name)), settled)
-        for name, pool in env.pools.items()
-    ]
+    known_keys: set[str] = set()
+    for name, pool in env.pools.items():
+        # A pool's `labels` are only those that somebody cared to list, so other pools may carry them too.
+        known_keys |= nodes.labels(env, name).keys() - pool.labels.keys()
+    found = []
+    for name, pool in env.pools.items():
+        network = networks.of_pool(env, name)
+        has_rdma_devices = bool(network and network.capacity(pool))
+        allocatable = get_quantities(nodes.allocatable(env, name))
+        found.append(PoolNode(name, pool, nodes.labels(env, name), allocatable, has_rdma_devices, known_keys))
+    return found
+
+
+def required_terms(pod_spec: object) -> list[object]:
+    return get_list(pod_spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
+
+
+def volume_terms(persistent_volume: object) -> list[object]:
+    return get_list(persistent_volume, "spec", "nodeAffinity", "required", "nodeSelectorTerms")
+
+
+def alternatives(pod_spec: object) -> list[list[object]]:
+    """A pod's selector and node affinity as lists of expressions. It takes a node that meets all of any one list."""
+    selector = selectors.equalities(get_map(pod_spec, "nodeSelector"))
+    return [[*selector, *get_list(term, "matchExpressions")] for term in required_terms(pod_spec)] or [selector]
+
+
+def repels(key: str, value: str, effect: str, tolerations: Sequence[object]) -> bool:
+    """Whether this taint keeps off a pod with these tolerations."""
+    is_tolerated = any(selectors.tolerates(toleration, key, value, effect) for toleration in tolerations)
+    return effect != "PreferNoSchedule" and not is_tolerated
+
+
+def describe_untolerated(taint: Taint) -> str:
+    """In the scheduler's words, which people search for."""
+    return f"untolerated taint {{{taint.key}: {taint.value}}}"
+
+
+def _all_of(answers: Iterable[bool | None]) -> bool | None:
+    distinct = set(answers)
+    if False in distinct:
+        return False
+    return None if None in distinct else True

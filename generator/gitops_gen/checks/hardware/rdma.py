@@ -1,34 +1,29 @@
-"""The RDMA chain: a node policy names a resource, a network uses it, and a pod names the network once a device."""
+"""The RDMA chain: a node policy names a resource, a network uses it, and a pod names the network once a device.
 
-import json
+The API server checks no link of it. A broken one leaves a pod waiting, or lets NCCL fall back to TCP without a word.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from fractions import Fraction
-from functools import lru_cache
-from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.argocd import fleet as fleets
-from gitops_gen.checks.hardware import demands
-from gitops_gen.checks.hardware.nodes import Node
+from gitops_gen.checks.hardware import demands, rdma_resources
+from gitops_gen.checks.hardware.rdma_resources import (
+    MELLANOX,
+    MULTUS,
+    RESOURCE_ANNOTATION,
+    SHARED_PREFIX,
+    SRIOV,
+    find_same,
+)
 from gitops_gen.checks.pods import Pod
-from gitops_gen.checks.references import collecting
-from gitops_gen.checks.references.inventory import Inventory, inventory_of
+from gitops_gen.checks.references.collecting import NETWORKS, attachments
+from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
-from gitops_gen.kube.fields import (
-    find_fields,
-    find_strings,
-    get_annotation,
-    get_int,
-    get_list,
-    get_map,
-    get_str,
-    get_strings,
-)
-from gitops_gen.kube.objects import Identity, dig
+from gitops_gen.kube.fields import find_strings, get_annotation, get_map, get_str, get_strings
+from gitops_gen.kube.objects import FieldPath, Identity, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
 
@@ -51,138 +46,95 @@ SETUP = Rule(
     "RDMA pins memory, which needs the capability IPC_LOCK, and NCCL needs more than the default 64 MiB of /dev/shm.",
     "Add IPC_LOCK, and mount an emptyDir with `medium: Memory` at /dev/shm.",
 )
-SRIOV = "sriovnetwork.openshift.io"
-RESOURCE_NAME = "k8s.v1.cni.cncf.io/resourceName"
-
-
-def parsed(written: str) -> Any:
-    """JSON that is broken is reported by another check."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(written)
-    return None
-
-
-@lru_cache(maxsize=1)
-def prefix(scope: Scope) -> str:
-    """What the SR-IOV operator puts before a resource's name; empty if the repository does not install it."""
-    for chart in (chart for application in fleets.of(scope).applications for chart in application.charts):
-        if chart.name == "network-operator" and dig(chart.values, "sriovNetworkOperator", "enabled"):
-            return get_str(chart.values, "sriov-network-operator", "operator", "resourcePrefix") or "nvidia.com"
-        if chart.name.startswith("sriov-network-operator"):
-            return get_str(chart.values, "operator", "resourcePrefix") or "openshift.io"
-    return ""
-
-
-@lru_cache(maxsize=256)
-def advertised(scope: Scope, node: Node) -> demands.Amounts:
-    """What policies in Git add to a node, the user's own among them. An upper bound where they do not list ports."""
-    found = []
-    for policy in scope.in_cluster(SRIOV, "SriovNetworkNodePolicy"):
-        spec = get_map(policy.manifest, "spec")
-        if node.is_selected(spec) is not False:
-            ports = len(get_list(spec, "nicSelector", "rootDevices") or get_list(spec, "nicSelector", "pfNames")) or 64
-            for start in [prefix(scope)] if prefix(scope) else ["nvidia.com", "openshift.io"]:
-                found.append({f"{start}/{get_str(spec, 'resourceName')}": Fraction(ports * get_int(spec, "numVfs"))})
-    found += [{name: Fraction(most)} for name, most in _of_device_plugins(scope).items() if node.pool.nics.count]
-    return demands.added(found)
-
-
-def _of_device_plugins(scope: Scope) -> dict[str, int]:
-    found = {}
-    for policy in (
-        each for kind in ("NicClusterPolicy", "NicNodePolicy") for each in scope.in_cluster("mellanox.com", kind)
-    ):
-        for _, config in find_strings(policy.manifest, "spec.*.config"):
-            for key, default in (("configList", "rdma"), ("resourceList", "nvidia.com")):
-                for entry in get_list(parsed(config), key):
-                    name = f"{get_str(entry, 'resourcePrefix') or default}/{get_str(entry, 'resourceName')}"
-                    found[name] = get_int(entry, "rdmaHcaMax", default=1024)
-    return found
-
-
-def _resource_of(scope: Scope, network: Resource) -> str:
-    """With its prefix where that is known."""
-    name = get_str(network.manifest, "spec", "resourceName")
-    if network.id.group == SRIOV:
-        return f"{prefix(scope)}/{name}".lstrip("/") if name else ""
-    if network.id.kind == "HostDeviceNetwork":
-        return f"nvidia.com/{name.removeprefix('nvidia.com/')}"
-    return get_annotation(network.manifest, RESOURCE_NAME)
-
-
-def _same(one: str, other: str) -> bool:
-    return one == other or (one.rpartition("/")[2] == other or other.rpartition("/")[2] == one)
-
-
-def _made(scope: Scope) -> set[str]:
-    return {_resource_of(scope, each) for each in scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")} - {""}
+_OPERATOR_NETWORKS = [(SRIOV, "SriovNetwork"), (SRIOV, "SriovIBNetwork"), (MELLANOX, "HostDeviceNetwork")]
 
 
 @check(NO_RESOURCE)
-def networks(scope: Scope) -> Iterator[Finding]:
-    made = _made(scope) | _of_device_plugins(scope).keys()
-    kinds = [(SRIOV, "SriovNetwork"), (SRIOV, "SriovIBNetwork"), ("mellanox.com", "HostDeviceNetwork")]
-    # Where Git holds no policy at all, somebody else looks after the nodes.
-    for kind in [*kinds, ("k8s.cni.cncf.io", "NetworkAttachmentDefinition")] if made else kinds:
+def network_resources(scope: Scope) -> Iterator[Finding]:
+    made = rdma_resources.all_names(scope)
+    fields: dict[tuple[str, str], FieldPath] = dict.fromkeys(_OPERATOR_NETWORKS, ("spec", "resourceName"))
+    if made:  # where Git holds attachments and no policy at all, somebody else looks after the nodes
+        fields[MULTUS, "NetworkAttachmentDefinition"] = ("metadata", "annotations", RESOURCE_ANNOTATION)
+    for kind, field in fields.items():
         for network in scope.judged(*kind):
-            name = _resource_of(scope, network)
-            if name and not any(_same(name, each) for each in made):
-                at = ("spec", "resourceName") if kind in kinds else ("metadata", "annotations", RESOURCE_NAME)
+            name = rdma_resources.name_in(scope, network)
+            if name and not find_same(name, made):
                 message = f'no node policy makes the resource "{name}". {suggest(name, made, "Add one.")}'
-                yield NO_RESOURCE.at(network, message, at, severity="warning" if scope.fragment else None)
+                yield NO_RESOURCE.at(network, message, field, severity="warning" if scope.fragment else None)
 
 
-@check(COUNT, SETUP)
-def attachments(scope: Scope) -> Iterator[Finding]:
-    inventory, policies = inventory_of(scope), scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
-    of_interfaces = {
-        _resource_of(scope, each) for each in policies if get_str(each.manifest, "spec", "deviceType") != "vfio-pci"
-    }
-    of_rdma = {_resource_of(scope, each) for each in policies if dig(each.manifest, "spec", "isRdma")}
+@check(COUNT)
+def attachment_counts(scope: Scope) -> Iterator[Finding]:
+    # A vfio-pci device is handed to the pod as it is, and needs no network.
+    policies = scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
+    of_interfaces = [each for each in policies if get_str(each.manifest, "spec", "deviceType") != "vfio-pci"]
+    need_a_network = {rdma_resources.name_in(scope, policy) for policy in of_interfaces}
     for pod in pods.of(scope):
-        wanted, named = demands.total(pod), Counter(collecting.attachments(pod))
-        if pod.path and get_annotation(pod.owner.manifest, collecting.NETWORKS) and not named:
+        if pod.path and get_annotation(pod.owner.manifest, NETWORKS) and not attachments(pod):
             message = "Multus reads only pods, and this annotation is not on the pod template. Move it there."
-            yield COUNT.at(pod.owner, message, ("metadata", "annotations", collecting.NETWORKS))
+            yield COUNT.at(pod.owner, message, ("metadata", "annotations", NETWORKS))
+        else:
+            yield from _check_counts(scope, pod, need_a_network)
+
+
+def _check_counts(scope: Scope, pod: Pod, need_a_network: set[str]) -> Iterator[Finding]:
+    requests = demands.total(pod)
+    networks = [_find_network(scope, pod, attachment) for attachment in attachments(pod)]
+    attached = Counter({name: 0 for name in requests if find_same(name, need_a_network)})
+    for network in networks:
+        if network and (name := rdma_resources.name_in(scope, network)):
+            attached[find_same(name, requests) or name] += 1
+    for resource, count in attached.items():
+        requested = requests.get(resource, 0)
+        if requested == count or (requested and count and _is_shared(resource)):
             continue
-        sources = {name: _source(inventory, pod, name) for name in named}
-        attached: Counter[str] = Counter()
-        for name, source in sources.items():
-            if resource := source and _resource_of(scope, source):
-                attached[next((each for each in wanted if _same(resource, each)), resource)] += named[name]
-        if all(sources.values()):  # an unknown network may take any of the devices
-            attached.update({name: 0 for name in wanted if any(_same(name, each) for each in of_interfaces)})
-        for resource, count in attached.items():
-            yield from _count(scope, pod, resource, count, is_complete=all(sources.values()))
-        if any(name.startswith("rdma/") or any(_same(name, each) for each in of_rdma) for name in wanted):
-            yield from _setup(pod)
+        if requested > count and None in networks:
+            continue  # a network that Git does not hold may take the rest
+        message = f"it requests {requested} of {resource}, and its networks annotation attaches {count}."
+        field = (*pod.path, "metadata", "annotations", NETWORKS) if count else demands.field(pod, resource)
+        may_be_injected = not requested and _may_have_resource_injector(scope)
+        yield COUNT.at(
+            pod.owner, f"{message} Make the two equal.", field, severity="warning" if may_be_injected else None
+        )
 
 
-def _source(inventory: Inventory, pod: Pod, network: Identity) -> Resource | None:
-    return next((each.resource for each in inventory.providers_seen_by(pod.owner, network) if each.resource), None)
+def _find_network(scope: Scope, pod: Pod, attachment: Identity) -> Resource | None:
+    """The NetworkAttachmentDefinition, or the object that an operator makes it from."""
+    for provider in inventory_of(scope).providers_seen_by(pod.owner, attachment):
+        if provider.resource:
+            return provider.resource
+    return None
 
 
-def _count(scope: Scope, pod: Pod, resource: str, count: int, *, is_complete: bool) -> Iterator[Finding]:
-    asked = demands.total(pod).get(resource, 0)
-    if resource.startswith("rdma/"):  # one shared device serves every interface
-        count, asked = min(count, 1), min(asked, Fraction(1))
-    if asked == count or (asked > count and not is_complete):
-        return
-    # OpenShift's resource injector writes the request from the annotation.
-    may_be_injected = not asked and (not scope.environment or scope.environment.cluster.distribution == "openshift")
-    message = f"it requests {asked} of {resource}, and its networks annotation attaches {count}. Make the two equal."
-    at = (*pod.path, "metadata", "annotations", collecting.NETWORKS) if count else demands.field(pod, resource)
-    yield COUNT.at(pod.owner, message, at, severity="warning" if may_be_injected else None)
+def _is_shared(resource: str) -> bool:
+    """One such device serves every interface of a pod."""
+    return resource.startswith(f"{SHARED_PREFIX}/")
 
 
-def _setup(pod: Pod) -> Iterator[Finding]:
-    for at, container in pod.containers:
-        if not any("/" in name for name in get_map(container, "resources", "limits")):
+def _may_have_resource_injector(scope: Scope) -> bool:
+    """OpenShift's webhook, which writes a pod's request from its annotation."""
+    return not scope.environment or scope.environment.cluster.distribution == "openshift"
+
+
+@check(SETUP)
+def pod_setup(scope: Scope) -> Iterator[Finding]:
+    policies = scope.in_cluster(SRIOV, "SriovNetworkNodePolicy")
+    with_rdma = {rdma_resources.name_in(scope, policy) for policy in policies if dig(policy.manifest, "spec", "isRdma")}
+    for pod in pods.of(scope):
+        if any(_is_shared(name) or find_same(name, with_rdma) for name in demands.total(pod)):
+            yield from _check_containers(pod)
+
+
+def _check_containers(pod: Pod) -> Iterator[Finding]:
+    for field, container in pod.containers:
+        has_devices = any("/" in name for name in get_map(container, "resources", "limits"))
+        if not has_devices:
             continue
         context = get_map(container, "securityContext")
-        if not context.get("privileged") and not {"IPC_LOCK", "ALL"} & set(get_strings(context, "capabilities", "add")):
-            yield SETUP.at(pod.owner, "RDMA cannot pin memory here. Add the capability IPC_LOCK.", at)
-        mounts = [path for _, path in find_fields(container, "volumeMounts[].mountPath")]
-        if "/dev/shm" not in mounts and not pod.spec.get("hostIPC"):
+        capabilities = get_strings(context, "capabilities", "add")
+        if not (context.get("privileged") or "IPC_LOCK" in capabilities or "ALL" in capabilities):
+            yield SETUP.at(pod.owner, "RDMA cannot pin memory here. Add the capability IPC_LOCK.", field)
+        mount_paths = [path for _, path in find_strings(container, "volumeMounts[].mountPath")]
+        if "/dev/shm" not in mount_paths and not pod.spec.get("hostIPC"):
             message = "/dev/shm has only 64 MiB, too little for NCCL. Mount an emptyDir with medium: Memory there."
-            yield SETUP.at(pod.owner, message, at)
+            yield SETUP.at(pod.owner, message, field)
