@@ -186,7 +186,7 @@ class Server:
 def api(api_server):
     api = Server(api_server)
     for each in (made("v1/Namespace", name="diff", namespace=None), made("v1/ServiceAccount", "", "default", "diff")):
-        api.store(each)
+        api.client.apply(each)  # these stay, since a namespace that is being deleted is of no use to the next module
     for each in CLASSES:
         api.store(each)
     yield api

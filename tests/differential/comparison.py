@@ -124,7 +124,7 @@ def _schemas(offline):
     def schema_of(manifest, path):
         kind = cluster.kind_of(manifest)
         if name := offline.api.kinds.get(kind):
-            return offline.api.field(name, path)
+            return offline.api.schemas.field(name, path)
         schema = offline.custom_kinds[kind]["schema"]["openAPIV3Schema"]
         for step in path:
             schema = objects.dig(schema, "items") if isinstance(step, int) else objects.dig(schema, "properties", step)

@@ -31,16 +31,21 @@ class Pairing:
         self.old, self.new = owned.paired(base, head)
         self.cluster = TargetCluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
         self.cluster.added = {key.id for key in self.new} - {key.id for key in self.old}
+        self.cluster.former_crds = effects.crds_by_kind(each.manifest for each in self.old.values())
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
         self.removals = Removals(self.old, head, self.cluster)
         self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
         self._renamed = _renamed_by_hash(self.old, self.new)
         self._lasting = {each.name for each in base.applications} & {each.name for each in head.applications}
+        self.unchecked: list[Unchecked] = []
+        self._respells_custom_kind = False
         found = self._compare()
         self.changes = list(found.values())
-        self.depends_on_others = any(_depends_on_others(key, change) for key, change in found.items())
+        self.depends_on_others = self._respells_custom_kind or any(
+            _depends_on_others(key, change) for key, change in found.items()
+        )
         """Objects that did not change could alter a verdict."""
-        self.unchecked = [
+        self.unchecked += [
             Unchecked(change.object, "its CRD is not at hand, so the CRD's immutable fields are not known.")
             for key, change in found.items()
             if _is_custom(key) and key.id[:2] not in self.cluster.crds and change.action == "change"
@@ -104,18 +109,25 @@ class Pairing:
         if not (old := self.old.get(old_key)):
             if _unseen(new, self._blind_base):
                 return None
-            verdict = effects.verdict(judging.creation(new, self.cluster), judging.CREATED)
+            verdict = effects.verdict(judging.creation(new, self.cluster) or [judging.CREATED], "")
             change = self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
             change.noise &= self._is_wholesale(new)
             return change
         deltas = list(fields.between(old.manifest, new.manifest))
-        found = list(judging.update(old, new, deltas, self.cluster)) if deltas else []
+        found = list(judging.update(old, new, self.cluster)) if deltas else []
+        if not deltas and _is_custom(key) and old.manifest != new.manifest:
+            self._respells_custom_kind = True  # its CRD may be another Application's
+            found = judging.refusals_of_respelling(old, new, self.cluster)
+        is_changed = bool(deltas or found)
         found += _unrendered(old, new, deltas)
         if self.removals.changes_hands(old, new):
             found += self.removals.handover(old_key, new)
             deltas.append(Delta(("application",), old.application.name, new.application.name))
+        elif not is_changed:
+            return None
         verdict = effects.verdict(found, "Applied in place.")
-        return self._change(new, "change", verdict, deltas, old.manifest) if deltas else None
+        self.unchecked += [Unchecked(str(new.id), why) for why in verdict.unchecked]
+        return self._change(new, "change", verdict, deltas, old.manifest)
 
     def _is_wholesale(self, each: Owned) -> bool:
         """It comes or goes as one of many, with its chart or its Application."""
@@ -135,7 +147,7 @@ class Pairing:
         if action != "remove" and waits and application.manifest and not automation.is_automated(application.manifest):
             reason += f" It waits until a person syncs {application.name}."
         shown = [self.redactor.field(delta, each.manifest, *former) for delta in deltas]
-        noise = verdict.risk == Risk.NONE and not each.child and judging.is_noise(verdict, each)
+        noise = verdict.risk == Risk.NONE and not each.child and verdict.noise
         change = Change(self.environment, application.name, str(each.id), action, risk, reason, shown, noise)
         change.restarts = tuple(map(str, verdict.restarts))
         return change

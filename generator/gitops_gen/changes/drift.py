@@ -46,13 +46,7 @@ class Drift:
             undone = [delta for delta in to_git if delta.after is not None]
         else:
             undone = _heeded(fields.between(current, ignored.without(predicted, rules)), wanted, live)
-        added = [
-            delta
-            for delta in to_git
-            if delta.after is None
-            and managers.is_person(managers.of(live, delta.path))
-            and not any(_overlap(delta.path, other.path) for other in undone)
-        ]
+        added = _added_by_hand(to_git, undone, live)
         if not undone and not added:
             return None
         found = self._sync_effects(wanted, live, predicted, undone)
@@ -68,8 +62,9 @@ class Drift:
         found = list(effects.updated.effects(edit)) if deltas else []
         if predicted is None and not any(effect.risk == Risk.BLOCKED for effect in found):
             found.append(Effect(Risk.BLOCKED, "The cluster refuses Git's version of it."))
-        # The server has answered, and its word counts for more than our rules.
-        return effects.verdict((each for each in found if predicted is None or each.risk != Risk.BLOCKED), "")
+        if predicted is not None:  # the server has accepted it, and its word counts for more than our rules
+            found = [effect for effect in found if effect.risk != Risk.BLOCKED and not effect.unchecked]
+        return effects.verdict(found, "")
 
     def _field(self, wanted: Owned, live: Manifest, delta: Delta) -> Field:
         manager = next(iter(managers.of(live, delta.path)), "")
@@ -92,5 +87,18 @@ def _heeded(deltas: Iterable[Delta], wanted: Owned, live: Manifest) -> list[Delt
     ]
 
 
-def _overlap(one: fields.Steps, other: fields.Steps) -> bool:
-    return all(a == b for a, b in zip(one, other, strict=False))
+def _added_by_hand(to_git: list[Delta], undone: list[Delta], live: Manifest) -> list[Delta]:
+    """The fields that a person added, and that no sync would touch."""
+    synced = {delta.path for delta in undone}
+    above_synced = {parent for path in synced for parent in _with_parents(path)}
+    added = []
+    for delta in to_git:
+        if delta.after is not None or delta.path in above_synced or synced.intersection(_with_parents(delta.path)):
+            continue
+        if managers.is_person(managers.of(live, delta.path)):
+            added.append(delta)
+    return added
+
+
+def _with_parents(path: fields.Steps) -> list[fields.Steps]:
+    return [path[:length] for length in range(len(path) + 1)]

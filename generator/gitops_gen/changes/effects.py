@@ -22,6 +22,10 @@ class Effect(NamedTuple):
     """Otherwise a mild effect goes unsaid beside a graver one."""
     restarts: tuple[Identity, ...] = ()
     """The workloads whose pods are replaced."""
+    noise: bool = False
+    """Harmless, and of a sort that comes in bulk, so reports may fold it."""
+    unchecked: tuple[str, ...] = ()
+    """What could not be judged, each as the reason of an unchecked entry."""
 
 
 @dataclass
@@ -32,19 +36,26 @@ class TargetCluster:
     objects: dict[Identity, Manifest] = field(default_factory=dict)
     crds: dict[tuple[str, str], Manifest] = field(default_factory=dict)
     """By the group and kind that they define."""
+    former_crds: dict[tuple[str, str], Manifest] = field(default_factory=dict)
+    """Those that the base holds, whose defaults the stored objects got."""
     added: set[Identity] = field(default_factory=set)
     """Those of the objects that the change creates."""
 
     @classmethod
     def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "TargetCluster":
-        definitions = [each for each in manifests if each.get("kind") == "CustomResourceDefinition"]
-        kinds = {defined_kind(crd): crd for crd in definitions}
-        return cls(pools, {identity(manifest): manifest for manifest in manifests}, kinds)
+        return cls(pools, {identity(manifest): manifest for manifest in manifests}, crds_by_kind(manifests))
+
+
+def crds_by_kind(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Manifest]:
+    return {defined_kind(each): each for each in manifests if each.get("kind") == "CustomResourceDefinition"}
 
 
 @dataclass
 class Edit:
-    """What happens to one object. `before` is empty when it is created, and `after` when it is deleted."""
+    """What happens to one object. `before` is empty when it is created, and `after` when it is deleted.
+
+    In an update both are as the server stores them, so a default that is only spelt out is no delta.
+    """
 
     id: Identity
     before: Manifest
@@ -94,9 +105,14 @@ def verdict(effects: Iterable[Effect], otherwise: str) -> Effect:
     """The gravest effects, as one."""
     ranked = sorted(dict.fromkeys(effects), key=lambda effect: (-effect.risk, effect.always_said))
     risk = ranked[0].risk if ranked else Risk.NONE
-    said = [effect.reason for effect in ranked if effect.risk >= min(risk, Risk.DISRUPTIVE) or effect.always_said]
-    restarts = tuple(workload for effect in ranked for workload in effect.restarts)
-    return Effect(risk, " ".join(said) or otherwise, restarts=restarts)
+    said = [effect for effect in ranked if effect.risk >= min(risk, Risk.DISRUPTIVE) or effect.always_said]
+    return Effect(
+        risk,
+        " ".join(effect.reason for effect in said) or otherwise,
+        restarts=tuple(workload for effect in ranked for workload in effect.restarts),
+        noise=bool(said) and said[0].noise,
+        unchecked=tuple(why for effect in ranked for why in effect.unchecked),
+    )
 
 
 def counted(number: int, noun: str) -> str:

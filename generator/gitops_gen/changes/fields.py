@@ -22,8 +22,10 @@ _SETS = frozenset(
     nonResourceURLs operations policyTypes ports required resourceNames resources rules scopes sourceRepos subjects
     syncOptions to tolerations values verbs volumeLifecycleModes""".split()  # noqa: SIM905
 )
-_QUANTITY_MAPS = frozenset(("requests", "limits", "hard", "capacity", "min", "max", "default", "defaultRequest"))
-_QUANTITIES = frozenset(("sizeLimit", "nominalQuota", "borrowingLimit", "lendingLimit", "averageValue"))
+_QUANTITY_MAPS = frozenset(
+    ("requests", "limits", "hard", "overhead", "podFixed", "capacity", "min", "max", "default", "defaultRequest")
+)
+_QUANTITIES = frozenset(("sizeLimit", "divisor", "nominalQuota", "borrowingLimit", "lendingLimit", "averageValue"))
 _EMPTY_MEANS_ABSENT = frozenset(("metadata", "labels", "annotations", "data", "resources", "nodeSelector", "status"))
 _BARE = re.compile(r"[\w-]+")
 

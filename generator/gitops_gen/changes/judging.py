@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitops_gen.argocd import hooks, ignored
 from gitops_gen.argocd.sync_options import SyncOptions, recreates
-from gitops_gen.changes import effects, fields, protection, rules  # noqa: F401 (it registers the rules)
+from gitops_gen.changes import effects, fields, protection, rules, stored
 from gitops_gen.changes.effects import Edit, Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
@@ -14,10 +14,9 @@ from gitops_gen.model.changes import Risk
 _VERSION_LABELS = frozenset(
     ("helm.sh/chart", "chart", "app.kubernetes.io/version", "controller-gen.kubebuilder.io/version")
 )
-_ONLY_LABELS = "Only version labels or descriptions change."
-_NEVER_APPLIED = "Never applied: the Application ignores the fields that change."
-CREATED = "Created."
-NOISE = (CREATED, _ONLY_LABELS)
+_ONLY_LABELS = Effect(Risk.NONE, "Only version labels or descriptions change.", noise=True)
+_ONLY_SPELLING = Effect(Risk.NONE, "Only the spelling changes: the API server stores the same object.")
+CREATED = Effect(Risk.NONE, "Created.", noise=True)
 
 
 def creation(new: Owned, cluster: TargetCluster) -> list[Effect]:
@@ -29,15 +28,18 @@ def loss(old: Owned, cluster: TargetCluster) -> list[Effect]:
     return list(effects.deleted.effects(_edit(old, old.manifest, {}, cluster)))
 
 
-def update(old: Owned, new: Owned, deltas: list[Delta], cluster: TargetCluster) -> Iterator[Effect]:
-    edit = Edit(new.id, old.manifest, new.manifest, deltas, cluster)
+def update(old: Owned, new: Owned, cluster: TargetCluster) -> Iterator[Effect]:
+    edit = _stored_edit(old, new, cluster)
     if ignoring := ignored.rules(new.application.manifest, new.id):
-        heeded = _edit(new, ignored.without(old.manifest, ignoring), ignored.without(new.manifest, ignoring), cluster)
+        heeded = _edit(new, ignored.without(edit.before, ignoring), ignored.without(edit.after, ignoring), cluster)
         respected = SyncOptions(new.application.manifest).respect_ignore_differences
-        if respected and not heeded.deltas:
-            yield Effect(Risk.NONE, _NEVER_APPLIED)
+        if respected and edit.deltas and not heeded.deltas:
+            reason = "Never applied: the Application ignores the fields that change."
+            # A chart's ignored fields are those that differ each time it is rendered.
+            yield Effect(Risk.NONE, reason, noise=bool(new.chart))
             return
-        if skipped := [fields.text(delta.path) for delta in deltas if delta not in heeded.deltas]:
+        applied = {delta.path: delta for delta in heeded.deltas}
+        if skipped := [fields.text(delta.path) for delta in edit.deltas if applied.get(delta.path) != delta]:
             when = "never applied" if respected else "applied only when something else starts a sync"
             yield Effect(Risk.NONE, f"The Application ignores {skipped[0]}, so that is {when}.", always_said=True)
         edit = heeded if respected else edit
@@ -49,12 +51,14 @@ def update(old: Owned, new: Owned, deltas: list[Delta], cluster: TargetCluster) 
         yield Effect(Risk.NONE, reason, always_said=True)
 
 
-def is_noise(verdict: Effect, owned: Owned) -> bool:
-    """A chart's ignored fields are those that differ each time it is rendered."""
-    return verdict.reason.startswith(NOISE) or bool(owned.chart and verdict.reason.startswith(_NEVER_APPLIED))
+def refusals_of_respelling(old: Owned, new: Owned, cluster: TargetCluster) -> list[Effect]:
+    """Another order of a list, or 1024Mi for 1Gi, is no change to us. To a CRD's rule it is one."""
+    return list(rules.transitions.transition_rules(Edit(new.id, old.manifest, new.manifest, [], cluster)))
 
 
 def _applied(old: Owned, new: Owned, edit: Edit) -> list[Effect]:
+    if not edit.deltas:
+        return refusals_of_respelling(old, new, edit.cluster) or [_ONLY_SPELLING]
     if new.is_hook and new.id.kind in ("Job", "Pod"):
         when = "at the next sync" if hooks.runs_in_a_sync(new.manifest) else "in no sync that succeeds"
         return [Effect(Risk.RESTART, f"This hook is recreated, and runs {when}.")]
@@ -68,7 +72,7 @@ def _applied(old: Owned, new: Owned, edit: Edit) -> list[Effect]:
         kept = [effect for effect in found if effect.risk != Risk.BLOCKED]
         return [Effect(Risk.RESTART, "Its content changes, and with it its name. Pods that use it roll."), *kept]
     if not found and all(map(_is_label, edit.deltas)):
-        return [Effect(Risk.NONE, _ONLY_LABELS)]
+        return [_ONLY_LABELS]
     return found
 
 
@@ -77,5 +81,12 @@ def _is_label(delta: Delta) -> bool:
     return in_schema or (delta.path[0] == "metadata" and delta.path[-1] in _VERSION_LABELS)
 
 
+def _stored_edit(old: Owned, new: Owned, cluster: TargetCluster) -> Edit:
+    kind = (new.id.group, new.id.kind)
+    crd = cluster.crds.get(kind)
+    before, after = stored.pair(old.manifest, new.manifest, cluster.former_crds.get(kind, crd), crd)
+    return _edit(new, before, after, cluster)
+
+
 def _edit(owned: Owned, before: Manifest, after: Manifest, cluster: TargetCluster) -> Edit:
-    return Edit(owned.id, before, after, list(fields.between(before, after)), cluster)
+    return Edit(owned.id, before, after, stored.deltas(before, after), cluster)

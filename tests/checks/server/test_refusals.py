@@ -2,10 +2,10 @@
 
 import pytest
 
-from gitops_gen.checks.server import argo, builtin
+from gitops_gen.checks.server import argo
 from gitops_gen.checks.server.late_refusals import duplicates
 from gitops_gen.checks.server.refusals import refusals
-from gitops_gen.kube import objects, yaml
+from gitops_gen.kube import objects, schemas, yaml
 from gitops_gen.model.findings import Unchecked
 from tests.differential.comparison import SEEDS, read
 from tests.support.scopes import build_of, scope_of
@@ -139,7 +139,7 @@ def test_says_when_it_has_no_schemas_for_a_version(version):
     assert finding.severity == "warning"
 
 
-@pytest.mark.parametrize("version", [version for version in builtin.schema_files() if version >= "1.32"])
+@pytest.mark.parametrize("version", [version for version in schemas.files() if version >= "1.32"])
 def test_accepts_the_seeds_on_other_versions(version):
     seeds = [each for each in read(SEEDS) if version >= "1.34" or each["kind"] != "ResourceClaimTemplate"]
     assert judge(*seeds, version=version) == []

@@ -5,7 +5,6 @@ from typing import Any
 
 from gitops_gen.changes import fields
 from gitops_gen.changes.effects import Edit, Effect, updated
-from gitops_gen.changes.rules import defaults
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.changes import Risk
 
@@ -102,7 +101,7 @@ def _csi_source(edit: Edit) -> Iterator[Effect]:
 
 @updated(("apps", "StatefulSet"))
 def _claim_templates(edit: Edit) -> Iterator[Effect]:
-    if any(not defaults.spelt_out(delta) for delta in edit.touches("spec.volumeClaimTemplates")):
+    if edit.touches("spec.volumeClaimTemplates"):
         yield refusal("spec.volumeClaimTemplates")
 
 
@@ -110,9 +109,7 @@ def _claim_templates(edit: Edit) -> Iterator[Effect]:
 def _job(edit: Edit) -> Iterator[Effect]:
     waiting = dig(edit.before, "spec", "suspend") is True
     free = [f"spec.template.{field}" for field in _WAITING_JOB_MAY_CHANGE] if waiting else []
-    if any(
-        not defaults.spelt_out(delta) and not any(map(delta.under, free)) for delta in edit.touches("spec.template")
-    ):
+    if any(not any(map(delta.under, free)) for delta in edit.touches("spec.template")):
         remedy = "Give it a new name, or make it a hook, which is recreated."
         yield Effect(Risk.BLOCKED, f"The API server will refuse it: a Job's spec.template is immutable. {remedy}")
     completions, parallelism = edit.values("spec.completions")[1], edit.values("spec.parallelism", 1)[1]
@@ -126,7 +123,7 @@ def _pod(edit: Edit) -> Iterator[Effect]:
     for delta in edit.touches("spec"):
         free = delta.before is not None and delta.after is not None and any(map(delta.under, _POD_MAY_CHANGE))
         added = delta.before is None and (delta.under("spec.tolerations") or delta.under("spec.activeDeadlineSeconds"))
-        if not (free or added or defaults.spelt_out(delta)):
+        if not (free or added):
             yield refusal(f"a Pod's {fields.text(delta.path[:2])}")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from gitops_gen.changes.effects import ANY_KIND, Edit, Effect, deleted, updated
 from gitops_gen.changes.fields import Delta, Item
-from gitops_gen.changes.rules import defaults
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.changes import Risk
@@ -22,7 +21,7 @@ def _rollout(edit: Edit) -> Iterator[Effect]:
     old, new = edit.values("spec.replicas", 1)
     if new == 0 and old != 0:
         yield Effect(Risk.DISRUPTIVE, "It is scaled to zero, so its service goes down.")
-    deltas = [delta for delta in edit.touches("spec.template") if not defaults.spelt_out(delta)]
+    deltas = edit.touches("spec.template")
     if not deltas or new == 0:
         return
     strategy = dig(edit.after, "spec", "strategy", "type") or dig(edit.after, "spec", "updateStrategy", "type")

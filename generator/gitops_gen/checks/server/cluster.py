@@ -2,14 +2,14 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Any
 
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import argo, builtin
 from gitops_gen.checks.server.custom import CustomKind, Outcome
 from gitops_gen.checks.server.unknown import Kind
-from gitops_gen.kube import objects
+from gitops_gen.kube import objects, schemas
 from gitops_gen.kube.cel import expressions
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Resource
 
@@ -22,8 +22,9 @@ def kind_of(manifest: Manifest) -> Kind:
 
 class OfflineApiServer:
     def __init__(self, scope: Scope) -> None:
-        wanted = int(match[1]) if (match := re.match(r"v?1\.([0-9]+)", scope.version)) else 1000
-        nearest = min(builtin.schema_files(), key=lambda version: abs(int(version[2:]) - wanted))
+        minor = re.match(r"v?1\.([0-9]+)", scope.version)
+        wanted = int(minor[1]) if minor else 1000  # without a version, the newest schemas are the nearest
+        nearest = min(schemas.files(), key=lambda version: abs(int(version[2:]) - wanted))
         self.api = builtin.api(nearest)
         self.exact = self.api.minor == wanted
         """False if there are no schemas for the scope's version, and the nearest stand in."""
@@ -33,7 +34,7 @@ class OfflineApiServer:
         self.custom_kinds: dict[Kind, Manifest] = {
             (f"{group}/{dig(version, 'name')}", kind): version
             for (group, kind), crd in self._crds.items()
-            for version in _versions(crd)
+            for version in get_list(crd, "spec", "versions")
             if dig(version, "served", default=True)
         }
         self._custom = cache(self._make_custom)
@@ -41,10 +42,14 @@ class OfflineApiServer:
 
     def plural(self, group: str, kind: str) -> str:
         """The name of a kind in URLs and in match rules."""
-        guess = re.sub("(?<![aeiou])y$", "ie", re.sub("(s|x|ch|sh)$", r"\1e", kind.lower())) + "s"
-        return str(
-            dig(self._crds.get((group, kind)), "spec", "names", "plural") or guess.replace("endpointses", "endpoints")
-        )
+        if declared := dig(self._crds.get((group, kind)), "spec", "names", "plural"):
+            return str(declared)
+        name = kind.lower()
+        if name == "endpoints":
+            return name
+        if name.endswith(("s", "x", "ch", "sh")):
+            return f"{name}es"
+        return re.sub("(?<![aeiou])y$", "ie", name) + "s"
 
     def _outcome(self, resource: Resource) -> Outcome | None:
         return self.judge(resource.manifest)
@@ -55,7 +60,8 @@ class OfflineApiServer:
         if name := self.api.kinds.get(kind):
             outcome = Outcome(self.api.shape_faults(name, manifest))
             if not outcome.shape:
-                outcome.stored = self.api.decode(name, manifest, outcome.values)
+                outcome.stored = self.api.decode(name, manifest)
+                outcome.values = self.api.value_faults(name, outcome.stored)
         elif kind in self.custom_kinds:
             outcome = self._judge_custom(kind, manifest)
         else:
@@ -76,11 +82,6 @@ class OfflineApiServer:
 
     def _make_custom(self, kind: Kind) -> CustomKind:
         return CustomKind(self.api, self.custom_kinds[kind])
-
-
-def _versions(crd: Manifest) -> list[Any]:
-    versions = dig(crd, "spec", "versions")
-    return versions if isinstance(versions, list) else []
 
 
 @lru_cache(maxsize=1)

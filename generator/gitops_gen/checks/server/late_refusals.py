@@ -8,10 +8,10 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
-from gitops_gen.checks.server.builtin import Api, type_of
 from gitops_gen.checks.server.refusals import findings
 from gitops_gen.checks.server.tables import Faults, under, unique
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
+from gitops_gen.kube.schemas import Schemas, referenced_type
 from gitops_gen.model.findings import Finding, Severity
 
 DUPLICATE = Rule(
@@ -46,20 +46,20 @@ def duplicates(scope: Scope) -> Iterator[Finding]:
                 continue
             refused = SyncOptions(application.manifest, resource.manifest).server_side_apply
             if refused or not resource.chart:
-                faults = _repeats(server.api, server.api.types[name], outcome.stored, ())
+                faults = _repeats(server.api.schemas, server.api.schemas.types[name], outcome.stored, ())
                 yield from findings(DUPLICATE, resource, faults, "error" if refused else "warning")
 
 
-def _repeats(api: Api, schema: Manifest, data: Any, path: FieldPath) -> Faults:
+def _repeats(schemas: Schemas, schema: Manifest, data: Any, path: FieldPath) -> Faults:
     if isinstance(data, list):
         if keys := schema.get("x-kubernetes-list-map-keys"):
             yield from under(path, unique(*keys)(data))
         for index, item in enumerate(data):
-            yield from _repeats(api, schema.get("items", {}), item, (*path, index))
-    elif isinstance(data, dict) and (fields := api.types.get(type_of(schema), schema).get("properties")):
+            yield from _repeats(schemas, schema.get("items", {}), item, (*path, index))
+    elif isinstance(data, dict) and (fields := schemas.types.get(referenced_type(schema), schema).get("properties")):
         for key, value in data.items():
             if isinstance(value, dict | list) and key not in ("status", "openAPIV3Schema"):
-                yield from _repeats(api, fields.get(key, {}), value, (*path, key))
+                yield from _repeats(schemas, fields.get(key, {}), value, (*path, key))
 
 
 @check(NODE_PORT)
@@ -85,6 +85,6 @@ def refused_pods(scope: Scope) -> Iterator[Finding]:
             path, template = pod.path, dig(pod.owner.manifest, *pod.path)
             if not (faults := server.api.shape_faults(_TEMPLATE, {"template": template})):
                 claims = dig(pod.owner.manifest, "spec", "volumeClaimPolicies")
-                server.api.decode(_TEMPLATE, {"template": template}, faults)
+                faults = server.api.value_faults(_TEMPLATE, server.api.decode(_TEMPLATE, {"template": template}))
                 faults = [each for each in faults if not (claims and "volumeMounts" in each.path)]
             yield from findings(POD_REFUSED, pod.owner, under(path[:-1], faults))

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.checks.server import builtin, cluster, unknown
+from gitops_gen.checks.server import cluster, unknown
 from gitops_gen.checks.server.cluster import OfflineApiServer
 from gitops_gen.checks.server.tables import MISSING, Fault
+from gitops_gen.kube import schemas
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Severity, Unchecked
@@ -37,7 +38,7 @@ _BETAS_ON_BY_DEFAULT = ("autoscaling/", "flowcontrol.", "storage.k8s.io/v1beta1 
 def refusals(scope: Scope) -> Iterator[Finding | Unchecked]:
     server = cluster.of(scope)
     if not server.exact and scope.resources:
-        first, *_, last = builtin.schema_files()
+        first, *_, last = schemas.files()
         yield Unchecked(
             f"Kubernetes {scope.version}",
             f"there are schemas for {first} to {last} only, so {server.api.version} stood in and its refusals are "

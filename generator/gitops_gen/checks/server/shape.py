@@ -61,10 +61,13 @@ FORMATS: dict[str, tuple[str, Callable[[str], object]]] = {
 INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
 
 
-def validator(schema: Manifest, formats: Iterable[tuple[str, Callable[[str], object]]] = ()) -> Any:
+Validator = jsonschema_rs.Draft202012Validator
+
+
+def validator(schema: Manifest, formats: Iterable[tuple[str, Callable[[str], object]]] = ()) -> Validator:
     """A `format` of the schema is the demand itself, so that it can be read back from an error."""
     tests = {demand: (lambda text, test=test: bool(test(text))) for demand, test in (*FORMATS.values(), *formats)}
-    return jsonschema_rs.Draft202012Validator(schema, formats=tests, validate_formats=True)
+    return Validator(schema, formats=tests, validate_formats=True)
 
 
 def faults(compiled: Any, data: Any, known_fields: Callable[[FieldPath], Iterable[str]] = lambda _: ()) -> Faults:

@@ -27,6 +27,7 @@ class Fault(NamedTuple):
     problem: str
     """Continues a sentence that starts with the field's name."""
     remedy: str = ""
+    is_missing: bool = False
 
 
 class Presence(Enum):
@@ -36,7 +37,7 @@ class Presence(Enum):
 
 
 REQUIRED, EVEN_EMPTY = Presence
-MISSING = Fault((), "is required", "Set it.")
+MISSING = Fault((), "is required", "Set it.", is_missing=True)
 Faults = Iterator[Fault]
 Test = Callable[[Any], Iterable[Fault]]
 Rule = Any

@@ -1,4 +1,8 @@
-"""Compiles and evaluates. What the server would fail on is kept apart from what only we cannot run."""
+"""The one CEL engine, with Kubernetes' library.
+
+What the server would fail on is kept apart from what only we cannot run, since the first is a verdict and the second
+is unchecked.
+"""
 
 import re
 from collections.abc import Mapping
@@ -11,11 +15,12 @@ from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strin
 from gitops_gen.errors import closest
 from gitops_gen.kube.cel import library
 
-_VARIABLES = ("self", "object", "oldObject", "params", "request", "namespaceObject", "variables")
+_VARIABLES = ("self", "oldSelf", "object", "oldObject", "params", "request", "namespaceObject", "variables")
 VARIABLE = re.compile(r"""//.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![.\w])variables\s*\.\s*(\w+)""")
 """Its group is the name in `variables.name`. Comments and strings match without one, and so hide what they hold."""
-_ONLY_ON_THE_SERVER = ("authorizer", "oldSelf", "google", "kubernetes", "net", "optional_type")
+_ONLY_ON_THE_SERVER = ("authorizer", "google", "kubernetes", "net", "optional_type")
 _RESULTS = {"BOOL": "bool", "STRING": "string", "INT": "int", "DOUBLE": "double"}
+# The engine reports an error only as text, which is why its version is pinned.
 # Python passes the exceptions of our library as OUT_OF_RANGE.
 _SERVER_FAILS_TOO = re.compile(r"NOT_FOUND|OUT_OF_RANGE|.*(divi(de|sion) by zero|index|no_such_field)", re.IGNORECASE)
 
