@@ -11,7 +11,7 @@ from gitops_gen.build.chart_store import ChartStore
 from gitops_gen.build.checkout import Checkout, SourceUnavailable
 from gitops_gen.build.kustomize_inputs import Scanner
 from gitops_gen.build.plans import SourcePlan
-from gitops_gen.build.walk import Task, Walk
+from gitops_gen.build.walk import BuildTask, Walk
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application, Build, Resource
@@ -61,7 +61,7 @@ class Builder:
         urls = [str(source.get("repoURL")) for root in roots for source in sources.of(root.manifest)]
         helm_major = helm_majors.annotated(root.manifest for root in roots) or versions.DEFAULT_HELM
         walk = self._walk(self._planner(version, urls, helm_major, guess=False), build, changed)
-        walk.descend([task for root in roots for task in walk.children(root, None, moved=False)])
+        walk.descend([task for root in roots for task in walk.children(root, None, may_have_changed=False)])
         return walk.finish("")
 
     def paths(
@@ -81,10 +81,10 @@ class Builder:
         """
         helm_major = helm_major or helm_majors.from_variable() or self._helm_major_of_site()
         planner = self._planner(version, repositories, helm_major, guess=True)
-        walk, tasks = self._walk(planner, Build(None), changed), dict[str, Task]()
+        walk, tasks = self._walk(planner, Build(None), changed), dict[str, BuildTask]()
 
         def add(name: str, file: str, plan: Callable[[], SourcePlan | None]) -> None:
-            tasks.setdefault(name, Task(Application(name, None, Origin(file)), [plan]))
+            tasks.setdefault(name, BuildTask(Application(name, None, Origin(file)), [plan]))
 
         for written in paths:
             path = self.checkout.resolve(".", written, Origin(written))
@@ -93,7 +93,7 @@ class Builder:
                 file = self.checkout.kustomization(folder) or folder
                 add(folder, file, partial(planner.kustomization, folder, None, Origin(file)))
             for name, files in found.files.items():
-                add(name, files[0], partial(directories.plan_files, self.checkout, files, found=files != [path]))
+                add(name, files[0], partial(directories.plan_files, self.checkout, files, discovered=files != [path]))
             for name in found.templates:
                 add(name, name, _template)
         walk.descend(list(tasks.values()))

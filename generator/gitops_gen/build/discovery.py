@@ -74,9 +74,9 @@ def _walk(checkout: Checkout, path: str) -> tuple[list[str], list[str], list[str
             charts.append(folder)
             subfolders.clear()
         else:
-            files += [
-                file for file in found if file.endswith(MANIFEST_ENDINGS) and "/." not in f"/{file}"[len(folder) :]
-            ]
+            for file in found:
+                if file.endswith(MANIFEST_ENDINGS) and not posixpath.basename(file).startswith("."):
+                    files.append(file)
     return kustomizations, files, charts
 
 
@@ -94,6 +94,7 @@ def _is_template(checkout: Checkout, file: str, content: bytes) -> bool:
     if not _TEMPLATE.search(content):
         return False
     try:
+        # To YAML, `{{ name }}` is a map whose key is a map, and the loader keeps such a key as its node's text.
         return "[(ScalarNode" in repr(checkout.documents(file)) or content.startswith(b"#@")
     except InputError:
         return True

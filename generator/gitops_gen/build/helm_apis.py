@@ -56,5 +56,5 @@ def served_by(manifests: Iterable[Manifest]) -> set[str]:
 def unconfirmed(chart: str, apis: list[str]) -> str:
     return (
         f"the chart {chart} renders only with an operator's APIs, so helm was told that the cluster has "
-        f"{', '.join(apis)}. No CRD of this build gives them: make sure that the cluster does, or give --crds"
+        f"{', '.join(apis)}. No CRD that was built gives them, so make sure that the cluster does"
     )

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.build.checkout import Checkout, Document
 from gitops_gen.build.kustomize_inputs import Inputs
 from gitops_gen.errors import Origin, Problem, closest
 from gitops_gen.kube import objects
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model import lines
 
@@ -20,19 +20,17 @@ def find(
     """A patch may see an object as written, as built or in between, so one that fits either is taken to match."""
     if inputs.remote:
         return []
-    candidates = [*built, *(data for each in sources.values() for data, _ in each if isinstance(data, dict))]
-    candidates += [
-        objects.make("v1", kind, str(dig(entry, "name")))
-        for fields in inputs.kustomizations.values()
-        for key, kind in (("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret"))
-        for entry in (fields[key] if isinstance(fields.get(key), list) else [])
-    ]
-    affixes = [
-        str(each.get(key, "")) for each in inputs.kustomizations.values() for key in ("namePrefix", "nameSuffix")
-    ]
+    candidates = list(built)
+    for documents in sources.values():
+        candidates += [data for data, _ in documents if isinstance(data, dict)]
+    affixes = []
+    for kustomization in inputs.kustomizations.values():
+        for key, kind in (("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")):
+            candidates += [objects.make("v1", kind, str(dig(entry, "name"))) for entry in get_list(kustomization, key)]
+        affixes += [str(kustomization[key]) for key in ("namePrefix", "nameSuffix") if kustomization.get(key)]
     problems = []
     for document, at, target in _targets(checkout, inputs):
-        if not any(_selects(target, each, [affix for affix in affixes if affix]) for each in candidates):
+        if not any(_selects(target, each, affixes) for each in candidates):
             origin = lines.locate(checkout.read(document.file), document, at)
             problems.append(Problem(origin, _message(target, candidates)))
     return problems
@@ -43,7 +41,7 @@ def _targets(checkout: Checkout, inputs: Inputs) -> Iterator[tuple[Origin, Field
         if fields.get("kind") == "Component":  # written for whatever may use it
             continue
         for key in ("patches", "patchesJson6902"):
-            for index, entry in enumerate(fields[key] if isinstance(fields.get(key), list) else []):
+            for index, entry in enumerate(get_list(fields, key)):
                 if isinstance(target := dig(entry, "target"), dict):
                     yield Origin(file), (key, index, "target"), target
     for file in inputs.other_yaml:
@@ -62,7 +60,7 @@ def _selects(target: Manifest, manifest: Manifest, affixes: list[str]) -> bool:
         names |= {each.removeprefix(affix) for each in names} | {each.removesuffix(affix) for each in names}
     selectors = (("labelSelector", "labels"), ("annotationSelector", "annotations"))
     return any(_fits(target, "name", each) for each in names) and all(
-        _has(target.get(key), dig(manifest, "metadata", part)) for key, part in selectors
+        _selector_fits(target.get(key), dig(manifest, "metadata", part)) for key, part in selectors
     )
 
 
@@ -75,7 +73,7 @@ def _fits(target: Manifest, key: str, value: str) -> bool:
         return True
 
 
-def _has(selector: Any, labels: Any) -> bool:
+def _selector_fits(selector: object, labels: object) -> bool:
     """Only the equalities of a selector are tested."""
     terms = (_EQUALITY.fullmatch(term) for term in str(selector or "").split(","))
     return all(str(dig(labels, term[1])) == term[2] for term in terms if term)

@@ -6,7 +6,6 @@ import re
 import tempfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
-from typing import Any
 
 from gitops_gen.build import cache, idle_patches
 from gitops_gen.build.checkout import Checkout, Document, SourceUnavailable, refusal
@@ -16,6 +15,7 @@ from gitops_gen.clients import kustomize
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model import lines
@@ -29,7 +29,7 @@ _QUOTED_INPUT = re.compile(
 )
 
 
-def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_remote: bool) -> SourcePlan:
+def plan(scanner: Scanner, folder: str, options: object, origin: Origin, *, allow_remote: bool) -> SourcePlan:
     """`options` is the source's `kustomize`, written at `origin`."""
     checkout, inputs, edits = scanner.checkout, Inputs(), _edits(options)
     inputs.add(scanner.scan(folder))
@@ -63,23 +63,20 @@ def plan(scanner: Scanner, folder: str, options: Any, origin: Origin, *, allow_r
         documents = [Document(each, _origin(checkout, each, sources, inputs)) for each in built]
         return Output(documents, idle_patches=idle_patches.find(checkout, inputs, sources, built))
 
-    def settings() -> Any:
+    def settings() -> object:
         return ["kustomize", cache.program(kustomize.command()[0]), edits]
 
     return SourcePlan(run, inputs.files, settings if inputs.known and not inputs.remote else None, folder)
 
 
-def _edits(options: Any) -> Manifest:
+def _edits(options: object) -> Manifest:
     """An Application's options, as fields of a kustomization."""
-
-    def listed(key: str) -> list[Any]:
-        return value if isinstance(value := dig(options, key), list) else []
-
     edits = {key: dig(options, key) for key in ("namePrefix", "nameSuffix", "namespace", "commonAnnotations")}
-    edits |= {"patches": listed("patches"), "components": list(map(str, listed("components")))}
-    edits["images"] = [_image(str(each)) for each in listed("images")]
+    edits |= {"patches": get_list(options, "patches"), "components": list(map(str, get_list(options, "components")))}
+    edits["images"] = [_image(str(each)) for each in get_list(options, "images")]
     edits["replicas"] = [
-        {"name": dig(each, "name"), "count": yaml.resolve(str(dig(each, "count")))} for each in listed("replicas")
+        {"name": dig(each, "name"), "count": yaml.resolve(str(dig(each, "count")))}
+        for each in get_list(options, "replicas")
     ]
     if labels := dig(options, "commonLabels"):
         selectors, templates = not dig(options, "labelWithoutSelector"), bool(dig(options, "labelIncludeTemplates"))
@@ -146,20 +143,18 @@ def _sources(checkout: Checkout, inputs: Inputs) -> dict[str, list[Document]]:
 def _origin(checkout: Checkout, built: Manifest, sources: dict[str, list[Document]], inputs: Inputs) -> Origin:
     """Prefixes and suffixes only add to a name, so the longest name within the built one is its source."""
     _, kind, namespace, name = objects.identity(built)
-    best, origin = (-1, False), None
+    best, origin = (-1, False), None  # the length of the name, and whether the namespace fits too
     for data, at in sources.get(kind, []):
         written = objects.identity(data)
         if written.name in name and (rank := (len(written.name), written.namespace == namespace)) > best:
             best, origin = rank, at
     if best[0] < len(name) and (key := _GENERATORS.get(kind)):
         for file, fields in inputs.kustomizations.items():
-            for index, entry in enumerate(fields[key] if isinstance(fields.get(key), list) else []):
+            for index, entry in enumerate(get_list(fields, key)):
                 generated = str(dig(entry, "name"))
                 if generated in name and len(generated) > best[0]:
-                    best, origin = (
-                        (len(generated), False),
-                        lines.locate(checkout.read(file), Origin(file), (key, index)),
-                    )
+                    best = len(generated), False
+                    origin = lines.locate(checkout.read(file), Origin(file), (key, index))
     if origin is None and len(sources.get(kind, [])) == 1:  # renamed, as a Namespace is by `namespace`
         return sources[kind][0].origin
     return origin or Origin(next(iter(inputs.kustomizations)))

@@ -5,13 +5,13 @@ That gives the cache its key, and lets us refuse what kustomize would follow out
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from gitops_gen.build.checkout import Checkout, refusal
 from gitops_gen.errors import InputError, Origin, closest
 from gitops_gen.kube import yaml
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model import lines
 
@@ -59,7 +59,7 @@ class Scanner:
         """Raises InputError for a reference that cannot work."""
         if folder not in self._scanned:
             file = self.checkout.kustomization(folder) or folder
-            written: Any = next((document.data for document in self.checkout.documents(file)), {})
+            written: object = next((document.data for document in self.checkout.documents(file)), {})
             if not isinstance(written, dict):
                 raise refusal(Origin(file), "this is not a kustomization. Write it as `key: value` lines.")
             self._scanned[folder] = self.scan_fields(written, file, (*above, folder))
@@ -96,7 +96,8 @@ class Scanner:
         except InputError as error:
             raise refuse(error.problems[0].message) from None
         if self.checkout.is_file(path):
-            {"resource": inputs.resources, "data": inputs.data}.get(role, inputs.other_yaml)[path] = None
+            by_role = {"resource": inputs.resources, "data": inputs.data}
+            by_role.get(role, inputs.other_yaml)[path] = None  # dicts serve as sets that keep their order
             if role == "plugin":
                 self._follow_plugins(inputs, [each.data for each in self.checkout.documents(path)], path, above)
         elif not self.checkout.is_folder(path):
@@ -112,7 +113,7 @@ class Scanner:
                 for each in nested.resources:
                     self._follow_plugins(inputs, [one.data for one in self.checkout.documents(each)], each, above)
 
-    def _follow_plugins(self, inputs: Inputs, configs: list[Any], file: str, above: tuple[str, ...]) -> None:
+    def _follow_plugins(self, inputs: Inputs, configs: Sequence[object], file: str, above: tuple[str, ...]) -> None:
         for config in map(_lower, configs):
             if config.get("apiversion") != "builtin" or config.get("kind") == "HelmChartInflationGenerator":
                 inputs.extensions.append(f"the plug-in {config.get('kind')}")
@@ -127,14 +128,14 @@ class Scanner:
         return f'Did you mean "{meant}"?' if meant else "Correct the path, or add the file."
 
 
-def _lower(data: Any) -> Manifest:
+def _lower(data: object) -> Manifest:
     """kustomize takes its keys in any case."""
     return {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
 
 
-def _items(fields: Manifest, key: str) -> Iterator[tuple[FieldPath, Any]]:
-    value = fields.get(key.lower())
-    return (((key, index), item) for index, item in enumerate(value if isinstance(value, list) else []))
+def _items(fields: Manifest, key: str) -> Iterator[tuple[FieldPath, object]]:
+    for index, item in enumerate(get_list(fields, key.lower())):
+        yield (key, index), item
 
 
 def _references(fields: Manifest) -> Iterator[tuple[FieldPath, str, str]]:
@@ -145,7 +146,8 @@ def _references(fields: Manifest) -> Iterator[tuple[FieldPath, str, str]]:
         yield from ((at, item, role) for at, item in _items(fields, key) if isinstance(item, str))
     for key in ("patches", "patchesJson6902", "replacements", "configMapGenerator", "secretGenerator"):
         for at, item in _items(fields, key):
-            yield from (((*at, *below), *rest) for below, *rest in _plugin_references(_lower(item)))  # type: ignore[misc]
+            for below, reference, role in _plugin_references(_lower(item)):
+                yield (*at, *below), reference, role
     if isinstance(path := _lower(fields.get("openapi")).get("path"), str):
         yield ("openapi", "path"), path, "yaml"
 

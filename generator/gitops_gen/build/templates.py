@@ -55,22 +55,28 @@ def fill(data: Any, parameters: Manifest, *, go: bool, strict: bool = False) -> 
     return filled(data)
 
 
-def flatten(parameters: Any, prefix: str = "") -> dict[str, str]:
+def flatten(parameters: object, prefix: str = "") -> dict[str, str]:
     if not isinstance(parameters, dict | list):
         return {prefix.removesuffix("."): _text(parameters)}
     items = parameters.items() if isinstance(parameters, dict) else enumerate(parameters)
     return {name: text for key, value in items for name, text in flatten(value, f"{prefix}{key}.").items()}
 
 
-def _text(value: Any) -> str:
-    return "<no value>" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+def _text(value: object) -> str:
+    """As Go prints it."""
+    if value is None:
+        return "<no value>"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _evaluate(action: str, parameters: Manifest, strict: bool) -> Any:
+def _evaluate(action: str, parameters: Manifest, strict: bool) -> object:
     commands: list[list[str]] = [[]]
     for word in _WORD.findall(action):
-        commands.append([]) if word == "|" else commands[-1].append(word)
-    piped: list[Any] = []
+        if word == "|":
+            commands.append([])
+        else:
+            commands[-1].append(word)
+    piped: list[object] = []
     try:
         for first, *rest in commands:
             if first in _FUNCTIONS:
@@ -84,7 +90,7 @@ def _evaluate(action: str, parameters: Manifest, strict: bool) -> Any:
     return piped[0]
 
 
-def _operand(word: str, parameters: Manifest, strict: bool) -> Any:
+def _operand(word: str, parameters: Manifest, strict: bool) -> object:
     if word.startswith('"'):
         return word[1:-1]
     if not re.fullmatch(r"\.[\w.]*", word):

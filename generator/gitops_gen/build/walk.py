@@ -3,8 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -24,11 +25,13 @@ _HOLDS_APPLICATIONS = re.compile(rb"""kind"?: *["']?Application""")
 
 
 @dataclass(eq=False)
-class Task:
+class BuildTask:
+    """The building of one Application, and what went wrong in it."""
+
     application: Application
     planners: list[Callable[[], SourcePlan | None]]
-    moved: bool = False
-    """The Application's own manifest may have changed."""
+    may_have_changed: bool = False
+    """Of the Application's own manifest, as opposed to the files that it syncs."""
     plans: list[SourcePlan] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     idle_patches: list[Problem] = field(default_factory=list)
@@ -37,6 +40,25 @@ class Task:
     """Why sources could not be tried."""
     assumed_apis: list[tuple[str, list[str]]] = field(default_factory=list)
     """The name of a chart, and the APIs that helm had to be told of."""
+
+    @contextmanager
+    def noting_failures(self) -> Iterator[None]:
+        """One source that fails does not keep the others from being built."""
+        try:
+            yield
+        except InputError as error:
+            self.problems += error.problems
+        except SourceUnavailable as reason:
+            self.reasons.append(str(reason))
+
+    def findings(self) -> Iterator[Finding]:
+        name = self.application.name
+        for problem in self.problems:
+            yield plans.failure(problem, name)
+        for origin, message in self.idle_patches:
+            yield Finding(plans.IDLE_PATCH, "warning", message, origin, application=name)
+        for origin, message in self.repeated_keys:
+            yield Finding(plans.DUPLICATE_KEY, "error", message, origin, application=name)
 
 
 @dataclass
@@ -51,10 +73,10 @@ class Walk:
     build: Build
     changed: Collection[str] | None
     given_crds: list[Manifest]
-    tasks: list[Task] = field(default_factory=list)
+    tasks: list[BuildTask] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
 
-    def descend(self, level: list[Task]) -> None:
+    def descend(self, level: list[BuildTask]) -> None:
         with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
             for _ in range(_MAX_LEVELS):
                 self._learn_helm_major(level)
@@ -66,24 +88,28 @@ class Walk:
         for task in level:
             self._unchecked(task.application, f"it is more than {_MAX_LEVELS} Applications deep")
 
-    def _learn_helm_major(self, level: list[Task]) -> None:
+    def _learn_helm_major(self, level: list[BuildTask]) -> None:
         manifests = [task.application.manifest for task in level if task.application.manifest]
         if self.planner.helm_major is None:
             self.planner.helm_major = helm_majors.annotated(manifests) or helm_majors.installed(manifests)
 
-    def _below(self, task: Task) -> Iterable[Task]:
+    def _below(self, task: BuildTask) -> Iterable[BuildTask]:
         changed = self.changed or ()
-        moved = task.moved or any(not plan.verbatim and plan.is_reached_by(changed) for plan in task.plans)
+        may_have_changed = task.may_have_changed or any(
+            not plan.verbatim and plan.is_reached_by(changed) for plan in task.plans
+        )
         for resource in task.application.resources:
-            yield from self.children(resource, task.application, moved=moved)
+            yield from self.children(resource, task.application, may_have_changed=may_have_changed)
 
-    def children(self, resource: Resource, parent: Application | None, *, moved: bool) -> Iterable[Task]:
+    def children(
+        self, resource: Resource, parent: Application | None, *, may_have_changed: bool
+    ) -> Iterable[BuildTask]:
         kind, sample = objects.group_kind(resource.manifest), False
         manifests = [resource.manifest] if kind == argoproj.APPLICATION else []
-        moved = moved or resource.origin.file in (self.changed or ())
+        may_have_changed = may_have_changed or resource.origin.file in (self.changed or ())
         if kind == argoproj.APPLICATION_SET:
             sample = application_sets.is_for_merge_requests(resource.manifest)
-            moved = moved or not sample  # its generators may read any file
+            may_have_changed = may_have_changed or not sample  # its generators may read any file
             try:
                 manifests = application_sets.expand(self.planner, resource, self.copy)
             except InputError as error:
@@ -96,35 +122,33 @@ class Walk:
             if key not in self.seen:  # a root holds itself
                 self.seen.add(key)
                 child = Application(name, manifest, resource.origin, parent=parent, sample=sample)
-                yield Task(child, [partial(self.planner.plan, child, each) for each in sources.of(manifest)], moved)
+                yield BuildTask(
+                    child, [partial(self.planner.plan, child, each) for each in sources.of(manifest)], may_have_changed
+                )
 
-    def _perform(self, task: Task) -> None:
-        def attempt(step: Callable[[], object]) -> None:
-            try:
-                step()
-            except InputError as error:
-                task.problems += error.problems
-            except SourceUnavailable as reason:
-                task.reasons.append(str(reason))
-
+    def _perform(self, task: BuildTask) -> None:
         for planner in task.planners:
-            attempt(lambda: task.plans.extend(filter(None, [planner()])))  # noqa: B023 (called at once)
+            with task.noting_failures():
+                if plan := planner():
+                    task.plans.append(plan)
         task.application.charts = [plan.chart for plan in task.plans if plan.chart]
         task.application.files = [file for plan in task.plans for file in plan.files]
         task.application.skipped = not self._is_wanted(task)
-        for plan in [] if task.application.skipped else task.plans:
-            attempt(partial(self._add, task, plan))
+        if not task.application.skipped:
+            for plan in task.plans:
+                with task.noting_failures():
+                    self._add(task, plan)
         task.application.complete = not (task.problems or task.reasons or task.application.skipped)
 
-    def _is_wanted(self, task: Task) -> bool:
-        if self.changed is None or task.moved or task.problems:
+    def _is_wanted(self, task: BuildTask) -> bool:
+        if self.changed is None or task.may_have_changed or task.problems:
             return True
         checkout = self.planner.checkout
         files = (file for plan in task.plans for file in plan.files if checkout.holds(file) and checkout.is_file(file))
         reached = any(plan.is_reached_by(self.changed) for plan in task.plans)
         return reached or any(_HOLDS_APPLICATIONS.search(checkout.read(file)) for file in files)
 
-    def _add(self, task: Task, plan: SourcePlan) -> None:
+    def _add(self, task: BuildTask, plan: SourcePlan) -> None:
         output = self._run(plan)
         task.problems += output.failures
         task.idle_patches += output.idle_patches
@@ -159,23 +183,14 @@ class Walk:
     def finish(self, namespace: str) -> Build:
         self._adopt()
         self._drop_what_applications_sync()
-        scopes, faults = self.scopes, self.build.faults
-        scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
+        self.scopes.learn(resource.manifest for task in self.tasks for resource in task.application.resources)
         for task in self.tasks:
             application = task.application
             default_namespace = destinations.namespace_of(application.manifest) or namespace
             application.resources = self._placed(application.resources, default_namespace)
             application.marked_skip = self._placed(application.marked_skip, default_namespace)
             self.build.applications.append(application)
-            faults.findings += [plans.failure(problem, application.name) for problem in task.problems]
-            faults.findings += [
-                Finding(plans.IDLE_PATCH, "warning", message, origin, application=application.name)
-                for origin, message in task.idle_patches
-            ]
-            faults.findings += [
-                Finding(plans.DUPLICATE_KEY, "error", message, origin, application=application.name)
-                for origin, message in task.repeated_keys
-            ]
+            self.build.faults.findings += task.findings()
             for reason in task.reasons:
                 self._unchecked(application, reason)
         self._report_assumed_apis()

@@ -14,6 +14,7 @@ from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.model.built import Application, Build
 
 _HELM_VALUES = ("values", "valuesObject", "parameters")
+# Ways to tell that two objects with one identity are the same one, the surest first.
 _LIKENESSES: tuple[Callable[["Owned"], object], ...] = (
     lambda each: (each.application.name, each.application.origin.file),
     lambda each: each.application.name,
@@ -37,9 +38,6 @@ class Owned:
     child: Application | None = None
     """For an Application or ApplicationSet, what it syncs."""
 
-    def annotation(self, name: str) -> str:
-        return str(dig(self.manifest, "metadata", "annotations", name, default=""))
-
     @property
     def is_hook(self) -> bool:
         return hooks.is_hook(self.manifest)
@@ -50,10 +48,12 @@ def paired(base: Build, head: Build) -> tuple[dict[Key, Owned], dict[Key, Owned]
     before, after = grouped(base), grouped(head)
     old, new = dict[Key, Owned](), dict[Key, Owned]()
     for key in before | after:
-        for number, pair in enumerate(_matched(before.get(key, []), after.get(key, []))):
-            for side, each in zip((old, new), pair, strict=True):
-                if each:
-                    side[key._replace(number=number)] = each
+        pairs = _matched(before.get(key, []), after.get(key, []))
+        for number, (old_object, new_object) in enumerate(pairs):
+            if old_object:
+                old[key._replace(number=number)] = old_object
+            if new_object:
+                new[key._replace(number=number)] = new_object
     return old, new
 
 

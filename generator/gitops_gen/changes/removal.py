@@ -9,7 +9,7 @@ from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
 from gitops_gen.changes.visibility import Visibility
 from gitops_gen.kube.objects import Identity, defined_kind, dig
-from gitops_gen.model.built import Build
+from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Change, Risk
 
 _ROOT_GOES = Fate(
@@ -99,13 +99,16 @@ class Removals:
         return defined_kind(self._old[crd].manifest)
 
     def _fate(self, old: Owned) -> Fate:
-        successor = self._successors.get(old.application.name) if old.application.manifest else None
-        return self._visibility.corrected(self._intended_fate(old), old, successor)
+        return self._visibility.corrected(self._intended_fate(old), old, self._successor(old.application))
+
+    def _successor(self, application: Application) -> Application | None:
+        """The same Application after the change. A bare path has none."""
+        return self._successors.get(application.name) if application.manifest else None
 
     def _intended_fate(self, old: Owned) -> Fate:
         """What the object's Application at the base does with it, if it can see it."""
         owner = old.application
-        if successor := self._successors.get(owner.name) if owner.manifest else None:
+        if successor := self._successor(owner):
             return protection.pruning(old, successor)
         if not owner.manifest:
             return protection.pruning(old, owner)

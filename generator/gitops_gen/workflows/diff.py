@@ -2,10 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from gitops_gen.argocd.sources import DEFAULT_BRANCHES
 from gitops_gen.build import crds
@@ -23,7 +25,10 @@ from gitops_gen.site import loading, reading
 from gitops_gen.workflows import crd_sources, staleness
 
 Changed = Collection[str] | None  # None builds everything
-Make = Callable[[Builder, Changed], Build]
+
+
+class _MakeBuild(Protocol):
+    def __call__(self, builder: Builder, /, *, changed: Changed) -> Build: ...
 
 
 def against(start: Path, base: str, environments: Sequence[str] = (), paths: Sequence[str] = ()) -> Comparison:
@@ -50,7 +55,7 @@ def against(start: Path, base: str, environments: Sequence[str] = (), paths: Seq
 def between(old_root: Path, new_root: Path, env: Environment, subject: str) -> Comparison:
     """One environment as two folders have it rendered. `subject` names the older."""
     sides = _Sides(Builder(old_root), Builder(new_root), None, Comparison("diff", subject))
-    sides.compare(lambda builder, _: builder.environment(env.name, env.cluster.minor), env.host.pools, env.name)
+    sides.compare(partial(Builder.environment, name=env.name, version=env.cluster.minor), env.host.pools, env.name)
     sides.result.unchecked = list(dict.fromkeys(sides.result.unchecked))
     return sides.result
 
@@ -63,23 +68,25 @@ def refuse_faults(build: Build) -> None:
 
 @dataclass
 class _Sides:
+    """The base revision and the work tree, and what their comparison has found so far."""
+
     old: Builder
     new: Builder
     changed: Changed
     result: Comparison
 
-    def compare(self, make: Make, pools: Mapping[str, Pool], environment: str) -> None:
-        head = make(self.new, self.changed)
+    def compare(self, make: _MakeBuild, pools: Mapping[str, Pool], environment: str) -> None:
+        head = make(self.new, changed=self.changed)
         if self._is_untouched(head):
             return
-        base = make(self.old, self.changed)
+        base = make(self.old, changed=self.changed)
         if _skipped(base) != _skipped(head):
-            base, head = make(self.old, None), make(self.new, None)
+            base, head = make(self.old, changed=None), make(self.new, changed=None)
         refuse_faults(head)
         pairing = Pairing(environment, base, head, pools)
         if pairing.depends_on_others:
             if _skipped(head):  # what no changed file reaches is the same on both sides, so it is built once
-                rest = {_label(each): each.resources for each in make(self.new, None).applications}
+                rest = {_label(each): each.resources for each in make(self.new, changed=None).applications}
                 for each in (*base.applications, *head.applications):
                     each.resources = rest.get(_label(each), []) if each.skipped else each.resources
             fetched = crd_sources.fetched_for(crds.Fetched(self.new.checkout.root), head, [head])
@@ -121,7 +128,7 @@ def _compare_site(sides: _Sides, names: Sequence[str]) -> None:
         env = site.environments.get(name)
         version = env.cluster.minor if env else DEFAULT_VERSION
         pools = env.host.pools if env else _former_pools(old_root, name)
-        sides.compare(lambda builder, changed: builder.environment(name, version, changed), pools, name)  # noqa: B023
+        sides.compare(partial(Builder.environment, name=name, version=version), pools, name)
     for change in sides.result.changes:
         if (env := site.environments.get(change.environment)) and env.header.revision not in DEFAULT_BRANCHES:
             change.reason += f" That happens once the change reaches {env.header.revision}, which {env.name} follows."
@@ -132,7 +139,7 @@ def _compare_paths(sides: _Sides, paths: list[str], names: Sequence[str]) -> Non
         version, pools = (env.cluster.minor, env.host.pools) if env else (DEFAULT_VERSION, {})
         name = env.name if env else ""
         major = argocd.helm_major(env) if env else None
-        sides.compare(lambda builder, changed: builder.paths(paths, version, changed, helm_major=major), pools, name)  # noqa: B023
+        sides.compare(partial(Builder.paths, paths=paths, version=version, helm_major=major), pools, name)
 
 
 def _root_of(paths: list[Path]) -> Path:

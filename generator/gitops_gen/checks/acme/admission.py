@@ -74,7 +74,7 @@ class _Neighbours:
 
     def of(self, solver: Solver, kind: str) -> list[Resource]:
         owner, found = self.fleet.owner, self.found.get((kind, solver.user.id.namespace), [])
-        return [each for each in found if self.fleet.together(owner[each], owner[solver.user])]
+        return [each for each in found if self.fleet.share_a_cluster(owner[each], owner[solver.user])]
 
 
 def _finding(solver: Solver, refusal: str, severity: Severity = "error") -> Finding:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.argocd import argoproj, destinations, sources
 from gitops_gen.checks.argocd import fleet as fleets
@@ -72,19 +71,21 @@ def _parameters(resource: Resource) -> Iterator[Finding]:
         if is_go and _NOT_PLAIN.search(value):
             continue
         for match in _PARAMETER.finditer(value):
-            whole, dot, name = match[0], match[1], match[2]
+            placeholder, dot, name = match[0], match[1], match[2]
             if is_go and not dot and name not in _GO_WORDS:
                 yield TEMPLATE.at(
-                    resource, f"with goTemplate, {whole} calls a function. Put a dot before the name.", at
+                    resource, f"with goTemplate, {placeholder} calls a function. Put a dot before the name.", at
                 )
             elif is_go != bool(dot):
                 if dot and "helm" not in at and name in (known or {name}):
-                    yield TEMPLATE.at(resource, f"{whole} is a Go template. Set goTemplate: true, or drop the dot.", at)
+                    yield TEMPLATE.at(
+                        resource, f"{placeholder} is a Go template. Set goTemplate: true, or drop the dot.", at
+                    )
             elif known is not None and name not in known and (is_strict or "helm" not in at):
                 yield TEMPLATE.at(resource, f'no generator has the parameter "{name}". {suggest(name, known)}', at)
 
 
-def _known_parameters(generators: list[Any]) -> set[str] | None:
+def _known_parameters(generators: list[object]) -> set[str] | None:
     """None where files or the cluster decide them."""
     known: set[str] = set()
     for generator in generators:

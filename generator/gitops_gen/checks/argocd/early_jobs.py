@@ -83,15 +83,15 @@ def _grants(scope: Scope, inventory: Inventory) -> dict[tuple[str, str], list[Gr
 
 def _comes_after(fleet: Fleet, needed: Resource | None, job: Resource) -> bool:
     """Whether a first sync applies it only once the job has succeeded."""
-    order = fleet.steps(job, needed) if needed else None
-    if not order or order[2] <= order[1]:
+    order = fleet.sync_order(job, needed) if needed else None
+    if not order or not order.other_is_later:
         return False
     own = fleet.owner[job]
-    return order[0] is own or (fleet.waits_for_applications and automation.is_automated(own.manifest))
+    return order.application is own or (fleet.waits_for_applications and automation.is_automated(own.manifest))
 
 
 def _finding(fleet: Fleet, job: Pod, reason: str, needed: Resource, remedy: str) -> Finding:
-    order = fleet.steps(job.owner, needed)
+    order = fleet.sync_order(job.owner, needed)
     assert order
     syncing, early, late = order
     subject = "it" if syncing is fleet.owner[job.owner] else f'its Application "{fleet.owner[job.owner].name}"'
@@ -102,7 +102,10 @@ def _finding(fleet: Fleet, job: Pod, reason: str, needed: Resource, remedy: str)
 def _late_rights(fleet: Fleet, job: Pod, grants: list[Grant], is_for_job: bool) -> Iterator[Finding]:
     late = []
     for grant in grants:
-        late += [part for part in grant if part and _comes_after(fleet, part, job.owner)][:1]
+        for needed in (grant.binding, grant.role):
+            if needed and _comes_after(fleet, needed, job.owner):
+                late.append(needed)
+                break
     has_no_rights = len(late) == len(grants)
     if late and (is_for_job or (has_no_rights and kubectl_calls.of(job))):
         yield _finding(fleet, job, f"its account needs {late[0].id}", late[0], "Apply that no later than the job.")
@@ -135,14 +138,14 @@ def _installs_crds(job: Pod, grants: list[Grant]) -> bool:
 
 def _ends_before(fleet: Fleet, installer: Pod, job: Pod) -> bool:
     """In the same step, that is so only for a job that tries again."""
-    order = fleet.steps(installer.owner, job.owner)
+    order = fleet.sync_order(installer.owner, job.owner)
     if not order or fleet.owner[installer.owner] is not fleet.owner[job.owner]:
         return False
     if job.owner.id.kind == "Job":
         retries = dig(job.owner.manifest, "spec", "backoffLimit") != 0
     else:
         retries = job.spec.get("restartPolicy") != "Never"
-    return order[1] < order[2] or (order[1] == order[2] and retries)
+    return order.other_is_later or (order.step == order.other_step and retries)
 
 
 def _late_crds(scope: Scope, job: Pod, grants: list[Grant]) -> Iterator[Finding]:

@@ -12,7 +12,6 @@ from gitops_gen.argocd.settings import CONFIG_MAPS, ArgoSettings
 from gitops_gen.argocd.waves import SyncStep, first_step
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components.argocd import health_checks
-from gitops_gen.kube import objects
 from gitops_gen.kube.fields import get_map
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Application, Resource
@@ -27,6 +26,19 @@ class Declaration(NamedTuple):
     @property
     def body(self) -> Manifest:
         return get_map(self.resource.manifest, *self.path)
+
+
+class SyncOrder(NamedTuple):
+    """Where two objects come in one sync. An object of a child Application comes with that child."""
+
+    application: Application
+    """The one whose sync orders them."""
+    step: SyncStep
+    other_step: SyncStep
+
+    @property
+    def other_is_later(self) -> bool:
+        return self.step < self.other_step
 
 
 class Fleet:
@@ -62,7 +74,7 @@ class Fleet:
         given = destinations.cluster_of(application.manifest)
         return self._clusters.get(given.key, given)
 
-    def together(self, one: Application, other: Application) -> bool:
+    def share_a_cluster(self, one: Application, other: Application) -> bool:
         """Whether both surely reach one cluster. A foreign repository may hold alternatives, such as two overlays."""
         if one is other:
             return True
@@ -90,13 +102,15 @@ class Fleet:
                 return True
         return False
 
-    def steps(self, one: Resource, other: Resource) -> tuple[Application, SyncStep, SyncStep] | None:
-        """The Application whose sync orders the two, and the step of each in it. None if nothing orders them."""
+    def sync_order(self, one: Resource, other: Resource) -> SyncOrder | None:
+        """None if nothing orders them."""
         theirs = dict(self._lineage(other))
         for application, resource in self._lineage(one):
             if application in theirs:
-                first, second = first_step(resource.manifest), first_step(theirs[application].manifest)
-                return (application, first, second) if first and second and application.manifest else None
+                step, other_step = first_step(resource.manifest), first_step(theirs[application].manifest)
+                return (
+                    SyncOrder(application, step, other_step) if step and other_step and application.manifest else None
+                )
         return None
 
     @property
@@ -119,6 +133,7 @@ class Fleet:
         return ArgoSettings(found)
 
     def _lineage(self, resource: Resource) -> Iterator[tuple[Application, Resource]]:
+        """The object in its Application, that Application in its parent, and so on up to the root."""
         application = self.owner.get(resource)
         while application:
             yield application, resource
@@ -150,14 +165,15 @@ def of(scope: Scope) -> Fleet:
 def declarations(scope: Scope) -> list[Declaration]:
     """Each Application as it is written, whether or not it could be followed."""
     fleet = of(scope)
-    written = [each for each in scope.judged(argoproj.GROUP, "Application") if not each.chart]
-    tops = (fleet.declaration(each).resource for each in fleet.synced if not each.parent)
+    written = [each for each in scope.judged(*argoproj.APPLICATION) if not each.chart]
     held = {(each.id.name, each.origin.file) for each in written}
-    written += [each for each in tops if (each.id.name, each.origin.file) not in held]
-    templates = [Declaration(each, ("spec", "template")) for each in scope.judged(argoproj.GROUP, "ApplicationSet")]
-    return [
-        Declaration(each, ()) for each in written if objects.group_kind(each.manifest)[0] == argoproj.GROUP
-    ] + templates
+    for application in fleet.synced:
+        if not application.parent:  # a root need not hold itself
+            resource = fleet.declaration(application).resource
+            if resource.id.group == argoproj.GROUP and (resource.id.name, resource.origin.file) not in held:
+                written.append(resource)
+    templates = [Declaration(each, ("spec", "template")) for each in scope.judged(*argoproj.APPLICATION_SET)]
+    return [Declaration(each, ()) for each in written] + templates
 
 
 def root(application: Application) -> Application:

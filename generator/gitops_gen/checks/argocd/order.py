@@ -17,13 +17,13 @@ from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import get_str
 from gitops_gen.kube.objects import FieldPath, dig
-from gitops_gen.model.built import Resource
+from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 
 ORDER = Rule(
     "argocd-order",
     "error",
-    "An object that needs a CRD, namespace, Secret or claim of a later wave never gets ready, so that wave never "
+    "An object that needs a CRD, namespace, Secret or PVC of a later wave never gets ready, so that wave never "
     "starts. PreSync hooks run before every wave.",
     "Give what is needed an earlier wave, or its user a later one. Between components and apps, use `needs`.",
 )
@@ -59,7 +59,9 @@ def references(scope: Scope) -> Iterator[Finding]:
         # An Ingress gets its address from its controller, with or without its backends.
         is_awaited = is_awaited or (user.id.kind, reference.target.kind) == ("Ingress", "IngressClass")
         if reference.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
-            yield from _late(fleet, user, str(reference.target), inventory.providers(reference.target), reference.field)
+            yield from _needed_too_early(
+                fleet, user, str(reference.target), inventory.providers(reference.target), reference.field
+            )
 
 
 @check(ORDER)
@@ -78,13 +80,17 @@ def scaled(scope: Scope) -> Iterator[Finding]:
             name, kind = get_str(user.manifest, *field, "name"), get_str(user.manifest, *field, "kind") or "Deployment"
             for target in application.resources if (user, name) not in followed else ():
                 if target.id[1:] == (kind, user.id.namespace, name):
-                    yield from _late(fleet, user, str(target.id), [Provider(target, application)], (*field, "name"))
+                    yield from _needed_too_early(
+                        fleet, user, str(target.id), [Provider(target, application)], (*field, "name")
+                    )
 
 
 @check(BLOCKING)
 def blocking(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
-    for parent in fleet.synced if fleet.waits_for_applications else ():
+    if not fleet.waits_for_applications:
+        return
+    for parent in fleet.synced:
         if SyncOptions(parent.manifest).apply_out_of_sync_only:
             continue
         steps = fleets.steps_of(parent)
@@ -102,7 +108,7 @@ def foundations(scope: Scope) -> Iterator[Finding]:
     """Namespaces, CRDs and projects. The first object that comes too early stands for the rest of its Application."""
     fleet, inventory = fleets.of(scope), inventory_of(scope)
     for application in fleet.synced:
-        firsts: dict[str, tuple[SyncStep, Resource, list[Provider]]] = {}
+        earliest_users: dict[str, tuple[SyncStep, Resource, list[Provider]]] = {}
         for resource in application.resources:
             group, kind, namespace, _ = resource.id
             if not (step := first_step(resource.manifest)):
@@ -111,29 +117,36 @@ def foundations(scope: Scope) -> Iterator[Finding]:
             definitions = [] if kind in argoproj.KINDS else inventory.definitions(group, kind)
             needs = {f"the CRD of {kind}": definitions, f"Namespace/{namespace}": inventory.namespace(namespace)}
             for what, providers in needs.items():
-                if providers and (what not in firsts or step < firsts[what][0]):
-                    firsts[what] = step, resource, providers
-            if definitions and all(
-                each.application is application and each.entry is AT_RUN_TIME for each in definitions
-            ):
-                skips = SyncOptions(application.manifest, resource.manifest).skip_dry_run
-                if not skips and not resource.chart:
-                    message = f"{definitions[0].maker} registers this kind only once the sync is under way."
-                    yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
-        for what, (_, resource, providers) in firsts.items():
-            yield from _late(fleet, resource, what, providers, _WAVE)
+                if providers and (what not in earliest_users or step < earliest_users[what][0]):
+                    earliest_users[what] = step, resource, providers
+            yield from _fails_dry_run(application, resource, definitions)
+        for what, (_, resource, providers) in earliest_users.items():
+            yield from _needed_too_early(fleet, resource, what, providers, _WAVE)
         project, declared = fleet.project(application), fleet.declaration(application).resource
         if project and application.parent and fleet.waits_for_applications:
-            yield from _late(fleet, declared, str(project.id), [Provider(project, fleet.owner[project])], _WAVE)
+            yield from _needed_too_early(
+                fleet, declared, str(project.id), [Provider(project, fleet.owner[project])], _WAVE
+            )
 
 
-def _late(fleet: Fleet, user: Resource, what: str, providers: list[Provider], field: FieldPath) -> Iterator[Finding]:
+def _fails_dry_run(application: Application, resource: Resource, definitions: list[Provider]) -> Iterator[Finding]:
+    """Its kind has no CRD in Git: an operator of the same Application registers it."""
+    comes_at_run_time = all(each.application is application and each.entry is AT_RUN_TIME for each in definitions)
+    skips_dry_run = SyncOptions(application.manifest, resource.manifest).skip_dry_run
+    if definitions and comes_at_run_time and not skips_dry_run and not resource.chart:
+        message = f"{definitions[0].maker} registers this kind only once the sync is under way."
+        yield DRY_RUN.at(resource, f"{message} Add the sync option SkipDryRunOnMissingResource=true.")
+
+
+def _needed_too_early(
+    fleet: Fleet, user: Resource, what: str, providers: list[Provider], field: FieldPath
+) -> Iterator[Finding]:
     """A finding if every source of what the user needs comes after it."""
     orders = []
     for provider in providers:
         source = provider.resource or (provider.application and fleet.declaration(provider.application).resource)
-        order = fleet.steps(user, source) if source else None
-        if not order or order[2] <= order[1]:
+        order = fleet.sync_order(user, source) if source else None
+        if not order or not order.other_is_later:
             return
         orders.append((order, provider))
     if not orders:

@@ -35,13 +35,18 @@ def shared(scope: Scope) -> Iterator[Finding]:
         for resource in application.resources if application.manifest else ():
             if resource.id.name and not is_hook(resource.manifest):
                 holders[home, resource.id].append(resource)
-    for copies in (copies for copies in holders.values() if len(copies) > 1):
+    for copies in holders.values():
+        if len(copies) < 2:
+            continue
         owners = {fleet.owner[each]: each for each in copies if not ignoring.disowns(fleet.owner[each], each)}
         if len(owners) < 2:
             continue
-        # A chart's copy comes first, so that the finding lands on the one that can be edited.
-        (first, original), *others = sorted(owners.items(), key=lambda pair: (pair[0] in judged, not pair[1].chart))
-        for application, copy in (pair for pair in others if pair[0] in judged):
+        # What is not judged, or is a chart's, comes first, so that the finding lands on a copy that can be edited.
+        first, *others = sorted(owners, key=lambda owner: (owner in judged, not owners[owner].chart))
+        for application in others:
+            if application not in judged:
+                continue
+            original, copy = owners[first], owners[application]
             message = f'both "{first.name}" and "{application.name}" hold it, and would overwrite each other.'
             remedy = "Switch it off in one chart, or ignore it there." if copy.chart else "Remove it from one of them."
             # Applications that no root joins may be alternatives, and many repositories repeat a Namespace.
@@ -62,7 +67,7 @@ def replaced_by_hooks(scope: Scope) -> Iterator[Finding]:
     for resource in (each for each in scope.resources if each.id in hooks and not is_hook(each.manifest)):
         owner = fleet.owner[resource]
         for other in hooks[resource.id]:
-            if owner.manifest and other is not owner and fleet.together(owner, other):
+            if owner.manifest and other is not owner and fleet.share_a_cluster(owner, other):
                 message = f'"{other.name}" has it as a hook, and replaces it at each sync. Keep it in one of them.'
                 yield SHARED.at(resource, message)
 

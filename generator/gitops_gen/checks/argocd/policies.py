@@ -125,7 +125,7 @@ def _goes_with(fleet: Fleet, resource: Resource, namespace: Resource) -> bool:
         return False
     is_safe = deletion.is_safe_from_cascade(namespace_owner.manifest, namespace.manifest)
     asks_first = SyncOptions(namespace_owner.manifest, namespace.manifest).delete == "confirm"
-    return fleet.together(application, namespace_owner) and not is_safe and not asks_first
+    return fleet.share_a_cluster(application, namespace_owner) and not is_safe and not asks_first
 
 
 @check(FIGHT)

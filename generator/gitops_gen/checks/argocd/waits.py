@@ -16,7 +16,7 @@ from gitops_gen.model.findings import Finding
 ENDLESS = Rule(
     "argocd-endless-wave",
     "error",
-    "A claim that binds only for a pod, a paused workload or a database that awaits its restore is not healthy, "
+    "A PVC that binds only for a pod, a paused workload or a database that awaits its restore is not healthy, "
     "and holds up every later wave.",
     "Put it in the same wave as what it waits for, or in the last one.",
 )
@@ -46,21 +46,20 @@ def endless(scope: Scope) -> Iterator[Finding]:
 
 
 def _classes_that_wait_for_a_pod(scope: Scope) -> set[str]:
-    names = set()
+    names: set[str] = set()
     for each in scope.in_cluster("storage.k8s.io", "StorageClass"):
         if get_str(each.manifest, "volumeBindingMode") == "WaitForFirstConsumer":
-            names |= {
-                each.id.name,
-                _DEFAULT_CLASS if get_annotation(each.manifest, _DEFAULT_CLASS) == "true" else each.id.name,
-            }
+            names.add(each.id.name)
+            if get_annotation(each.manifest, _DEFAULT_CLASS) == "true":
+                names.add(_DEFAULT_CLASS)  # stands for a PVC that names no class
     return names
 
 
 def _claim(fleet: Fleet, claim: Resource, mounters: list[Resource], holds_up_waves: bool) -> Iterator[Finding]:
     if fleet.settings.health_check("", claim.id.kind):
         return
-    orders = [fleet.steps(claim, mounter) for mounter in mounters]
-    if mounters and all(order and order[0] is fleet.owner[claim] and order[1] < order[2] for order in orders):
+    orders = [fleet.sync_order(claim, mounter) for mounter in mounters]
+    if mounters and all(order and order.application is fleet.owner[claim] and order.other_is_later for order in orders):
         message = f"its class binds only for a pod, and {mounters[0].id} is in a later wave. Give both one wave."
         yield ENDLESS.at(claim, message)
     elif not mounters and fleet.owner[claim].complete:

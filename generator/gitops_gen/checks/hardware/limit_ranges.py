@@ -33,7 +33,9 @@ def limit_ranges(scope: Scope) -> Iterator[Finding]:
 
     def ranges(user: Resource) -> list[Resource]:
         return [
-            each for each in by_namespace[user.id.namespace] if fleet.together(fleet.owner[each], fleet.owner[user])
+            each
+            for each in by_namespace[user.id.namespace]
+            if fleet.share_a_cluster(fleet.owner[each], fleet.owner[user])
         ]
 
     for pod in pods.of(scope):

@@ -69,7 +69,9 @@ def members_of_quotas(scope: Scope) -> dict[Resource, dict[Resource, list[Pod]]]
     its_pods = demands.by_owner([*pods.admitted(scope, around if limited else []), *pods.of(scope)])
     found = {}
     for quota in scope.in_cluster("", "ResourceQuota"):
-        beside = [each for each in members[quota.id.namespace] if fleet.together(fleet.owner[quota], fleet.owner[each])]
+        beside = [
+            each for each in members[quota.id.namespace] if fleet.share_a_cluster(fleet.owner[quota], fleet.owner[each])
+        ]
         found[quota] = {each: its_pods.get(each, []) for each in beside}
     return found
 

@@ -70,7 +70,9 @@ class Inventory:
         if not application.manifest and not self.fleet.scope.environment:
             return self._own.get((application, target[1:]), [])
         found = self.providers(target)
-        return [each for each in found if not each.application or self.fleet.together(application, each.application)]
+        return [
+            each for each in found if not each.application or self.fleet.share_a_cluster(application, each.application)
+        ]
 
     def in_git(self, referrer: Resource, target: Identity) -> Resource | None:
         """The object that the user means, if Git holds it. Of several, the last replaces the others."""

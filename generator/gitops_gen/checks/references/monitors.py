@@ -54,7 +54,7 @@ def _ports(scope: Scope, monitor: Resource, services: dict[str, list[Resource]])
         for namespace in (list(services) if dig(spec, "namespaceSelector", "any") else namespaces)
         for service in services.get(namespace, ())
         if selectors.matches(spec.get("selector"), get_labels(service.manifest))
-        and fleet.together(fleet.owner[monitor], fleet.owner[service])
+        and fleet.share_a_cluster(fleet.owner[monitor], fleet.owner[service])
         for port in ("", *(name for _, name in find_strings(service.manifest, "spec.ports[].name")))
     }
     for at, port in find_strings(spec, "endpoints[].port", ("spec",)) if names else ():

@@ -180,7 +180,7 @@ def node_ports(scope: Scope) -> Iterator[Finding]:
             if not (port and isinstance(port, int)):
                 continue
             others = (each for each in holders[port] if each.id != service.id and service in judged)
-            if first := next((each for each in others if fleet.together(fleet.owner[each], application)), None):
+            if first := next((each for each in others if fleet.share_a_cluster(fleet.owner[each], application)), None):
                 # The files of a bare folder may be alternatives to each other.
                 is_certain = application.manifest or scope.environment or first.origin.file == service.origin.file
                 message = f"{first.id} has the node port {port} too. Choose another, or leave nodePort out."
@@ -207,7 +207,7 @@ def routes(scope: Scope) -> Iterator[Finding]:
                 if (
                     first.id != ingress.id
                     and ingress in judged
-                    and fleet.together(fleet.owner[first], fleet.owner[ingress])
+                    and fleet.share_a_cluster(fleet.owner[first], fleet.owner[ingress])
                 ):
                     message = f"{first.id} serves {host}{get_str(path, 'path')} too. Give one another host or path."
                     yield ROUTE.at(ingress, message, (*at, "host"))

@@ -32,9 +32,10 @@ def soften(findings: list[Finding], build: Build, checkout: Checkout) -> list[Fi
             if value is None or (isinstance(value, str) and _PLACEHOLDER.search(value)):
                 gaps.setdefault(finding, set()).add(file)
     used = discovery.built_upon(Scanner(checkout), ".") if gaps else set()
-    return [
-        replace(each, severity="warning", message=f"{each.message} An overlay of this base may do so.")
-        if each in gaps and gaps[each] <= used
-        else each
-        for each in findings
-    ]
+    softened = []
+    for finding in findings:
+        if finding in gaps and gaps[finding] <= used:
+            message = f"{finding.message} An overlay of this base may do so."
+            finding = replace(finding, severity="warning", message=message)
+        softened.append(finding)
+    return softened

@@ -1,10 +1,10 @@
 """The line of a field in a file of manifests."""
 
 from contextlib import suppress
-from typing import Any
 
 from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, Document
 from gitops_gen.errors import InputError, Origin
+from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, dig
 from gitops_gen.model import lines
 from gitops_gen.model.built import Resource
@@ -15,7 +15,7 @@ def locate(checkout: Checkout, start: Origin, field: FieldPath, resource: Resour
         written = next((data for data, origin in checkout.documents(start.file) if origin == start), None)
         if resource is None or dig(written, "kind") == resource.id.kind:
             return lines.locate(checkout.read(start.file), start, _as_written(written, resource, field))
-        for index, item in enumerate(items if isinstance(items := dig(written, "items"), list) else []):
+        for index, item in enumerate(get_list(written, "items")):
             if (dig(item, "kind"), dig(item, "metadata", "name")) == (resource.id.kind, resource.id.name):
                 return lines.locate(checkout.read(start.file), start, ("items", index, *field))
     return start
@@ -47,7 +47,7 @@ def _documents(checkout: Checkout, file: str) -> list[Document]:
     return []
 
 
-def _as_written(written: Any, resource: Resource | None, field: FieldPath) -> FieldPath:
+def _as_written(written: object, resource: Resource | None, field: FieldPath) -> FieldPath:
     """A patch may reorder a list, so an item with a name is looked for by that."""
     path: FieldPath = ()
     for depth, step in enumerate(field):

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.build.checkout import Checkout
 from gitops_gen.errors import Origin
@@ -19,6 +18,8 @@ from gitops_gen.workflows.judging import in_files
 
 
 class Search:
+    """Looks for the line of site.yaml or app.yaml behind one finding, by ever weaker clues."""
+
     def __init__(self, checkout: Checkout, env: Environment, unit: Unit, finding: Finding) -> None:
         self.checkout, self.env, self.unit, self.finding, self.field = checkout, env, unit, finding, finding.field
 
@@ -76,7 +77,7 @@ class Search:
         paths = [(*at, *self.field[start:]) for start, step in enumerate(self.field) if step != "name"]
         return next((self.env.locate(path) for path in paths if self._depth(path) > len(at)), None)
 
-    def _by_value(self, at: FieldPath, value: Any) -> Origin | None:
+    def _by_value(self, at: FieldPath, value: object) -> Origin | None:
         """The one setting in which this value was typed."""
         if not isinstance(value, str | int | float) or isinstance(value, bool):
             return None
@@ -122,7 +123,7 @@ class Search:
         return self.env.locate(patch.at)
 
 
-def _scalars(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+def _scalars(data: object, at: FieldPath) -> Iterator[tuple[FieldPath, object]]:
     if isinstance(data, dict | list):
         for step, value in data.items() if isinstance(data, dict) else enumerate(data):
             yield from _scalars(value, (*at, step))

@@ -41,12 +41,13 @@ def _by_setting(findings: list[Finding]) -> list[Finding]:
         is_setting = each.object and PurePosixPath(each.origin.file).stem in ("site", "app") and each.environments
         key = (each.rule, each.severity, each.origin, each.message, each.environments) if is_setting else index
         groups.setdefault(key, []).append(each)
-    return [
-        replace(first, message=f"{first.message} The same goes for {', '.join(each.object for each in others)}.")
-        if others
-        else first
-        for first, *others in groups.values()
-    ]
+    merged = []
+    for first, *others in groups.values():
+        if others:
+            also = ", ".join(each.object for each in others)
+            first = replace(first, message=f"{first.message} The same goes for {also}.")
+        merged.append(first)
+    return merged
 
 
 def _is_repeat(first: Finding, other: Finding) -> bool:

@@ -24,6 +24,8 @@ from gitops_gen.workflows.judging.tracing import Tracer
 
 @dataclass
 class CheckOptions:
+    """What the command line asks `validate`, `lint` or `rehearse` to judge."""
+
     environments: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     crds: tuple[str, ...] = ()
@@ -37,6 +39,8 @@ class CheckOptions:
 
 @dataclass
 class Subject:
+    """One build to judge, with what is needed to trace and waive its findings."""
+
     scope: Scope
     checkout: Checkout
     waivers: list[waivers.Written]
@@ -81,14 +85,14 @@ def load_site(start: Path) -> Site:
     return loading.load(start)
 
 
-def of_paths(request: CheckOptions, *, allow_empty: bool = False) -> Iterator[Subject]:
-    given, version = crds.read_folders(request.crds), request.version or DEFAULT_VERSION
-    for root, paths in places.by_repository(request.paths).items():
-        builder, site = _builder(root, request, given), None
+def of_paths(options: CheckOptions, *, allow_empty: bool = False) -> Iterator[Subject]:
+    given, version = crds.read_folders(options.crds), options.version or DEFAULT_VERSION
+    for root, paths in places.by_repository(options.paths).items():
+        builder, site = _builder(root, options, given), None
         with suppress(InputError):
             site = load_site(root) if places.has_site(root) else None
         repositories = [site.header.repo] if site else []
-        build = builder.paths(paths, version, namespace=request.namespace or "", repositories=repositories)
+        build = builder.paths(paths, version, namespace=options.namespace or "", repositories=repositories)
         if not allow_empty:
             _require_something(build, paths)
         scope = Scope(
@@ -99,47 +103,47 @@ def of_paths(request: CheckOptions, *, allow_empty: bool = False) -> Iterator[Su
         yield Subject(scope, builder.checkout, written, paths=paths, site=site if has_applications else None)
 
 
-def of_site(site: Site, request: CheckOptions, stale: list[str]) -> Iterator[Subject]:
+def of_site(site: Site, options: CheckOptions, stale: list[str]) -> Iterator[Subject]:
     """The environments that were asked for or, with paths, those paths in each of them."""
-    given = crds.read_folders(request.crds)
-    builders = cache(lambda root: _builder(root, request, given))
+    given = crds.read_folders(options.crds)
+    builders = cache(lambda root: _builder(root, options, given))
     own, fetched = builders(site.root), crds.Fetched(site.root)
 
     @cache
     def built(env: Environment) -> Build:
         if env.host is not env:
             built(env.host)  # its CRDs tell which kinds have a namespace
-        return own.environment(env.name, request.version or env.cluster.minor)
+        return own.environment(env.name, options.version or env.cluster.minor)
 
     def subject(env: Environment, build: Build, builder: Builder) -> Subject:
         neighbours = [env.host, *env.host.guests] if env.host is not env else [env]
         surroundings = [each for each in map(built, neighbours) if each is not build]
         extra = given + crd_sources.fetched_for(fetched, build, [build, *surroundings])
-        scope = Scope(build, request.version or env.cluster.minor, env, surroundings, extra)
+        scope = Scope(build, options.version or env.cluster.minor, env, surroundings, extra)
         return Subject(
             scope, builder.checkout, waivers.of_environment(env) + waivers.of_repository(own.checkout), stale
         )
 
-    for env in site.select(request.environments):
-        whole = built(env)
-        if not request.paths:
-            yield replace(subject(env, whole, own), site=site)
-        for root, paths in places.by_repository(request.paths).items():
-            builder, version = builders(root), request.version or env.cluster.minor
+    for env in site.select(options.environments):
+        environment_build = built(env)
+        if not options.paths:
+            yield replace(subject(env, environment_build, own), site=site)
+        for root, paths in places.by_repository(options.paths).items():
+            builder, version = builders(root), options.version or env.cluster.minor
             builder.scopes = own.scopes
             build = builder.paths(
                 paths,
                 version,
-                namespace=request.namespace or "default",
+                namespace=options.namespace or "default",
                 repositories=[site.header.repo],
-                helm_major=whole.helm_major,
+                helm_major=environment_build.helm_major,
             )
             _require_something(build, paths)
             yield subject(env, build, builder)
 
 
-def _builder(root: Path, request: CheckOptions, given: list[Manifest]) -> Builder:
-    return Builder(root, allow_remote=request.allow_remote, crds=given, progress=request.progress)
+def _builder(root: Path, options: CheckOptions, given: list[Manifest]) -> Builder:
+    return Builder(root, allow_remote=options.allow_remote, crds=given, progress=options.progress)
 
 
 def _require_something(build: Build, paths: list[str]) -> None:
