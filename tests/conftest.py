@@ -9,6 +9,7 @@ from tests.support import gitlab as gitlab_server
 from tests.support import installation, isolation
 from tests.support import vault as vault_support
 from tests.support.cluster import Judge
+from tests.support.kubectl import PlaneWithKubectl
 from tests.support.repository import Repository
 from tests.support.upstream import VARIABLE, Upstream
 
@@ -61,7 +62,7 @@ def upstream():
 def api_server():
     """Shared by all tests of a process, with no controllers. Store things only in namespaces of your own."""
     with control_plane.start(controllers=False) as plane:
-        yield plane
+        yield PlaneWithKubectl(**vars(plane))
 
 
 @pytest.fixture(scope="session")
@@ -104,4 +105,4 @@ def wheel(source_repository):
 def live_cluster():
     """With controllers, which fill in tokens, make pods and empty namespaces. What a test stores stays."""
     with control_plane.start() as plane:
-        yield plane
+        yield PlaneWithKubectl(**vars(plane))

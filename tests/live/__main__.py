@@ -98,7 +98,7 @@ def play_all(names, options):
         verdicts += [play(each) for each in chosen if each.last]
         print(f"Real: {', '.join(sorted(running.ctx.real))}.\nStand-ins: {', '.join(sorted(running.ctx.stood_in))}.")
         if options.keep:
-            print(f"In this network namespace, the kubeconfig is {running.plane.kubectl.kubeconfig}.", flush=True)
+            print(f"In this network namespace, the kubeconfig is {running.plane.kubeconfig}.", flush=True)
             with suppress(KeyboardInterrupt):
                 signal.pause()
         return verdicts

@@ -16,6 +16,7 @@ from gitops_gen.site import loading
 from gitops_gen.workflows.live.deployment import Deployment
 from tests.live import clock, model, scenario
 from tests.live.scenario import Mismatch
+from tests.support.kubectl import Kubectl
 from tests.support.repository import Repository
 
 _PATIENCE_SECONDS = 90
@@ -59,7 +60,7 @@ class Play:
                 deployment.close_merge_requests(request.number)
         with self._held_back() if step.drift is not None else nullcontext():
             for arguments in step.kubectl:
-                self.cluster.plane.kubectl.run(*arguments)
+                Kubectl.of(self.cluster.plane).run(*arguments)
             if step.drift is not None:
                 self._check_drift(step.drift)
 
@@ -153,7 +154,7 @@ class Play:
 
     def _check_printed(self, step):
         for arguments, expected in step.prints.items():
-            printed = self.cluster.plane.kubectl.run(*arguments.split(), "--ignore-not-found").decode().strip()
+            printed = Kubectl.of(self.cluster.plane).run(*arguments.split(), "--ignore-not-found").decode().strip()
             if not re.fullmatch(expected, printed):
                 raise Mismatch(f'`kubectl {arguments}` prints "{printed}", not "{expected}"')
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from gitops_gen.rehearsal import credentials
 
@@ -29,7 +29,8 @@ class GitLab:
     """Of merge request 1. One with `hidden` is dropped after paging, as GitLab drops what the reader may not see."""
     merge_requests: list = field(default_factory=list)
     head: str = "a" * 40
-    paging_header: str = "x-next-page"
+    external_url: str | None = None
+    """What GitLab takes for its own address, in links; by default the real one."""
     answers: list = field(default_factory=list)
     """Status, body and headers for the next requests, in place of the usual ones."""
     writes: list = field(default_factory=list)
@@ -93,7 +94,7 @@ class GitLab:
             case "GET", "merge_requests", "1":
                 return 200, {"iid": 1, "sha": self.head}, {}
             case "GET", "merge_requests", "1", "notes":
-                return self._page(self.notes if query.get("sort") == "asc" else self.notes[::-1], query)
+                return self._page(route, self.notes if query.get("sort") == "asc" else self.notes[::-1], query)
             case _, "merge_requests", "1", "notes", *_ if not 0 < len(sent["body"].strip()) <= 10**6:
                 return 400, {"message": {"note": ["is blank or too long"]}}, {}
             case "POST", "merge_requests", "1", "notes":
@@ -106,7 +107,7 @@ class GitLab:
             case "GET", "merge_requests":
                 keys = query.keys() & {"state", "source_branch", "target_branch"}
                 return self._page(
-                    [each for each in self.merge_requests if all(each[k] == query[k] for k in keys)], query
+                    route, [each for each in self.merge_requests if all(each[k] == query[k] for k in keys)], query
                 )
             case "POST", "merge_requests":
                 self.git("rev-parse", sent["source_branch"], sent["target_branch"], "--")
@@ -119,11 +120,13 @@ class GitLab:
                 return 200, self.merge_requests[int(number) - 1], {}
         return 404, {"message": "404 Not Found"}, {}
 
-    def _page(self, records, query):
+    def _page(self, route, records, query):
         page, size = int(query.get("page", 1)), min(int(query.get("per_page", 20)), 100)
         shown = [record for record in records[(page - 1) * size : page * size] if not record.get("hidden")]
-        following = {"x-next-page": str(page + 1), "Link": f'<{self.api}?page={page + 1}&per_page={size}>; rel="next"'}
-        return 200, shown, {self.paging_header: following[self.paging_header]} if page * size < len(records) else {}
+        if page * size >= len(records):
+            return 200, shown, {}
+        url = f"{self.external_url or self.address}/api/v4/projects/{PROJECT_ID}/{'/'.join(route)}"
+        return 200, shown, {"Link": f'<{url}?{urlencode(query | {"page": page + 1})}>; rel="next"'}
 
     def _serve_git(self, method, path, query, headers, body):
         password = base64.b64decode(headers.get("Authorization", " ").split(" ")[1]).decode().partition(":")[2]
@@ -157,7 +160,9 @@ def serve(folder, *, tls=False):
             self.send_response(status)
             for header in headers.items():
                 self.send_header(*header)
-            content = content if isinstance(content, bytes) else json.dumps(content).encode()
+            if not isinstance(content, bytes):
+                content = json.dumps(content).encode()
+                self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             self.wfile.write(content)

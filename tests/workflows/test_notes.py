@@ -1,6 +1,7 @@
+import time
+
 import pytest
 
-from gitops_gen.clients import gitlab as client
 from gitops_gen.workflows.merge_requests import MARKER, NOTE_BYTES
 from tests.support.gitlab import TOKEN
 
@@ -20,7 +21,7 @@ def post(repo, gitlab):
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(client.time, "sleep", waited.append)
+    monkeypatch.setattr(time, "sleep", waited.append)
     return waited
 
 
@@ -32,9 +33,9 @@ def test_one_note_is_posted_and_then_updated_in_place(post, gitlab):
     assert gitlab.writes == ["POST", "PUT"]
 
 
-@pytest.mark.parametrize("header", ["x-next-page", "Link"])
-def test_the_note_is_found_behind_short_and_empty_pages(post, gitlab, header):
-    gitlab.paging_header = header
+@pytest.mark.parametrize("external_url", [None, "http://127.0.0.1:1/elsewhere"])
+def test_the_note_is_found_behind_short_and_empty_pages(post, gitlab, external_url):
+    gitlab.external_url = external_url
     for number in range(250):
         gitlab.add_note("a remark", author=1, hidden=number > 3)
     ours = gitlab.add_note(MARKER + "old")
@@ -102,3 +103,9 @@ def test_a_refusal_says_what_to_do(post, variables, message):
 def test_the_token_follows_no_redirect(post, gitlab):
     gitlab.answers = [(302, b"", {"Location": f"{gitlab.api}/projects/42/merge_requests/1"})]
     assert "answered 302" in post(exits=2)
+
+
+def test_the_token_follows_no_link_out_of_the_api(post, gitlab):
+    elsewhere = {"Link": f'<{gitlab.address}/elsewhere>; rel="next"'}
+    gitlab.answers = [(200, {"iid": 1, "sha": gitlab.head}, {}), (200, {"id": 7}, {}), (200, [], elsewhere)]
+    assert "where the token is not sent" in post(exits=2)

@@ -24,8 +24,13 @@ def site(repo, gitlab):
 @pytest.fixture
 def run(site, gitlab, monkeypatch):
     """Runs a command as a job does, and sees that no token is in its output or in any process's arguments."""
-    started, start = [], subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda command, **more: started.append(command) or start(command, **more))
+    started, start = [], subprocess.Popen.__init__
+
+    def record(process, command, *arguments, **options):
+        started.append(command)
+        start(process, command, *arguments, **options)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", record)
 
     def run(command, exits=0, repo=site, **variables):
         started.clear()

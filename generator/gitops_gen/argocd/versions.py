@@ -9,7 +9,7 @@ DEFAULT_HELM = 3
 HELM_ANNOTATION = "gitops-gen/helm-major"
 """On a root Application whose Argo CD has another."""
 
-_FIRST_WITH_HELM_4, _FIRST_CHART_WITH_HELM_4 = (3, 5), (10, 2, 3)
+_FIRST_WITH_HELM_4, _FIRST_CHART_WITH_HELM_4 = "3.5", "10.2.3"
 
 
 def helm_of(version: str) -> int | None:
@@ -19,11 +19,16 @@ def helm_of(version: str) -> int | None:
 
 def helm_of_chart(version: str) -> int | None:
     """For a version of the argo-cd chart."""
+    if version == PINNED_CHART:  # the usual case, in which `render` need not import `packaging`
+        return DEFAULT_HELM
     return _helm(version, _FIRST_CHART_WITH_HELM_4)
 
 
-def _helm(version: str, first_with_4: tuple[int, ...]) -> int | None:
-    if not (found := re.match(r"v?(\d+(\.\d+)+)", version)):
+def _helm(version: str, first_with_4: str) -> int | None:
+    # Only the numbers count: a release candidate has the helm of its release.
+    release = re.match(r"v?\d+(\.\d+)+", version)
+    if not release:
         return None
-    numbers = tuple(map(int, found[1].split(".")))
-    return 4 if numbers >= first_with_4 else 3
+    from gitops_gen.kube.versions import order
+
+    return 4 if order(release[0]) >= order(first_with_4) else 3

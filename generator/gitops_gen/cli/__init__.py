@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from gitops_gen import __version__
+from gitops_gen import __version__, notices
 from gitops_gen.errors import UserError
 
 
@@ -32,6 +32,9 @@ class _Commands(click.Group):
         except UserError as error:
             click.echo(error, err=True)
             ctx.exit(2)
+        finally:
+            for text in notices.take():
+                click.echo(text, err=True)
 
 
 @click.group("gitops-gen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

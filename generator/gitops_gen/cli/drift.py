@@ -12,10 +12,13 @@ from gitops_gen.cli import _changes, _options
 @_changes.options
 def command(environment: str, kubeconfig: str | None, context: str | None, strict: bool, **output: Any) -> None:
     """Compare the live cluster with Git. It changes nothing."""
-    from gitops_gen.clients.live_cluster import LiveCluster
+    from gitops_gen.clients.kubeconfig import connect
     from gitops_gen.workflows import drift
+    from gitops_gen.workflows.drift_queries import LiveCluster
 
-    result = drift.of(_options.load_site().environment(environment), LiveCluster(kubeconfig, context))
+    env = _options.load_site().environment(environment)
+    with connect(kubeconfig, context) as cluster:
+        result = drift.of(env, LiveCluster(cluster.api))
     _changes.report(result, **output)
     if result.gap:
         click.echo(result.gap, err=True)

@@ -1,10 +1,25 @@
-"""The doorway to Git."""
+"""The doorway to Git, through GitPython: questions about a checkout, and errors that keep Git's own words."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import git
+
+from gitops_gen.errors import UserError
+
+BYTES = {"stdout_as_string": False, "strip_newline_in_stdout": False}
+"""Has a GitPython command return its output byte for byte."""
+
+
+@contextmanager
+def failing_as_user_error() -> Iterator[None]:
+    """Also a decorator. GitPython's own error quotes the command line, where a person needs only Git's message."""
+    try:
+        yield
+    except git.GitCommandError as error:
+        message = error.stderr.strip().removeprefix("stderr: '").removesuffix("'")
+        raise UserError(f"git failed: {message}") from None
 
 
 def committed(root: Path, paths: Iterable[str]) -> dict[str, bytes]:

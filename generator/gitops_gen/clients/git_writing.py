@@ -9,15 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from gitops_gen.clients import process
+import git
+
+from gitops_gen.clients.git import BYTES, failing_as_user_error
 from gitops_gen.errors import UserError
 
 _SETTINGS = {"core.hooksPath": "/dev/null", "core.autocrlf": "false"}
 _AUTHORITIES = "http.sslCAInfo"
+_NETWORK_SECONDS = 300
 _NOBODY = {"user.name": "gitops-gen", "user.email": "gitops-gen@localhost"}
 
 
-def _git(folder: Path, *arguments: str, settings: Mapping[str, str] = {}, stdin: str = "") -> bytes:
+def _git(folder: Path, settings: Mapping[str, str] = {}) -> git.Git:
     """Settings go through the environment, since one may hold a token and anybody can read a process's arguments."""
     pairs = [*_SETTINGS.items(), *settings.items()]
     env = {"GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_COUNT": str(len(pairs))}
@@ -25,13 +28,12 @@ def _git(folder: Path, *arguments: str, settings: Mapping[str, str] = {}, stdin:
         env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     if _AUTHORITIES in settings:  # else this variable, or the setting for one host, would win over it
         env["GIT_SSL_CAINFO"] = settings[_AUTHORITIES]
-    return process.run(["git", *arguments], cwd=folder, env=env, stdin=stdin.encode())
+    command = git.Git(folder)
+    command.update_environment(**env)
+    return command
 
 
-def _text(folder: Path, *arguments: str, settings: Mapping[str, str] = {}) -> str:
-    return _git(folder, *arguments, settings=settings).decode(errors="replace").strip()
-
-
+@failing_as_user_error()
 def patch(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> bytes:
     """What `git apply` needs to turn one set of files into the other."""
     with tempfile.TemporaryDirectory() as folder:
@@ -41,18 +43,18 @@ def patch(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> bytes:
                 Path(folder, side, path).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, side, path).write_bytes(content)
         options = ("--no-index", "--binary", "--no-prefix", "--no-renames", "--no-color", "--no-ext-diff")
-        try:
-            return _git(Path(folder), "diff", *options, "a", "b")
-        except process.ProgramFailed as differences:  # Git exits with 1 when there are any
-            if not differences.stdout:
-                raise
-            return differences.stdout
+        status, differences, message = _git(Path(folder)).diff(
+            *options, "a", "b", with_exceptions=False, with_extended_output=True, **BYTES
+        )
+        if status and not differences:  # Git also exits with 1 when there are differences
+            raise git.GitCommandError("diff", status, message)
+        return bytes(differences)
 
 
 def origin_address(folder: Path) -> str | None:
     """Where a checkout was cloned from, less any password."""
-    with suppress(process.ProgramFailed):
-        return re.sub(r"^(https?://)[^/]*@", r"\1", _text(folder, "config", "--get", "remote.origin.url"))
+    with suppress(git.GitCommandError):
+        return re.sub(r"^(https?://)[^/]*@", r"\1", _git(folder).config("--get", "remote.origin.url").strip())
     return None
 
 
@@ -76,43 +78,50 @@ class Remote:
         settings |= {f"http.{address}.extraHeader": header, "http.followRedirects": "false"}
         return cls(root, address, settings)
 
+    @failing_as_user_error()
     def fetch(self, branch: str) -> str | None:
         """Brings the branch's newest commit and returns it; None if there is no such branch."""
-        ref = f"refs/heads/{branch}"
-        if not _text(self.root, "ls-remote", self.address, ref, settings=self.settings):
+        command, ref = _git(self.root, self.settings), f"refs/heads/{branch}"
+        if not command.ls_remote(self.address, ref, kill_after_timeout=_NETWORK_SECONDS):
             return None
-        _git(self.root, "fetch", "--no-tags", self.address, ref, settings=self.settings)
-        return _text(self.root, "rev-parse", "FETCH_HEAD")
+        command.fetch("--no-tags", self.address, ref, kill_after_timeout=_NETWORK_SECONDS)
+        return str(command.rev_parse("FETCH_HEAD"))
 
+    @failing_as_user_error()
     def push(self, commit: str, branch: str, *, replacing: str | None) -> None:
         """Fails unless the branch is still at `replacing`, so that nobody's push is lost."""
-        lease = f"--force-with-lease=refs/heads/{branch}:{replacing or ''}"
-        _git(self.root, "push", lease, self.address, f"{commit}:refs/heads/{branch}", settings=self.settings)
+        ref = f"refs/heads/{branch}"
+        lease = f"--force-with-lease={ref}:{replacing or ''}"
+        _git(self.root, self.settings).push(lease, self.address, f"{commit}:{ref}", kill_after_timeout=_NETWORK_SECONDS)
 
 
 @contextmanager
 def checkout(root: Path, commit: str) -> Iterator[Path]:
     """A scratch checkout of a commit: the folder in it that stands for `root`."""
-    with tempfile.TemporaryDirectory() as folder:
-        _git(root, "worktree", "add", "--detach", "--", folder, commit)
+    command = _git(root)
+    with tempfile.TemporaryDirectory() as folder, failing_as_user_error():
+        command.worktree("add", "--detach", "--", folder, commit)
         try:
-            yield Path(folder, _text(root, "rev-parse", "--show-prefix")).resolve()
+            yield Path(folder, command.rev_parse("--show-prefix")).resolve()
         finally:
-            _git(root, "worktree", "remove", "--force", folder)
+            command.worktree("remove", "--force", folder)
 
 
+@failing_as_user_error()
 def commit_all(folder: Path, message: str) -> str:
-    identity = {}
-    for key, nobody in _NOBODY.items():
-        identity[key] = _text(folder, "config", "--default", nobody, "--get", key)
-    _git(folder, "add", "--all")
-    _git(folder, "commit", "--file=-", settings=identity, stdin=message)
-    return _text(folder, "rev-parse", "HEAD")
+    identity = {key: _git(folder).config("--default", nobody, "--get", key) for key, nobody in _NOBODY.items()}
+    command = _git(folder, identity)
+    command.add("--all")
+    command.commit(f"--message={message}")
+    return str(command.rev_parse("HEAD"))
 
 
+@failing_as_user_error()
 def message_of(root: Path, commit: str) -> str:
-    return _text(root, "show", "--no-patch", "--format=%B", commit)
+    return str(_git(root).show("--no-patch", "--format=%B", commit)).strip()
 
 
+@failing_as_user_error()
 def same_files(root: Path, one: str, other: str) -> bool:
-    return len(set(_text(root, "rev-parse", f"{one}^{{tree}}", f"{other}^{{tree}}").split())) == 1
+    one_tree, other_tree = _git(root).rev_parse(f"{one}^{{tree}}", f"{other}^{{tree}}").split()
+    return bool(one_tree == other_tree)

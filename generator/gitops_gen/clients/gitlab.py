@@ -1,19 +1,22 @@
-"""The doorway to GitLab's REST API. The token travels in a header, and only to the server that it is meant for."""
+"""The doorway to GitLab, through python-gitlab. The token goes only to the server that it is meant for."""
 
 import os
 import re
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-from urllib.parse import parse_qsl, quote, urlsplit
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import requests
 
 from gitops_gen.clients import downloads
 from gitops_gen.errors import UserError
+
+if TYPE_CHECKING:
+    import gitlab
+    from gitlab.v4 import objects
 
 TOKEN_VARIABLE = "GITLAB_TOKEN"
 _ATTEMPTS = 5
@@ -43,6 +46,11 @@ def authorities(private: Path | None = None) -> Iterator[Path | None]:
         yield None
 
 
+class ProjectFacts(NamedTuple):
+    id: str
+    default_branch: str
+
+
 @dataclass(frozen=True)
 class Project:
     api: str
@@ -53,77 +61,91 @@ class Project:
     trusted: Path | None = None
     """From `authorities`."""
 
-    def describe(self) -> Any:
-        return self._call("GET", self._path()).json()
+    def describe(self) -> ProjectFacts:
+        project = self._client.projects.get(self.id)
+        return ProjectFacts(str(project.id), project.default_branch)
 
-    def merge_request(self, iid: str) -> Any:
-        return self._call("GET", self._path("merge_requests", iid)).json()
+    def newest_commit(self, iid: str) -> str:
+        """Of a merge request."""
+        return str(self._project.mergerequests.get(iid).sha)
 
     def keep_note(self, iid: str, marker: str, text: str) -> None:
         """Updates our note that starts with the marker, or posts the first. Anybody can write a marker."""
-        me, path, body = (
-            self._call("GET", "/user").json()["id"],
-            self._path("merge_requests", iid, "notes"),
-            marker + text,
-        )
-        notes = self._pages(path, {"order_by": "created_at", "sort": "asc"})
-        ours = next((note for note in notes if note["author"]["id"] == me and note["body"].startswith(marker)), None)
-        if ours is None:
-            self._call("POST", path, json={"body": body})
-        elif ours["body"].strip() != body.strip():
-            self._call("PUT", f"{path}/{ours['id']}", json={"body": body})
+        self._client.auth()
+        assert self._client.user
+        notes, body = self._project.mergerequests.get(iid, lazy=True).notes, marker + text
+        for note in notes.list(iterator=True, order_by="created_at", sort="asc"):
+            if note.author["id"] == self._client.user.id and note.body.startswith(marker):
+                if note.body.strip() != body.strip():
+                    notes.update(note.id, {"body": body})
+                return
+        notes.create({"body": body})
 
     def keep_merge_request(self, source: str, target: str, title: str, description: str) -> str:
         """Updates the open merge request between these branches, or opens one. Returns its address."""
-        path, branches = self._path("merge_requests"), {"source_branch": source, "target_branch": target}
-        text = {"title": title, "description": description}
-        found = self._pages(path, branches | {"state": "opened"})
-        # A fork can have a branch of the same name.
-        if ours := next((each for each in found if each["source_project_id"] == each["project_id"]), None):
-            answer = self._call("PUT", f"{path}/{ours['iid']}", json=text)
-        else:
-            answer = self._call("POST", path, json=branches | text | {"remove_source_branch": True})
-        return str(answer.json()["web_url"])
+        merge_requests, text = self._project.mergerequests, {"title": title, "description": description}
+        for found in merge_requests.list(iterator=True, state="opened", source_branch=source, target_branch=target):
+            if found.source_project_id == found.project_id:  # a fork can have a branch of the same name
+                return str(merge_requests.update(found.iid, text)["web_url"])
+        branches = {"source_branch": source, "target_branch": target, "remove_source_branch": True}
+        return str(merge_requests.create(branches | text).web_url)
 
-    def _path(self, *parts: str) -> str:
-        return "/projects/" + "/".join(quote(part, safe="") for part in (self.id, *parts))
+    @property
+    def _project(self) -> "objects.Project":
+        return self._client.projects.get(self.id, lazy=True)
 
-    def _pages(self, path: str, query: dict[str, str]) -> Iterator[Any]:
-        """GitLab drops hidden records after paging, so only the headers tell which page is the last."""
-        query = query | {"per_page": "100"}
-        while True:
-            answer = self._call("GET", path, params=query)
-            yield from answer.json()
-            if link := answer.links.get("next"):
-                query = query | dict(parse_qsl(urlsplit(link["url"]).query))
-            elif page := answer.headers.get("x-next-page"):
-                query = query | {"page": page}
-            else:
-                return
+    @cached_property
+    def _client(self) -> "gitlab.Gitlab":
+        import gitlab  # slow to import
 
-    def _call(self, method: str, path: str, **options: Any) -> requests.Response:
-        url, headers = self.api.rstrip("/") + path, {"PRIVATE-TOKEN": self.token}
-        options["verify"] = str(self.trusted) if self.trusted else True
-        for attempt in range(1, _ATTEMPTS + 1):
-            try:
-                # A redirect would carry the token to wherever it points.
-                answer = requests.request(
-                    method, url, headers=headers, timeout=_TIMEOUT, allow_redirects=False, **options
-                )
-            except requests.exceptions.SSLError as error:
-                remedy = f"If its authority is a private one, name that PEM file in {downloads.JOB_CA_VARIABLE}."
-                raise UserError(f"Could not verify GitLab at {self.api}: {error}. {remedy}") from None
-            except requests.RequestException as error:
-                raise UserError(f"Could not reach GitLab at {self.api}: {error}") from None
-            if answer.status_code != 429 or attempt == _ATTEMPTS:
-                break
-            asked = answer.headers.get("Retry-After", "")
-            time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, _LONGEST_WAIT))
-        with suppress(requests.JSONDecodeError):
+        server = self.api.rstrip("/").removesuffix("/api/v4")
+        return gitlab.Gitlab(
+            server,
+            private_token=self.token,
+            ssl_verify=str(self.trusted) if self.trusted else True,
+            timeout=_TIMEOUT,
+            per_page=100,
+            keep_base_url=True,  # GitLab's links to further pages name its external URL, which a job may not reach
+            session=_GuardedSession(f"{server}/api/v4"),
+        )
+
+
+class _GuardedSession(requests.Session):
+    """Adds what python-gitlab lacks: it would follow a redirect with the token, and wait as long as it is told to."""
+
+    def __init__(self, api: str) -> None:
+        super().__init__()
+        self._api = api
+        self._rate_limits_in_a_row = 0
+
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+        if not url.startswith(f"{self._api}/"):
+            raise UserError(f"GitLab at {self._api} points to {url}, where the token is not sent. Check that address.")
+        try:
+            answer = super().request(method, url, allow_redirects=False, **options)
+        except requests.exceptions.SSLError as error:
+            remedy = f"If its authority is a private one, name that PEM file in {downloads.JOB_CA_VARIABLE}."
+            raise UserError(f"Could not verify GitLab at {self._api}: {error}. {remedy}") from None
+        except requests.RequestException as error:
+            raise UserError(f"Could not reach GitLab at {self._api}: {error}") from None
+        if answer.status_code == requests.codes.too_many_requests:
+            self._rate_limits_in_a_row += 1
+            if self._rate_limits_in_a_row < _ATTEMPTS:
+                asked = answer.headers.get("Retry-After", "")
+                seconds = int(asked) if asked.isdecimal() else 2**self._rate_limits_in_a_row
+                answer.headers["Retry-After"] = str(min(seconds, _LONGEST_WAIT))
+                return answer  # python-gitlab waits, and asks again
+        self._rate_limits_in_a_row = 0
+        self._check(answer, method.upper(), url)
+        return answer
+
+    def _check(self, answer: requests.Response, method: str, url: str) -> None:
+        status = answer.status_code
+        try:
             said = answer.json()
-            if answer.status_code in (200, 201):
-                return answer
+        except requests.JSONDecodeError:
+            raise UserError(f"{url} answered {status}, and not as GitLab's API does. Check that address.") from None
+        if status not in (200, 201):
             reason = said.get("message") or said.get("error") if isinstance(said, dict) else said
-            refusal = f"GitLab refused {method} {path} with {answer.status_code}: {reason}."
-            raise UserError(f"{refusal} {_REMEDIES.get(answer.status_code, '')}".strip())
-        raise UserError(f"{url} answered {answer.status_code}, and not as GitLab's API does. Check that address.")
+            refusal = f"GitLab refused {method} {url.removeprefix(self._api)} with {status}: {reason}."
+            raise UserError(f"{refusal} {_REMEDIES.get(status, '')}".strip())

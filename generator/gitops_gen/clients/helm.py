@@ -6,7 +6,6 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,8 @@ def find(major: int) -> Path | None:
         return pinned.prefix / "bin" / "helm"
     for folder in os.get_exec_path():
         found = shutil.which("helm", path=folder)
-        if found and _major_of(found) == major:
+        if found and (tools.reported_version(Path(found)) or "").startswith(f"{major}."):
+            tools.notice_other_version("helm", Path(found), pinned.version)
             return Path(found).absolute()
     return None
 
@@ -41,15 +41,6 @@ def lacking(major: int) -> str:
         f"helm {major}, with which this Argo CD renders charts, is not installed. "
         f"Run `gitops-gen tools install helm`, or put a helm {major} on PATH"
     )
-
-
-@cache
-def _major_of(helm: str) -> int | None:
-    try:
-        found = re.match(rb"v(\d+)\.", process.run([helm, "version", "--short"], timeout=30))
-    except (process.ProgramFailed, OSError):
-        return None
-    return int(found[1]) if found else None
 
 
 def template(chart: Path, release: str, values: dict[str, Any], options: Sequence[str], major: int) -> bytes:

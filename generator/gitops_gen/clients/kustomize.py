@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
+from gitops_gen import notices
 from gitops_gen.clients import process, tools
 
 
 def command() -> list[str | Path]:
     """The pinned kustomize, else the one on PATH, else the one inside kubectl."""
     if not tools.find("kustomize") and (kubectl := tools.find("kubectl")):
+        inside, pinned = tools.reported_version(kubectl, after="Kustomize"), tools.PACKAGES["kustomize"].version
+        if inside != pinned:
+            used = f"Used kustomize {inside or 'of an unknown version'} inside {kubectl}, not the pinned {pinned}."
+            notices.add(f"{used} `gitops-gen tools install kustomize` brings that one.")
         return [kubectl, "kustomize"]
     return [tools.require("kustomize"), "build"]
 

@@ -41,7 +41,12 @@ def run(
 
 @contextmanager
 def serve(
-    command: Command, *, log: Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
+    command: Command,
+    *,
+    log: Path,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    own_session: bool = True,
 ) -> Iterator[Process]:
     """Runs a server for the length of the block, with `env` as its whole environment."""
     with log.open("wb") as output:
@@ -53,7 +58,7 @@ def serve(
             stderr=output,
             env=env or {},
             cwd=cwd,
-            start_new_session=True,
+            start_new_session=own_session,
         )
     try:
         yield server
@@ -62,7 +67,10 @@ def serve(
         with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):  # a second Ctrl-C only hurries the end
             server.wait(5)
         with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
+            if own_session:
+                os.killpg(server.pid, signal.SIGKILL)
+            else:
+                server.kill()
         server.wait()
 
 

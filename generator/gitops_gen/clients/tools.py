@@ -4,11 +4,14 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
+from gitops_gen import notices
+from gitops_gen.clients import process
 from gitops_gen.errors import UserError, suggest
 
 VARIABLE = "GITOPS_GEN_TOOLS"
@@ -50,6 +53,14 @@ FOR_TESTS = tuple(name for name in PACKAGES if name != "redis")
 # Both helms, since `diff` renders an upgrade of Argo CD with one on each side. argocd itself is not on conda-forge.
 _GROUPS = {"helm": ("helm", "helm4"), "argocd": ("redis",)}
 _INSTALLED_AS = {"argocd": "argocd", "redis-server": "argocd"}
+# The others take --version. None of these asks a server.
+_VERSION_ARGUMENTS = {
+    "argocd": ["version", "--client", "--short"],
+    "helm": ["version", "--short"],
+    "kubectl": ["version", "--client"],
+    "kustomize": ["version"],
+}
+_UNVERSIONED = ("minio", "mc", "node")  # the first two print a date or nothing, and npm has a version of its own
 
 
 def folder() -> Path:
@@ -62,9 +73,10 @@ def argocd(version: str) -> Package:
 
 def _installed_argocds() -> list[Package]:
     """The newest first."""
-    versions = [each.name.removeprefix("argocd-") for each in folder().glob("argocd-*")]
-    versions.sort(key=lambda version: [int(number) for number in re.findall(r"\d+", version)], reverse=True)
-    return [argocd(version) for version in versions]
+    from gitops_gen.kube import versions  # `render` never needs it
+
+    installed = [each.name.removeprefix("argocd-") for each in folder().glob("argocd-*")]
+    return [argocd(version) for version in sorted(installed, key=versions.order, reverse=True)]
 
 
 def find(program: str, version: str | None = None) -> Path | None:
@@ -73,13 +85,57 @@ def find(program: str, version: str | None = None) -> Path | None:
         if program in package.programs and version in (None, package.version) and package.installed:
             return package.prefix / "bin" / program
     found = shutil.which(program)
-    return Path(found) if found else None
+    if not found:
+        return None
+    if pinned := version or _pinned_version(program):
+        notice_other_version(program, Path(found), pinned)
+    return Path(found)
+
+
+def notice_other_version(program: str, path: Path, pinned: str) -> None:
+    """For a program from PATH: what passes with one version may fail with another, so the command says so."""
+    actual = reported_version(path)
+    if actual != pinned:
+        what = f"{program} {actual}" if actual else f"{program} of an unknown version"
+        remedy = f"`gitops-gen tools install {_install_name(program)}` brings that one."
+        notices.add(f"Used {what} from PATH ({path}), not the pinned {pinned}. {remedy}")
+
+
+@cache
+def reported_version(path: Path, after: str = "") -> str | None:
+    """The first version that a program prints of itself, or the first after some word. None if it prints none."""
+    try:
+        printed = process.run([path, *_VERSION_ARGUMENTS.get(path.name, ["--version"])], timeout=30)
+    except (process.ProgramFailed, OSError):
+        return None
+    found = re.search(rf"{after}.*?(\d+\.\d+\.\d+(-(rc|alpha|beta)\.?\d+)?)", printed.decode(errors="replace"))
+    return found[1] if found else None
+
+
+def version_in_use(program: str) -> str:
+    """For a report that names it."""
+    path = require(program)
+    version = _pinned_version(program) if path.is_relative_to(folder()) else reported_version(path)
+    return version or "of an unknown version"
+
+
+def _pinned_version(program: str) -> str | None:
+    """None if nothing is pinned, or if the program does not print a version that can be compared with the pin."""
+    for name, package in PACKAGES.items():
+        if program in package.programs and name not in _UNVERSIONED:
+            return package.version
+    return None
+
+
+def _install_name(program: str) -> str:
+    """What `tools install` calls it."""
+    return _INSTALLED_AS.get(program) or next(name for name, each in PACKAGES.items() if program in each.programs)
 
 
 def require(program: str, version: str | None = None) -> Path:
     if found := find(program, version):
         return found
-    tool = _INSTALLED_AS.get(program) or next(tool for tool, each in PACKAGES.items() if program in each.programs)
+    tool = _install_name(program)
     wanted = f"{program} {version}" if version else program
     raise UserError(f"{wanted} is not installed. Run `gitops-gen tools install {tool}`, or put it on PATH.")
 

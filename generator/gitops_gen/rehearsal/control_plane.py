@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitops_gen.clients import loopback, process, tools
-from gitops_gen.clients.kubectl import Kubectl
-from gitops_gen.clients.kubernetes import Api
+from gitops_gen.clients.kubernetes import Api, Refused, Unreachable
 from gitops_gen.clients.loopback import HOST
 from gitops_gen.kube import yaml
 from gitops_gen.rehearsal import credentials
@@ -22,10 +21,10 @@ from gitops_gen.rehearsal.credentials import Credentials
 class ControlPlane:
     url: str
     credentials: Credentials
-    kubectl: Kubectl
+    kubeconfig: Path
 
     def api(self) -> Api:
-        return Api(self.url, self.credentials.certificate, self.credentials.token)
+        return Api.with_token(self.url, self.credentials.certificate, self.credentials.token)
 
     @property
     def port(self) -> int:
@@ -50,8 +49,8 @@ def start(
         keys = credentials.create(folder)
         tuning = {"GOGC": "200", "GOMEMLIMIT": memory_limit}  # quicker, if larger
         etcd_port, peer_port, api_port = loopback.free_ports(3)
-        plane = ControlPlane(f"https://{HOST}:{api_port}", keys, Kubectl(folder / "kubeconfig", folder / "cache"))
-        plane.kubectl.kubeconfig.write_text(kubeconfig(plane.url, keys))
+        plane = ControlPlane(f"https://{HOST}:{api_port}", keys, folder / "kubeconfig")
+        plane.kubeconfig.write_text(kubeconfig(plane.url, keys))
 
         def launch(program: str, options: list[str], ready: Callable[[], object] = lambda: True) -> None:
             log = folder / f"{program}.log"
@@ -61,8 +60,8 @@ def start(
 
         def answers(path: str) -> bool:
             try:
-                return loopback.listens(api_port) and bool(plane.kubectl.run("get", f"--raw={path}"))
-            except process.ProgramFailed:
+                return loopback.listens(api_port) and bool(plane.api().get_path(path))
+            except (Refused, Unreachable):
                 return False
 
         launch("etcd", _etcd_options(folder, keys, etcd_port, peer_port), lambda: loopback.listens(etcd_port))
@@ -116,7 +115,7 @@ def _api_server_options(plane: ControlPlane, etcd_port: int, port: int, plugins:
 
 
 def _client_options(plane: ControlPlane) -> list[str]:
-    kubeconfig = plane.kubectl.kubeconfig
+    kubeconfig = plane.kubeconfig
     return [f"--kubeconfig={kubeconfig}", "--leader-elect=false", "--secure-port=0", f"--bind-address={HOST}"]
 
 

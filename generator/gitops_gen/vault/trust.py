@@ -3,20 +3,19 @@
 import base64
 import hashlib
 import re
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from gitops_gen.argocd import argoproj
-from gitops_gen.clients.kubectl import Kubectl
+from gitops_gen.clients.kubeconfig import connect
 from gitops_gen.components import argocd
 from gitops_gen.components.vault import reviewer
 from gitops_gen.errors import UserError
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import dig
 from gitops_gen.vault import session
 from gitops_gen.vault.layout import Layout
-
-_TOKEN_AND_CA = r"--output=jsonpath={.data.token} {.data.ca\.crt}"
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,7 @@ def cluster(
     layout: Layout, kubeconfig: Path | None, host: str | None, authority: Path | None, token: Path | None
 ) -> Cluster:
     """The options come before what the kubeconfig's cluster says."""
-    with tempfile.TemporaryDirectory(prefix="gitops-gen-") as cache:
-        found = _ask(layout, Kubectl(kubeconfig, Path(cache))) if kubeconfig else Cluster()
+    found = _read_from_cluster(layout, kubeconfig) if kubeconfig else Cluster()
     given = Cluster(
         host or found.host or (token and layout.env.cluster.server) or "",
         "".join(_pems(authority, "CERTIFICATE")) if authority else found.authority,
@@ -75,19 +73,19 @@ def of_gitlab(layout: Layout) -> dict[str, Any] | None:
     }
 
 
-def _ask(layout: Layout, kubectl: Kubectl) -> Cluster:
+def _read_from_cluster(layout: Layout, kubeconfig: Path) -> Cluster:
     if layout.settings.server:
         return Cluster()
     if not reviewer.is_written(layout.env, layout.settings):
         raise UserError(f"{layout.env.name} has no reviewer of ours. Use --kubernetes-host and --reviewer-token-file.")
     namespace = layout.env.host.units["vault"].namespace
-    text = kubectl.run("get", "secret", reviewer.NAME, f"--namespace={namespace}", "--ignore-not-found", _TOKEN_AND_CA)
-    token, _, authority = text.decode().partition(" ")
+    with connect(kubeconfig) as cluster:
+        secret = cluster.api.get(objects.make("v1", "Secret", reviewer.NAME, namespace))
+    token, authority = dig(secret, "data", "token"), dig(secret, "data", "ca.crt", default="")
     if not token:
         steps = f"gitops-gen bootstrap {layout.env.host.name}"
         raise UserError(f"The cluster has no token in the Secret {namespace}/{reviewer.NAME} yet. See `{steps}`.")
-    server = kubectl.run("config", "view", "--minify", "--output=jsonpath={.clusters[0].cluster.server}")
-    return Cluster(server.decode(), base64.b64decode(authority).decode(), base64.b64decode(token).decode())
+    return Cluster(cluster.server, base64.b64decode(authority).decode(), base64.b64decode(token).decode())
 
 
 def _pems(file: Path, kinds: str) -> list[str]:

@@ -1,6 +1,5 @@
 """An environment's live cluster against the work tree, by reading and by dry runs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -13,7 +12,6 @@ from gitops_gen.changes.drift import Drift
 from gitops_gen.changes.effects import TargetCluster
 from gitops_gen.changes.owned import Owned
 from gitops_gen.changes.redaction import Redactor
-from gitops_gen.clients.live_cluster import LiveCluster
 from gitops_gen.components import argocd
 from gitops_gen.errors import Origin, UserError
 from gitops_gen.kube import objects
@@ -23,8 +21,8 @@ from gitops_gen.model.changes import Comparison
 from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Environment
 from gitops_gen.workflows import diff, staleness
+from gitops_gen.workflows.drift_queries import LiveCluster
 
-_REFUSED = re.compile(r"is invalid|denied (the )?request|is forbidden: (?!User )")
 _GAP = "The cluster did not let everything be read, so there may be more drift than this."
 
 
@@ -76,9 +74,9 @@ class _Survey:
             predicted = self.cluster.predict([each.manifest for each in batch])
             for each in batch:
                 error = predicted.errors.get(each.id, "")
-                if error and not _REFUSED.search(error):
+                if error and each.id not in predicted.rejected:
                     # Other errors may quote the object.
-                    self._unread(str(each.id), error if "is forbidden" in error else "the dry run failed")
+                    self._unread(str(each.id), error if each.id in predicted.forbidden else "the dry run failed")
                 elif change := drift.changed(each, live.found[each.id], predicted.found.get(each.id)):
                     changes.setdefault(each.id, change)
                 elif error:
@@ -134,7 +132,7 @@ class _Survey:
 
     def _unread(self, name: str, error: str) -> None:
         self.result.gap = _GAP
-        self._unchecked(name, re.sub(r"^Error from server \(\w+\): ", "", error.splitlines()[-1])[:300])
+        self._unchecked(name, error.splitlines()[-1][:300])
 
     def _unchecked(self, name: str, reason: str) -> None:
         self.result.unchecked.append(Unchecked(name, reason))

@@ -34,7 +34,7 @@ def post_note(markdown: str) -> str:
 
 def _keep_note(project: gitlab.Project, markdown: str) -> str:
     iid, commit = _variable("CI_MERGE_REQUEST_IID"), _source_commit()
-    if project.merge_request(iid)["sha"] != commit:  # pipelines end in no set order
+    if project.newest_commit(iid) != commit:  # pipelines end in no set order
         return "No note was posted: the merge request has a newer commit, whose pipeline will post its own."
     if len(markdown.encode()) > NOTE_BYTES:
         markdown = "The diff is too long for a note."
@@ -89,9 +89,9 @@ def propose(root: Path, promote: Callable[[Path], Promotion], target: str | None
     with gitlab.authorities(root / private if private else None) as trusted:
         project = gitlab.Project(api, path, token, trusted)
         described = project.describe()
-        project = replace(project, id=str(described["id"]))  # writes to the old path of a moved project are refused
+        project = replace(project, id=described.id)  # writes to the old path of a moved project are refused
         remote = git_writing.Remote.origin(root, api, token, trusted)
-        return _push_promotion(project, remote, promote, target or described["default_branch"])
+        return _push_promotion(project, remote, promote, target or described.default_branch)
 
 
 def _push_promotion(

@@ -48,7 +48,7 @@ def rehearse(request: CheckOptions, base: str | None = None) -> Iterator[Rehears
             outcome = cluster.play(job.scope.build, replacing=earlier.scope.build if earlier else None)
             verdicts.append(job.for_people(outcome.verdict))
             notes += [f"{name}: placed on {', '.join(nodes)}." for name, nodes in outcome.placed.items()]
-        yield Rehearsal(merging.merge(verdicts), notes, cluster.plane.kubectl.kubeconfig)
+        yield Rehearsal(merging.merge(verdicts), notes, cluster.plane.kubeconfig)
 
 
 def _built_at(ref: str, env: Environment) -> Build:
@@ -58,7 +58,7 @@ def _built_at(ref: str, env: Environment) -> Build:
 
 
 def _simulated(env: Environment, nodes: int) -> str:
-    version = tools.PACKAGES["kubernetes"].version
+    version = tools.version_in_use("kube-apiserver")
     autoscaled = f" ({infrastructure.AUTOSCALED_NODES} for a pool with no count)" * any(
         pool.count is None for pool in env.pools.values()
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gitops_gen import components
 from gitops_gen.errors import UserError, suggest
+from gitops_gen.kube import versions
 from gitops_gen.model.changes import Comparison
 from gitops_gen.model.lock import Lock
 from gitops_gen.model.site import Environment, Site
@@ -88,7 +89,7 @@ def _moves(env: Environment, request: Request) -> Iterator[Move]:
         else:
             component = components.platform()[name]
             default = component.chart.version if pin == CHART and component.chart else component.pins[pin]
-            new = max(old, default, key=_order)
+            new = max(old, default, key=versions.order)
         yield Move(name, pin, old, new)
 
 
@@ -115,13 +116,6 @@ def _checked(version: str, pin: str, *, like: str) -> str:
     return ("v" if like.startswith("v") else "") + version.removeprefix("v")
 
 
-def _order(version: str) -> tuple[list[int], bool, list[int]]:
-    """A release comes after its own release candidates."""
-    release, *candidate = re.split(r"-(?=[a-z])", version, maxsplit=1)
-    numbers, candidate_numbers = ([int(n) for n in re.findall(r"\d+", text)] for text in (release, "".join(candidate)))
-    return numbers, not candidate, candidate_numbers
-
-
 def _moved(lock: Lock, env: Environment, moves: list[Move]) -> Lock:
     pins = {name: dict(pins) for name, pins in env.pins.items()}
     for move in moves:
@@ -133,12 +127,13 @@ def _unsupported(env: Environment, move: Move) -> str | None:
     """We know the range of one version. A later one needs no older Kubernetes, and an earlier one knows no newer."""
     if move.pin != CHART or not (chart := components.platform()[move.component].chart):
         return None
-    (oldest, newest), cluster = chart.kubernetes, _order(env.cluster.minor)
-    if oldest and cluster < _order(oldest) and _order(move.new) >= _order(chart.version):
+    oldest, newest = chart.kubernetes
+    cluster = versions.order(env.cluster.minor)
+    if oldest and cluster < versions.order(oldest) and versions.order(move.new) >= versions.order(chart.version):
         return (
             f"{move.component} {move.new} needs Kubernetes {oldest} or newer, and {env.name} runs {env.cluster.minor}."
         )
-    if newest and cluster > _order(newest) and _order(move.new) <= _order(chart.version):
+    if newest and cluster > versions.order(newest) and versions.order(move.new) <= versions.order(chart.version):
         return (
             f"{move.component} {move.new} supports Kubernetes up to {newest}, and {env.name} runs {env.cluster.minor}."
         )

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import pytest
 
 from gitops_gen.clients import tools
-from gitops_gen.clients.kubectl import Kubectl
 from gitops_gen.clients.kubernetes import Api
 from gitops_gen.kube import objects, yaml
 from gitops_gen.model.units import Unit
 from tests.support.jobs import Kubelet
+from tests.support.kubectl import Kubectl
 
 DATABASE = "database: {engine: postgres, version: 17.9, backup: {}}"
 RESTORING = "{database: {backup: {enabled: false}, restoreFrom: staging}}"

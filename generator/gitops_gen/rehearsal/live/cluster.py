@@ -89,7 +89,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         path = {"PATH": f"{linked}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
         in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
         in_pods |= {"KUBERNETES_SERVICE_HOST": HOST, "KUBERNETES_SERVICE_PORT": str(plane.port)}
-        by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubectl.kubeconfig)}
+        by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubeconfig)}
 
         api = plane.api()
         ctx = Context(api, Informers(api))

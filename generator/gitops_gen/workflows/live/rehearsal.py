@@ -79,7 +79,7 @@ class Rehearsal:
     def cast(self) -> tuple[list[str], list[str]]:
         """What was real, and what was stood in for."""
         ctx, follower = self.deployment.cluster.ctx, self.deployment.follower
-        real = [f"etcd, and the control plane of Kubernetes {tools.PACKAGES['kubernetes'].version}"]
+        real = [f"etcd, and the control plane of Kubernetes {tools.version_in_use('kube-apiserver')}"]
         stood_in = [
             "nodes and their kubelets: no container runs, and no registry is asked for an image",
             "the site's prerequisites and provided secrets, and volumes for claims with a class",

@@ -1,4 +1,4 @@
-"""The doorway to a cluster. The kubeconfig is always named, so the user's own is never read by accident."""
+"""The real kubectl, with which a test plays the user. The kubeconfig is always named, so the caller's is never read."""
 
 import json
 from collections.abc import Iterable
@@ -8,12 +8,17 @@ from typing import Any
 
 from gitops_gen.clients import process, tools
 from gitops_gen.kube.objects import Manifest
+from gitops_gen.rehearsal.control_plane import ControlPlane
 
 
 @dataclass(frozen=True)
 class Kubectl:
     kubeconfig: Path
     cache: Path
+
+    @classmethod
+    def of(cls, plane: ControlPlane) -> "Kubectl":
+        return cls(plane.kubeconfig, plane.kubeconfig.with_name("cache"))
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         options = (f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.cache}")
@@ -28,3 +33,9 @@ class Kubectl:
         if dry_run:
             options.append("--dry-run=server")
         self.run("apply", *options, "--filename=-", stdin="\n".join(map(json.dumps, manifests)).encode())
+
+
+class PlaneWithKubectl(ControlPlane):
+    @property
+    def kubectl(self) -> Kubectl:
+        return Kubectl.of(self)
