@@ -35,7 +35,7 @@ def command(
     if version and source:
         raise click.UsageError("Give either --to or --from.")
     site = _options.load_site()
-    planned = upgrade.plan(site, upgrade.Request(environment, component, pin, version, source))
+    planned = upgrade.plan(site, upgrade.UpgradeRequest(environment, component, pin, version, source))
     comparison = upgrade.preview(site, planned.site, environment)
     lines = [
         *map(str, planned.moves),

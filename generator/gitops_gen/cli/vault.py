@@ -97,8 +97,8 @@ def _carry_out(environments: tuple[str, ...], prune: bool, for_real: bool, **opt
         Path(file) if (file := options[key]) else None for key in ("kubeconfig", "kubernetes_ca", "reviewer_token_file")
     )
     for each in layouts:
-        made = planning.Plan(each, session.connect(each, layout.WRITE if for_real else layout.AUDIT))
-        made.add_all(trust.cluster(each, kubeconfig, options["kubernetes_host"], authority, token))
+        made = planning.VaultPlan(each, session.connect(each, layout.WRITE if for_real else layout.AUDIT))
+        made.add_all(trust.api_server_access(each, kubeconfig, options["kubernetes_host"], authority, token))
         steps = [step for step in made.steps if prune or step.action != "remove"]
         for step in steps:
             if for_real:

@@ -11,7 +11,7 @@ from gitops_gen.components.vault import separation
 from gitops_gen.model.secrets import SecretPath
 from gitops_gen.vault import trust, values
 from gitops_gen.vault.layout import Keys, Layout
-from gitops_gen.vault.planning import Plan
+from gitops_gen.vault.planning import VaultPlan
 
 
 class Fault(NamedTuple):
@@ -39,10 +39,10 @@ class Audit:
                     self._check_leftover(path_text)
 
     def _check_setup(self) -> None:
-        plan, apply = Plan(self.layout, self.vault), f"gitops-gen vault apply {self.layout.env.name}"
+        plan, apply = VaultPlan(self.layout, self.vault), f"gitops-gen vault apply {self.layout.env.name}"
         parts: dict[str, Callable[[], object]] = {
             "the mounts": plan.add_mount,
-            "the auth mounts": lambda: plan.add_auth(trust.Cluster()),
+            "the auth mounts": lambda: plan.add_auth(trust.ApiServerAccess()),
             "the policies": plan.add_policies,
             "the roles": plan.add_roles,
             "the lists of roles and policies": plan.add_removals,

@@ -25,14 +25,14 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Plan:
+class VaultPlan:
     layout: Layout
     vault: Vault
     steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What only a person can do."""
 
-    def add_all(self, cluster: trust.Cluster) -> None:
+    def add_all(self, cluster: trust.ApiServerAccess) -> None:
         is_mounted = self.add_mount()
         self.add_auth(cluster)
         self.add_policies()
@@ -53,7 +53,7 @@ class Plan:
             )
         return bool(mount)
 
-    def add_auth(self, cluster: trust.Cluster) -> None:
+    def add_auth(self, cluster: trust.ApiServerAccess) -> None:
         layout, mounts = self.layout, self.vault.read("sys/auth") or {}
         site, host = f"gitops-gen {layout.env.site.header.name}", layout.env.host.name
         pods = trust.of_kubernetes(layout, cluster)

@@ -19,7 +19,7 @@ from gitops_gen.vault.layout import Layout
 
 
 @dataclass(frozen=True)
-class Cluster:
+class ApiServerAccess:
     """How Vault reaches the API server. What is empty is not known."""
 
     host: str = ""
@@ -32,12 +32,12 @@ class Cluster:
         return hashlib.sha256(self.reviewer_token.encode()).hexdigest()[:12] if self.reviewer_token else ""
 
 
-def cluster(
+def api_server_access(
     layout: Layout, kubeconfig: Path | None, host: str | None, authority: Path | None, token: Path | None
-) -> Cluster:
+) -> ApiServerAccess:
     """The options come before what the kubeconfig's cluster says."""
-    found = _read_from_cluster(layout, kubeconfig) if kubeconfig else Cluster()
-    given = Cluster(
+    found = _read_from_cluster(layout, kubeconfig) if kubeconfig else ApiServerAccess()
+    given = ApiServerAccess(
         host or found.host or (token and layout.env.cluster.server) or "",
         "".join(_pems(authority, "CERTIFICATE")) if authority else found.authority,
         token.read_text(errors="replace").strip() if token else found.reviewer_token,
@@ -47,7 +47,7 @@ def cluster(
     return given
 
 
-def of_kubernetes(layout: Layout, cluster: Cluster) -> dict[str, Any] | None:
+def of_kubernetes(layout: Layout, cluster: ApiServerAccess) -> dict[str, Any] | None:
     """None if we have not been told."""
     if cluster.host:
         known = {"kubernetes_host": cluster.host, "kubernetes_ca_cert": cluster.authority}
@@ -73,9 +73,9 @@ def of_gitlab(layout: Layout) -> dict[str, Any] | None:
     }
 
 
-def _read_from_cluster(layout: Layout, kubeconfig: Path) -> Cluster:
+def _read_from_cluster(layout: Layout, kubeconfig: Path) -> ApiServerAccess:
     if layout.settings.server:
-        return Cluster()
+        return ApiServerAccess()
     if not reviewer.is_written(layout.env, layout.settings):
         raise UserError(f"{layout.env.name} has no reviewer of ours. Use --kubernetes-host and --reviewer-token-file.")
     namespace = layout.env.host.units["vault"].namespace
@@ -85,7 +85,7 @@ def _read_from_cluster(layout: Layout, kubeconfig: Path) -> Cluster:
     if not token:
         steps = f"gitops-gen bootstrap {layout.env.host.name}"
         raise UserError(f"The cluster has no token in the Secret {namespace}/{reviewer.NAME} yet. See `{steps}`.")
-    return Cluster(cluster.server, base64.b64decode(authority).decode(), base64.b64decode(token).decode())
+    return ApiServerAccess(cluster.server, base64.b64decode(authority).decode(), base64.b64decode(token).decode())
 
 
 def _pems(file: Path, kinds: str) -> list[str]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from gitops_gen.components.job import manifests, nccl_test, pods
-from gitops_gen.components.job.plans import Request
+from gitops_gen.components.job.plans import JobRequest
 from gitops_gen.errors import UserError
 from gitops_gen.kube import names, quantity
 from gitops_gen.kube.objects import Manifest
@@ -43,7 +43,7 @@ class Options:
 def make(env: Environment, options: Options) -> tuple[Manifest, list[str]]:
     _check(options)
     gpus = 1 if options.gpus is None and options.interactive else options.gpus
-    request = Request(
+    request = JobRequest(
         options.name,
         options.project,
         options.image or pods.PYTORCH,

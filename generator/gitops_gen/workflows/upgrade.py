@@ -32,7 +32,7 @@ class Move(NamedTuple):
 
 
 @dataclass
-class Request:
+class UpgradeRequest:
     """With neither `version` nor `source`, pins move up to this release's defaults, and never down."""
 
     environment: str
@@ -52,7 +52,7 @@ class Upgrade:
     """What would move, if site.yaml did not name a version."""
 
 
-def plan(site: Site, request: Request) -> Upgrade:
+def plan(site: Site, request: UpgradeRequest) -> Upgrade:
     env = site.environment(request.environment)
     if env.host is not env:
         raise UserError(f"{env.name} has no platform of its own. Upgrade {env.host.name}, which it runs on.")
@@ -78,7 +78,7 @@ def preview(before: Site, after: Site, environment: str) -> Comparison:
         return diff.between(old_root, new_root, after.environment(environment), "the old versions")
 
 
-def _moves(env: Environment, request: Request) -> Iterator[Move]:
+def _moves(env: Environment, request: UpgradeRequest) -> Iterator[Move]:
     source = env.site.environment(request.source).host if request.source else None
     for name, pin in _selected(env, request):
         old = env.pins[name][pin]
@@ -93,7 +93,7 @@ def _moves(env: Environment, request: Request) -> Iterator[Move]:
         yield Move(name, pin, old, new)
 
 
-def _selected(env: Environment, request: Request) -> list[tuple[str, str]]:
+def _selected(env: Environment, request: UpgradeRequest) -> list[tuple[str, str]]:
     if not (name := request.component):
         return [(name, pin) for name, pins in env.pins.items() for pin in pins]
     if name not in env.pins:

@@ -2,7 +2,7 @@
 
 from gitops_gen.components import kubeflow_trainer
 from gitops_gen.components.job import plans, pods, sizes
-from gitops_gen.components.job.plans import Plan, Request
+from gitops_gen.components.job.plans import JobPlan, JobRequest
 from gitops_gen.components.kubeflow_trainer import NODE, KubeflowTrainer
 from gitops_gen.components.kueue import flavors
 from gitops_gen.components.kueue.settings import Kueue
@@ -22,7 +22,7 @@ _SESSION = 8 * 3600
 _RANK = {"fieldRef": {"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
 
 
-def make(env: Environment, request: Request) -> tuple[Manifest, list[str]]:
+def make(env: Environment, request: JobRequest) -> tuple[Manifest, list[str]]:
     """The object, and notes for the researcher. Raises UserError if it could never run."""
     _check_name(request)
     plan = plans.make(env, request)
@@ -38,7 +38,7 @@ def make(env: Environment, request: Request) -> tuple[Manifest, list[str]]:
     return objects.make(api, kind, request.name, plan.namespace, labels=labels, spec=spec), plan.notes
 
 
-def _check_name(request: Request) -> None:
+def _check_name(request: JobRequest) -> None:
     last = request.nodes - 1
     room = 63 - len({"job": f"-{last}", "trainjob": f"-{NODE}-0-{last}-abcde", "interactive": ""}[request.kind])
     if not (names.is_dns_label(request.name) and request.name[0].isalpha() and len(request.name) <= room):
@@ -46,7 +46,7 @@ def _check_name(request: Request) -> None:
         raise UserError(f'"{request.name}" cannot name a job and its pods. {remedy}')
 
 
-def _queue(env: Environment, request: Request) -> dict[str, str]:
+def _queue(env: Environment, request: JobRequest) -> dict[str, str]:
     kueue = env.component(Kueue)
     if not kueue or not flavors.pools(env):
         if request.priority:
@@ -57,7 +57,7 @@ def _queue(env: Environment, request: Request) -> dict[str, str]:
     return compact({"kueue.x-k8s.io/queue-name": queues.LOCAL_QUEUE, "kueue.x-k8s.io/priority-class": request.priority})
 
 
-def _job(env: Environment, request: Request, plan: Plan) -> Manifest:
+def _job(env: Environment, request: JobRequest, plan: JobPlan) -> Manifest:
     template = _template(env, request, plan, {"env": _rendezvous(request, plan)})
     labels = {NAME_LABEL: request.name}
     if request.nodes > 1:
@@ -77,7 +77,7 @@ def _job(env: Environment, request: Request, plan: Plan) -> Manifest:
     }
 
 
-def _session(env: Environment, request: Request, plan: Plan) -> Manifest:
+def _session(env: Environment, request: JobRequest, plan: JobPlan) -> Manifest:
     seconds = request.seconds or _SESSION
     verb = f"attach -it -n {plan.namespace} {request.name}"
     if not request.command:
@@ -88,7 +88,7 @@ def _session(env: Environment, request: Request, plan: Plan) -> Manifest:
     return {"activeDeadlineSeconds": seconds, **template["spec"]}
 
 
-def _template(env: Environment, request: Request, plan: Plan, more: Manifest) -> Manifest:
+def _template(env: Environment, request: JobRequest, plan: JobPlan, more: Manifest) -> Manifest:
     container = {"name": "main", "image": request.image, "command": _command(request), **more}
     container["env"] = [*more.get("env", ()), *pods.variables(request.variables)]
     template = pods.template(env, plan.pool, container, plan.size, fabric=plan.fabric, mounts=plan.mounts)
@@ -97,7 +97,7 @@ def _template(env: Environment, request: Request, plan: Plan, more: Manifest) ->
     return template | {"spec": template["spec"] | pod}
 
 
-def _train_job(env: Environment, request: Request, plan: Plan) -> Manifest:
+def _train_job(env: Environment, request: JobRequest, plan: JobPlan) -> Manifest:
     """Trainer sets the ranks and makes the Service, and the pool's runtime brings the fabric."""
     if not env.component(KubeflowTrainer):
         raise UserError(f"{env.name} lacks the component kubeflow-trainer. Add it, or leave out --kind.")
@@ -131,7 +131,7 @@ def _train_job(env: Environment, request: Request, plan: Plan) -> Manifest:
     }
 
 
-def _project_fields(env: Environment, request: Request, plan: Plan) -> tuple[Manifest, Manifest]:
+def _project_fields(env: Environment, request: JobRequest, plan: JobPlan) -> tuple[Manifest, Manifest]:
     """For the pod and for its container."""
     pod = container = None
     if plan.project.pod_security == "restricted":
@@ -140,23 +140,23 @@ def _project_fields(env: Environment, request: Request, plan: Plan) -> tuple[Man
     return compact({"securityContext": pod, "imagePullSecrets": secrets}), compact({"securityContext": container})
 
 
-def _command(request: Request) -> list[str]:
+def _command(request: JobRequest) -> list[str]:
     return list(map(containers.verbatim, request.command))
 
 
-def _torchrun(request: Request, plan: Plan) -> dict[str, str]:
+def _torchrun(request: JobRequest, plan: JobPlan) -> dict[str, str]:
     """torchrun reads each of its options from a variable with this prefix."""
     first = f"{request.name}-0.{pods.SERVICE}" if request.nodes > 1 else "localhost"
     values = {"NNODES": request.nodes, "NPROC_PER_NODE": plan.gpus or 1, "MASTER_ADDR": first, "MASTER_PORT": _PORT}
     return {f"PET_{name}": str(value) for name, value in values.items()}
 
 
-def _rendezvous(request: Request, plan: Plan) -> list[Manifest]:
+def _rendezvous(request: JobRequest, plan: JobPlan) -> list[Manifest]:
     """Also without the prefix, for other launchers."""
     prefixed = [*pods.variables(_torchrun(request, plan)), {"name": "PET_NODE_RANK", "valueFrom": _RANK}]
     return [*(each | {"name": each["name"].removeprefix("PET_")} for each in prefixed), *prefixed]
 
 
-def _one_on_each_node(request: Request) -> Manifest:
+def _one_on_each_node(request: JobRequest) -> Manifest:
     term = {"labelSelector": {"matchLabels": {NAME_LABEL: request.name}}, "topologyKey": "kubernetes.io/hostname"}
     return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}

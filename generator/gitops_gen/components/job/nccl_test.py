@@ -6,7 +6,7 @@ It runs under torchrun, as researchers' jobs do. NVIDIA's all_reduce_perf would 
 from dataclasses import replace
 
 from gitops_gen.components.job import plans
-from gitops_gen.components.job.plans import Request
+from gitops_gen.components.job.plans import JobRequest
 from gitops_gen.errors import UserError
 from gitops_gen.model.site import Environment
 
@@ -38,7 +38,7 @@ if bus < float(sys.argv[1]):
 """
 
 
-def of(env: Environment, request: Request, min_bandwidth: float = 0) -> Request:
+def of(env: Environment, request: JobRequest, min_bandwidth: float = 0) -> JobRequest:
     """The request with the test as its command. It fails below this many GB/s of bus bandwidth."""
     plan = plans.make(env, request)
     if not plan.pool or not plan.gpus or env.pools[plan.pool].mig or env.pools[plan.pool].time_slicing:

@@ -20,7 +20,7 @@ from gitops_gen.model.site import Environment
 
 
 @dataclass(frozen=True)
-class Request:
+class JobRequest:
     """The options of `job`."""
 
     name: str
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass
-class Plan:
+class JobPlan:
     project: Project
     namespace: str
     pool: str | None
@@ -56,7 +56,7 @@ class Plan:
     """What the researcher might not expect."""
 
 
-def make(env: Environment, request: Request) -> Plan:
+def make(env: Environment, request: JobRequest) -> JobPlan:
     if request.project not in env.projects:
         remedy = suggest(request.project, env.projects, "Add it under `projects`.")
         raise UserError(f'{env.name} has no project "{request.project}". {remedy}')
@@ -75,8 +75,10 @@ def make(env: Environment, request: Request) -> Plan:
     raise UserError("\n".join(dict.fromkeys(faults)))
 
 
-def _on_pool(env: Environment, request: Request, project: Project, mounts: dict[str, Mount], pool: str | None) -> Plan:
-    plan = Plan(project, project.namespace or request.project, pool, _reachable(mounts, pool))
+def _on_pool(
+    env: Environment, request: JobRequest, project: Project, mounts: dict[str, Mount], pool: str | None
+) -> JobPlan:
+    plan = JobPlan(project, project.namespace or request.project, pool, _reachable(mounts, pool))
     plan.notes += [
         f'Pool "{pool}" cannot mount {name}, so it is left out.' for name in mounts if name not in plan.mounts
     ]
@@ -90,7 +92,7 @@ def _on_pool(env: Environment, request: Request, project: Project, mounts: dict[
     return plan
 
 
-def _pools(env: Environment, request: Request, project: Project, mounts: dict[str, Mount]) -> Sequence[str | None]:
+def _pools(env: Environment, request: JobRequest, project: Project, mounts: dict[str, Mount]) -> Sequence[str | None]:
     if request.pool is not None:
         if request.pool not in env.pools:
             raise UserError(
@@ -121,7 +123,7 @@ def _reachable(mounts: dict[str, Mount], pool: str | None) -> dict[str, Mount]:
     return {name: mount for name, mount in mounts.items() if not mount.pools or pool in mount.pools}
 
 
-def _add_gpus(env: Environment, request: Request, plan: Plan, name: str) -> None:
+def _add_gpus(env: Environment, request: JobRequest, plan: JobPlan, name: str) -> None:
     pool, kinds = env.pools[name], dict(sizes.gpu_kinds(env, name))
     if not kinds:
         raise UserError(f'pool "{name}" has no GPUs. Use --cpu-only, or choose another pool.')
@@ -144,7 +146,7 @@ def _add_gpus(env: Environment, request: Request, plan: Plan, name: str) -> None
     plan.size = sizes.share(env, name, plan.gpus, plan.fabric) | {resource: plan.gpus}
 
 
-def _fabric(env: Environment, request: Request, plan: Plan, name: str) -> Fabric | None:
+def _fabric(env: Environment, request: JobRequest, plan: JobPlan, name: str) -> Fabric | None:
     pool, otherwise = env.pools[name], "or use the ordinary network with --no-fabric."
     if not (fabric := fabrics.of(env, name)):
         plan.notes.append(f'The nodes will talk over the ordinary network: pool "{name}" {_why_no_fabric(pool)}.')
@@ -165,7 +167,7 @@ def _why_no_fabric(pool: Pool) -> str:
     return reasons.get(pool.fabric, "is in no network of the component rdma")
 
 
-def _fit(env: Environment, request: Request, plan: Plan) -> None:
+def _fit(env: Environment, request: JobRequest, plan: JobPlan) -> None:
     """Settles CPU and memory: a default shrinks to its part of the quota, and the user's own figure must fit."""
     hard = quota.hard(env, plan.project)
     part = (

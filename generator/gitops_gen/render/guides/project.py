@@ -50,7 +50,7 @@ def guide(env: Environment, name: str) -> str:
 def _examples(env: Environment, name: str, project: Project) -> Iterator[tuple[str, str]]:
     """Only those that `job` accepts for this project."""
     pool = next(iter(quota.ceilings(env, project)), None)
-    request = plans.Request("train", name, pods.PYTORCH, ("python", "train.py"), pool=pool)
+    request = plans.JobRequest("train", name, pods.PYTORCH, ("python", "train.py"), pool=pool)
     start = f"gitops-gen job train --env {env.name} --project {name} --image {pods.PYTORCH} \\\n "
     on_pool = f"{start} --pool {pool}"
     tries = [("CPUs only", replace(request, gpus=0, pool=None), f"{start} --cpu-only -- python prepare.py")]
