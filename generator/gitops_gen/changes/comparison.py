@@ -8,7 +8,7 @@ from gitops_gen.changes import effects, fields, judging, needs, owned, protectio
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Key, Owned
-from gitops_gen.changes.redaction import Redactor
+from gitops_gen.changes.redaction import Redactor, without_tokens
 from gitops_gen.changes.removal import Removals
 from gitops_gen.changes.shortages import Shortages
 from gitops_gen.kube.objects import Manifest, dig
@@ -139,7 +139,7 @@ class Pairing:
         return bool(protection.guards(old) or (judging.loss(old, self.cluster) and not old.chart))
 
     def _change(self, each: Owned, action: Action, verdict: Effect, deltas: list[Delta], *former: Manifest) -> Change:
-        application, risk, reason = each.child or each.application, verdict.risk, verdict.reason
+        application, risk, reason = each.child or each.application, verdict.risk, without_tokens(verdict.reason)
         if application.sample and risk == Risk.DESTRUCTIVE:
             risk, reason = Risk.DISRUPTIVE, f"{reason} It stands for review copies, whose data is disposable."
         # An Application's own spec is applied by its parent; only its charts wait for its sync.

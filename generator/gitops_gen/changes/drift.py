@@ -8,7 +8,7 @@ from gitops_gen.changes import effects, fields, judging, managers, owned, protec
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Owned
-from gitops_gen.changes.redaction import LAST_APPLIED, Redactor
+from gitops_gen.changes.redaction import LAST_APPLIED, Redactor, without_tokens
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.changes import Action, Change, Field, Risk
 
@@ -71,7 +71,8 @@ class Drift:
         return self.redactor.field(delta, live, wanted.manifest, manager=manager)
 
     def _change(self, each: Owned, action: Action, risk: Risk, reason: str, shown: Iterable[Field] = ()) -> Change:
-        return Change(self.environment, each.application.name, str(each.id), action, risk, reason.strip(), list(shown))
+        reason = without_tokens(reason.strip())
+        return Change(self.environment, each.application.name, str(each.id), action, risk, reason, list(shown))
 
 
 def _heeded(deltas: Iterable[Delta], wanted: Owned, live: Manifest) -> list[Delta]:

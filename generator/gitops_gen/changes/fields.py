@@ -120,7 +120,11 @@ def _lists(before: list[Any], after: list[Any], path: Steps) -> Iterator[Delta]:
 
 def _unmatched(these: list[Any], others: list[Any], path: Steps) -> list[Any]:
     at = (*path, Item())
-    return [entry for entry in these if entry not in others and all(differ(entry, other, at) for other in others)]
+    spelt_alike = {repr(other) for other in others}  # most are, and then need not be compared with each of the others
+    left = [entry for entry in these if repr(entry) not in spelt_alike]
+    if not any(isinstance(entry, dict | list) for entry in left):
+        return left  # a plain value has no other spelling
+    return [entry for entry in left if all(differ(entry, other, at) for other in others)]
 
 
 def _order_matters(items: list[Any], path: Steps) -> bool:

@@ -118,7 +118,8 @@ def _field_lines(each: Field) -> Iterator[str]:
 def _value(value: Any, other: Any) -> str:
     """Of a long list, such as a container's arguments, only the entries that the other side lacks."""
     if isinstance(value, list) and isinstance(other, list) and len(json.dumps(value)) > _LONGEST_LINE // 4:
-        own = [entry for entry in value if entry not in other]
+        shared = {json.dumps(entry, sort_keys=True) for entry in other}
+        own = [entry for entry in value if json.dumps(entry, sort_keys=True) not in shared]
         if len(own) < len(value) and (own or len(value) != len(other)):
             return f"{json.dumps(own, ensure_ascii=False)} and {len(value) - len(own)} unchanged"
     bare = isinstance(value, str) and re.fullmatch(r"(?!true$|false$|[-+.\d]+$)\S+", value)
