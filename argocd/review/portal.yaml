@@ -75,83 +75,19 @@ spec:
           - "registry.example.org/hpc/portal:{{.head_sha}}"
           patches:
           - target:
-              group: apps
-              kind: Deployment
-              name: portal-web
+              kind: OverlayFacts
             patch: |
-              - op: test
-                path: /spec/template/spec/containers/0/name
-                value: web
-              - op: test
-                path: /spec/template/spec/containers/0/env/9/name
-                value: S3_PREFIX
               - op: replace
-                path: /spec/template/spec/containers/0/env/9/value
+                path: /reviewCopy/S3_PREFIX
                 value: "mr-{{.number}}/"
-          - target:
-              group: networking\.k8s\.io
-              kind: Ingress
-              name: portal-web
-            patch: |
               - op: replace
-                path: /spec/tls/0/hosts
-                value:
-                - "portal-{{.number}}.review.example.org"
-              - op: replace
-                path: /spec/rules/0/host
+                path: /reviewCopy/hosts
                 value: "portal-{{.number}}.review.example.org"
-          - target:
-              group: apps
-              kind: Deployment
-              name: portal-worker
-            patch: |
-              - op: test
-                path: /spec/template/spec/containers/0/name
-                value: worker
-              - op: test
-                path: /spec/template/spec/containers/0/env/9/name
-                value: S3_PREFIX
               - op: replace
-                path: /spec/template/spec/containers/0/env/9/value
-                value: "mr-{{.number}}/"
-          - target:
-              group: batch
-              kind: Job
-              name: portal-migrate
-            patch: |
-              - op: test
-                path: /spec/template/spec/containers/0/name
-                value: migrate
-              - op: test
-                path: /spec/template/spec/containers/0/env/9/name
-                value: S3_PREFIX
-              - op: replace
-                path: /spec/template/spec/containers/0/env/9/value
-                value: "mr-{{.number}}/"
-          - target:
-              group: rbac\.authorization\.k8s\.io
-              kind: RoleBinding
-              name: portal-db-restore
-            patch: |
-              - op: test
-                path: /subjects/0/name
-                value: portal-db-restore
-              - op: replace
-                path: /subjects/0/namespace
+                path: /reviewCopy/namespace
                 value: "portal-review-{{.number}}"
-          - target:
-              group: batch
-              kind: Job
-              name: portal-db-restore
-            patch: |
-              - op: test
-                path: /spec/template/spec/containers/0/name
-                value: restore
-              - op: test
-                path: /spec/template/spec/containers/0/env/2/name
-                value: MANIFEST
               - op: replace
-                path: /spec/template/spec/containers/0/env/2/value
+                path: /reviewCopy/MANIFEST
                 value: |
                   apiVersion: core.kubestash.com/v1alpha1
                   kind: RestoreSession

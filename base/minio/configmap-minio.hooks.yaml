@@ -8,5 +8,5 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 data:
-  digest: sha256:376b7c6886278766
+  Job.bucket-sbom: sha256:c0a87c6ee95feee2
   images: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z

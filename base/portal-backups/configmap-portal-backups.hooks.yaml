@@ -8,5 +8,5 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 data:
-  digest: sha256:d54abb5bd309c6d3
+  Job.portal-backups: sha256:6c5ab68394304eb2
   images: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z

@@ -8,5 +8,5 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 data:
-  digest: sha256:ec7511761e721f0a
+  Job.portal-bucket: sha256:7c75d8d27f23fdc0
   images: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z

@@ -8,5 +8,6 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "3"
 data:
-  digest: sha256:ae7e162de37fc12f
+  Job.portal-migrate: sha256:aa5c77572581e10a
+  Job.portal-db-setup: sha256:1811e5abdb8f42a2
   images: ghcr.io/appscode-images/mariadb:11.8.5-noble

@@ -11,7 +11,9 @@ from gitops_gen.clients import kustomize
 from gitops_gen.kube import objects, yaml
 from gitops_gen.model.units import Unit
 from gitops_gen.render import kustomizations
+from tests.support.repository import thorough
 
+ENVIRONMENT = "0644"  # it must stay text
 TEXTS = [
     "no",
     "0644",
@@ -28,7 +30,14 @@ TEXTS = [
     "null",
     "1.10",
     "y",
+    "8080",
+    "true",
+    "base",
+    "knowledge-base",
 ]
+# `@` becomes the name of the environment, or of the base.
+TEXTS += ["@", "app-@-x", "@/app", "a-@/b"]
+VARIABLES = ["A", "AB", "A.B", "AxB", "N", "_U", "LOG"]
 IMAGES = [
     "r.io/a:1",
     "r.io/a:2",
@@ -38,7 +47,7 @@ IMAGES = [
     f"r.io/a@sha256:{'b' * 64}",
     "r.io:5000/b:1e3",
 ]
-NAMES = ["web", "web.a", "webxa", "worker", "no"]
+NAMES = ["web", "web.a", "webxa", "worker", "no", "of-@"]
 
 
 def text_map(rng):
@@ -46,7 +55,7 @@ def text_map(rng):
 
 
 def container(rng, name):
-    variables = [{"name": key, "value": rng.choice(TEXTS)} for key in rng.sample("ABCDE", rng.randint(1, 4))]
+    variables = [{"name": key, "value": rng.choice(TEXTS)} for key in rng.sample(VARIABLES, rng.randint(1, 4))]
     return {"name": name, "image": rng.choice(IMAGES), "env": variables, "args": rng.sample(TEXTS, 2)}
 
 
@@ -79,17 +88,48 @@ def random_object(rng, kind, name, namespace):
     return objects.make("example.org/v1", kind, name, place, annotations=marks, spec=spec)
 
 
+def change_a_little(rng, manifest):
+    """What an environment typically overrides. Whole random objects seldom differ so little."""
+    for each in objects.containers(manifest):
+        variables, place = each["env"], rng.randrange(len(each["env"]))
+        new = {"name": rng.choice(["B", "LOG_LEVEL", "Y"]), "value": rng.choice(TEXTS)}
+        match rng.randrange(9):
+            case 0:
+                variables[place]["value"] = rng.choice(TEXTS)
+            case 1:
+                variables.insert(place, new)
+            case 2:
+                variables += [new, {"name": "LO", "value": rng.choice(TEXTS)}]
+            case 3 if len(variables) > 1:
+                del variables[place]
+            case 4:
+                variables[place] = {"name": variables[place]["name"], "valueFrom": {"fieldRef": {"fieldPath": "a"}}}
+            case 5:
+                del each[rng.choice(["args", "env"])]
+            case 6:
+                each["workingDir"] = rng.choice([*TEXTS, "/srv/app"])
+
+
+def named(manifest, environment):
+    return json.loads(re.sub("@(?!sha256)", environment, json.dumps(manifest)))
+
+
 def random_units(rng):
     """A base and an environment that share most of their objects."""
     kinds = ["Deployment"] * 4 + ["StatefulSet", "Widget", "ServiceAccount", "PersistentVolume"]
     kinds += ["RoleBinding", "ClusterWidget", "Stray"] * (rng.random() < 0.4)
     wanted = {(rng.choice(kinds), rng.choice(NAMES)): rng.random() for _ in range(rng.randint(2, 7))}
     units = [Unit("unit", namespace, "app", ()) for namespace in ("shared", rng.choice(["shared", "prod", "no"]))]
-    for unit in units:
-        unit.add(objects.make("v1", "Namespace", unit.namespace, labels={"env": rng.choice(["a", "b"])}))
+    for unit, environment in zip(units, ("base", ENVIRONMENT), strict=True):
+        labels = {"env": rng.choice(["a", environment])}
+        unit.add(objects.make("v1", "Namespace", unit.namespace, labels=labels))
         for (kind, name), seed in wanted.items():
             if rng.random() < 0.85:
-                unit.add(random_object(random.Random(rng.choice([seed, rng.random()])), kind, name, unit.namespace))
+                source = random.Random(seed if rng.random() < 0.8 else rng.random())
+                manifest = random_object(source, kind, name, unit.namespace)
+                if environment != "base":
+                    change_a_little(rng, manifest)
+                unit.add(named(manifest, environment))
         if rng.random() < 0.7:
             unit.config_files["config"] = {
                 key: rng.choice([b"a\r\n", b"b"]) for key in rng.sample(["x", "y.yml"], rng.randint(1, 2))
@@ -112,22 +152,33 @@ def comparable(manifests, hashed):
     return sorted(texts)
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_random_overlays_build_into_the_wanted_objects(repo, seed):
+def random_files(seed):
+    """The unit, and the files of its base and its overlay."""
     shared, unit = random_units(random.Random(seed))
-    overlay, _ = kustomizations.overlay(unit, shared)
-    for folder, files in (("base/unit", kustomizations.base(shared)), ("overlays/prod/unit", overlay)):
+    base = kustomizations.Base(shared, {ENVIRONMENT: unit})
+    overlay, _ = kustomizations.overlay(ENVIRONMENT, unit, base)
+    return unit, base.files(), overlay
+
+
+@pytest.mark.parametrize("seed", [*range(100), *thorough(range(100, 1000))])
+def test_random_overlays_build_into_the_wanted_objects(repo, seed):
+    unit, base, overlay = random_files(seed)
+    for folder, files in (("base/unit", base), ("overlays/prod/unit", overlay)):
         for path, content in files.items():
             repo.write(f"{folder}/{path}", content)
     built = yaml.load_all(kustomize.build(repo.root / "overlays/prod/unit"))
     assert comparable(built, unit.config_files) == expected(unit)
 
 
-def test_the_random_cases_reach_every_way_of_saying_a_difference():
-    pairs = [random_units(random.Random(seed)) for seed in range(120)]
-    said = b"".join(kustomizations.overlay(unit, shared)[0]["kustomization.yaml"] for shared, unit in pairs).decode()
-    for words in ("images:", "digest:", "replicas:", "op: test", "op: remove", '"$patch": delete', "behavior: replace"):
-        assert words in said
+def test_the_random_cases_reach_every_way_of_saying_a_difference_and_none_counts_items():
+    said = ""
+    for seed in range(100):
+        _, base, overlay = random_files(seed)
+        said += (overlay["kustomization.yaml"] + base.get("environment/kustomization.yaml", b"")).decode()
+    ways = ["images:", "digest:", "replicas:", "op: remove", '"$patch": delete\n', '"$patch": delete}', "args: null"]
+    ways += ["behavior: replace", "behavior: merge", "components:", "- metadata.name", "create: true", "[name=new-"]
+    assert [words for words in ways if words not in said] == []
+    assert not re.search(r"path: .*/\d+\b|^    - .*\.\d+\b", said, re.MULTILINE)
 
 
 def test_the_example_keeps_the_law(example):

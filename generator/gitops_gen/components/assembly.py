@@ -11,7 +11,7 @@ from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
 from gitops_gen.components.context import Context
-from gitops_gen.components.shared import customising, hooks, images, namespaces, operator_writes, sequencing
+from gitops_gen.components.shared import customising, images, namespaces, operator_writes, receipts, sequencing
 from gitops_gen.components.vault import separation
 from gitops_gen.errors import Origin, Problem
 from gitops_gen.kube import objects
@@ -63,7 +63,7 @@ def _build(ctx: Context) -> None:
         _run(template)
         review.attach(ctx, template)
         for sample_unit, template_unit in zip(ctx.units, template.units, strict=False):
-            hooks.share_digest(sample_unit, template_unit)
+            receipts.share_digests(sample_unit, template_unit)
     for name in ctx.settings.needs:
         ctx.knows(name, {*env.platform, *env.projects, *env.apps} - {ctx.name}, ("needs",), "component", ("platform",))
     for unit in ctx.units:
@@ -83,7 +83,7 @@ def _run(ctx: Context) -> None:
         images.redirect(unit, ctx.env.header.mirrors)
     for unit in ctx.units:
         sequencing.place(ctx.env, unit)
-        hooks.add_receipt(unit)
+        receipts.add(ctx.env, unit)
 
 
 def _has_content(unit: Unit) -> bool:

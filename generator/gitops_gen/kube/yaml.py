@@ -57,6 +57,10 @@ class _Loader(yaml.CSafeLoader):
         return _STRING
 
 
+class OneLine(dict[str, Any]):
+    """A map that is dumped as `{key: value}`."""
+
+
 def dump(data: Any) -> str:
     """One document, keys in their given order."""
     events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
@@ -68,12 +72,13 @@ def dump(data: Any) -> str:
 
 # Events go straight to the C emitter, since PyYAML's representer would take most of a render's time.
 _MAP = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
+_ONE_LINE_MAP = yaml.MappingStartEvent(None, None, True, flow_style=True)
 _LIST = yaml.SequenceStartEvent(None, None, True), yaml.SequenceEndEvent()
 
 
 def _add_events(data: Any, add: Callable[[yaml.Event], None]) -> None:
     if isinstance(data, dict):
-        add(_MAP[0])
+        add(_ONE_LINE_MAP if type(data) is OneLine else _MAP[0])
         for key, value in data.items():
             add(_scalar(key))
             if type(value) is str:

@@ -82,7 +82,7 @@ def _application(env: Environment, unit: Unit) -> Manifest:
 
 def _application_set(env: Environment, unit: Unit, review: Review) -> Manifest:
     """The overlay is the sample copy. Each Application turns it into its own with Argo CD's Kustomize options."""
-    found = difference.between(unit, review.template, stamped=True)
+    found = difference.between_copies(unit)
     images = found.images or review.template.kustomize.get("images", [])
     options = {
         "namespace": review.template.namespace,

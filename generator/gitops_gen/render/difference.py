@@ -1,14 +1,17 @@
 """What a kustomization must say to turn one unit's objects into another's."""
 
-import re
 from dataclasses import dataclass, field
 
-from gitops_gen.kube import objects, yaml
+from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Identity, Manifest
+from gitops_gen.kube.yaml import OneLine
 from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Unit
-from gitops_gen.render import json_patch, shortcuts
+from gitops_gen.render import edits, facts, field_paths, patches, shortcuts
+from gitops_gen.render.edits import Edit
+from gitops_gen.render.facts import Fact
+from gitops_gen.render.selectors import Selectors
 
 
 @dataclass
@@ -20,11 +23,24 @@ class Difference:
     images: list[Manifest] = field(default_factory=list)
     replicas: list[Manifest] = field(default_factory=list)
     patches: list[Manifest] = field(default_factory=list)
+    replaced: list[tuple[OneLine, Edit]] = field(default_factory=list)
+    """The edits inside lists, each with the selector of its object. They become facts."""
+
+
+@dataclass
+class CopyDifference:
+    """How an ApplicationSet makes any review copy of the sample, which is the overlay."""
+
+    images: list[Manifest] = field(default_factory=list)
+    patches: list[Manifest] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    """With the sample's values. They belong in the overlay, and the last of the patches overwrites them."""
 
 
 def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
     """`stamped` says that `namespace:` will be used, so namespaces are no difference."""
     before = {_key(manifest, stamped): manifest for manifest in old.objects}
+    selectors = _selectors(old, new, stamped=stamped)
     found, pairs = Difference(), []
     for entry in new.entries:
         if (manifest := before.pop(_key(entry.manifest, stamped), None)) is None:
@@ -35,21 +51,73 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
     images, replicas = shortcuts.images(pairs, new.objects), shortcuts.replicas(pairs, new.objects)
     found.images = [image.as_kustomize() for image in images.values()]
     found.replicas = [{"name": name, "count": count} for name, count in replicas.items()]
+    # A strategic merge also tidies what it passes, such as nulls, so it is kept from the user's own manifests.
+    users_own = {_key(entry.manifest, stamped) for entry in old.entries if entry.source}
     for source, wanted in pairs:
         reached = shortcuts.scaled(shortcuts.retagged(source, images), replicas)
         if stamped:
-            place = {key: value for key, value in wanted["metadata"].items() if key in ("name", "namespace")}
-            reached = reached | {"metadata": reached["metadata"] | place}
-        if edits := list(json_patch.operations(reached, wanted)):
-            found.patches.append({"target": _target(source, stamped), "patch": yaml.dump_patch(edits)})
-    found.patches += [deletion(manifest, stamped) for manifest in before.values()]
+            reached = _moved(reached, wanted)
+        key = _key(source, stamped)
+        may_remove = key.group in ("apps", "batch") and key not in users_own
+        _add_edits(found, source, key, edits.between(reached, wanted, may_remove=may_remove), selectors)
+    for name in old.config_files:
+        if name not in new.config_files:
+            generated = objects.make("v1", "ConfigMap", name, new.namespace)
+            before[_key(generated, stamped)] = generated
+    found.patches += [patches.deletion(selectors.for_patch(key), manifest) for key, manifest in before.items()]
+    found.patches = patches.merged(found.patches)
     return found
 
 
-def restorations(unit: Unit) -> list[Manifest]:
-    """What an overlay sets for a user's kustomization reaches the unit's other objects too. These patches undo that."""
+def _add_edits(found: Difference, manifest: Manifest, key: Identity, changes: list[Edit], selectors: Selectors) -> None:
+    outside_lists, removed_paths = [], []
+    for edit in changes:
+        if not field_paths.enters_list(edit.path):
+            outside_lists.append(edit)
+        elif edit.op == "remove":
+            removed_paths.append(edit.path)
+        else:
+            found.replaced.append((selectors.for_replacement(key), edit))
+    if outside_lists:
+        found.patches.append(patches.json_patch(selectors.for_patch(key), outside_lists))
+    if removed_paths:
+        found.patches.append(patches.removals(selectors.for_patch(key), manifest, removed_paths))
+
+
+def between_copies(sample: Unit) -> CopyDifference:
+    """An Application can add patches but no replacements. So it patches the facts, and the overlay passes them on."""
+    if not sample.review:
+        return CopyDifference()
+    template = sample.review.template
+    before = {_key(manifest, stamped=True): manifest for manifest in sample.objects}
+    pairs = [(before[key], wanted) for wanted in template.objects if (key := _key(wanted, stamped=True)) in before]
+    images = shortcuts.images(pairs, template.objects)
+    selectors = _selectors(sample, stamped=True)
+    found, replaced, in_sample = CopyDifference([image.as_kustomize() for image in images.values()]), [], {}
+    for source, wanted in pairs:
+        key, direct = _key(source, stamped=True), []
+        for edit in edits.between(_moved(shortcuts.retagged(source, images), wanted), wanted, may_add=False):
+            keys = [step for step in edit.path if isinstance(step, str)]
+            if edit.op == "replace" and all(map(field_paths.is_plain_key, keys)):
+                replaced.append((selectors.for_replacement(key), edit))
+                in_sample[repr(edit.value)] = field_paths.get(source, edit.path)
+            else:
+                direct.append(edit)
+        if direct:
+            found.patches.append(patches.json_patch(selectors.for_patch(key), direct))
+    found.facts = facts.collect(replaced, by_value=True)
+    if found.facts:
+        changes = [Edit("replace", (facts.REVIEW_COPY, fact.key), fact.value) for fact in found.facts]
+        found.patches.append(patches.json_patch(OneLine(kind=facts.KIND), changes))
+    for fact in found.facts:
+        fact.value = in_sample[repr(fact.value)]
+    return found
+
+
+def restorations(unit: Unit) -> Difference:
+    """What an overlay sets for a user's kustomization reaches the unit's other objects too. This undoes that."""
     images = {each["name"]: Image.from_kustomize(each) for each in unit.kustomize.get("images", [])}
-    patches = []
+    found, selectors = Difference(), _selectors(unit, stamped=False)
     for wanted in unit.objects:
         identity, metadata = objects.identity(wanted), dict(wanted["metadata"])
         if identity.namespace:
@@ -58,24 +126,26 @@ def restorations(unit: Unit) -> list[Manifest]:
         if unit.on_remove == "keep" and argo.holds_data(identity.group, identity.kind) and isinstance(marks, dict):
             metadata["annotations"] = marks | argo.protection()
         reached = shortcuts.retagged(wanted, images) | {"metadata": metadata}
-        if edits := list(json_patch.operations(reached, wanted)):
-            patches.append({"target": _target(reached, stamped=False), "patch": yaml.dump_patch(edits)})
-    return patches
+        _add_edits(found, reached, objects.identity(reached), edits.between(reached, wanted), selectors)
+    return found
 
 
-def deletion(manifest: Manifest, stamped: bool) -> Manifest:
-    named = objects.make(manifest["apiVersion"], manifest["kind"], manifest["metadata"]["name"])
-    return {"target": _target(manifest, stamped), "patch": yaml.dump({"$patch": "delete", **named})}
+def _moved(manifest: Manifest, wanted: Manifest) -> Manifest:
+    """As `namespace:` leaves it, which also renames a Namespace."""
+    place = {key: value for key, value in wanted["metadata"].items() if key in ("name", "namespace")}
+    return manifest | {"metadata": manifest["metadata"] | place}
+
+
+def _selectors(*units: Unit, stamped: bool) -> Selectors:
+    present = [_key(manifest, stamped) for unit in units for manifest in unit.objects]
+    for unit in units:
+        present += [Identity("", "ConfigMap", "" if stamped else unit.namespace, name) for name in unit.config_files]
+    return Selectors(present, is_complete=not any(unit.folders for unit in units))
 
 
 def _key(manifest: Manifest, stamped: bool) -> Identity:
-    identity = objects.identity(manifest)
+    """What an object is known by in both units."""
+    group, kind, namespace, name = objects.identity(manifest)
     if not stamped:
-        return identity
-    return identity._replace(name="") if identity[:2] == ("", "Namespace") else identity._replace(namespace="")
-
-
-def _target(manifest: Manifest, stamped: bool) -> dict[str, str]:
-    """Each part is a regular expression."""
-    parts = _key(manifest, stamped)._asdict()
-    return {key: re.sub(r"([^\w-])", r"\\\1", value) for key, value in parts.items() if value}
+        return Identity(group, kind, namespace, name)
+    return Identity(group, kind, "", "" if (group, kind) == ("", "Namespace") else name)

@@ -6,6 +6,7 @@ from gitops_gen.model.lock import Lock
 from gitops_gen.model.site import Environment, Site
 from gitops_gen.render import applications, disk, guides, kustomizations, review_copies
 from gitops_gen.render.documents import Files
+from gitops_gen.render.kustomizations import Base
 
 
 @dataclass
@@ -24,7 +25,7 @@ def render(site: Site, names: tuple[str, ...] = (), *, afresh: bool = False) -> 
 
     `afresh` drops from the AppProjects what only earlier renders needed.
     """
-    tree, bases = Tree(), dict[str, Files]()
+    tree, bases, shared = Tree(), dict[str, Files](), _bases(site)
     on_disk = disk.rendered_environments(site.root)
     waiting = [env.name for env in site.select(names)]
     if not names:
@@ -34,7 +35,7 @@ def render(site: Site, names: tuple[str, ...] = (), *, afresh: bool = False) -> 
         tree.folders |= {f"overlays/{name}", f"argocd/{name}"}
         rendered = {} if afresh else disk.read(site.root, f"argocd/{name}")
         env = site.environments.get(name)
-        new_bases = _add_environment(tree, env, bases, rendered) if env else []
+        new_bases = _add_environment(tree, env, shared, bases, rendered) if env else []
         others = sorted(on_disk - set(waiting))
         for base in new_bases if others else ():
             if disk.differs(site.root, f"base/{base}", bases[base]):
@@ -50,18 +51,27 @@ def render(site: Site, names: tuple[str, ...] = (), *, afresh: bool = False) -> 
     return tree
 
 
-def _add_environment(tree: Tree, env: Environment, bases: dict[str, Files], rendered: Files) -> list[str]:
-    """Returns the bases that no earlier environment used."""
+def _bases(site: Site) -> dict[str, Base]:
+    bases, has_vault = {}, "vault" in site.base.platform
+    for name, unit in site.base.units.items():
+        units = {env.name: env.units[name] for env in site.environments.values() if name in env.units}
+        bases[name] = Base(unit, units, may_gain_secrets=has_vault and unit.role == "app")
+    return bases
+
+
+def _add_environment(
+    tree: Tree, env: Environment, shared: dict[str, Base], bases: dict[str, Files], rendered: Files
+) -> list[str]:
+    """Returns the bases that no earlier environment used, and adds their files to `bases`."""
     new_bases = []
     tree.files |= _under(f"argocd/{env.name}", applications.files(env, rendered)) | guides.files(env)
     for name, unit in env.units.items():
-        shared = env.site.base.units.get(name)
-        files, uses_base = kustomizations.overlay(unit, shared)
+        files, uses_base = kustomizations.overlay(env.name, unit, shared.get(name))
         if unit.review:
             files |= review_copies.pipeline(env, unit, unit.review)
         tree.files |= _under(f"overlays/{env.name}/{name}", files)
-        if shared and uses_base and name not in bases:
-            bases[name] = _under(f"base/{name}", kustomizations.base(shared))
+        if uses_base and name not in bases:
+            bases[name] = _under(f"base/{name}", shared[name].files())
             new_bases.append(name)
     return new_bases
 

@@ -5,23 +5,6 @@ kind: Kustomization
 namespace: kubedb
 resources:
 - ../../../base/kubedb
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: kubedb
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_kubedb
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: kubedb-license
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: prod/kubedb
+- facts.yaml
+components:
+- ../../../base/kubedb/environment

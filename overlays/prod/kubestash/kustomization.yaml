@@ -5,23 +5,6 @@ kind: Kustomization
 namespace: kubestash
 resources:
 - ../../../base/kubestash
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: kubestash
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_kubestash
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: kubestash-license
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: prod/kubestash
+- facts.yaml
+components:
+- ../../../base/kubestash/environment

@@ -5,31 +5,6 @@ kind: Kustomization
 namespace: minio
 resources:
 - ../../../base/minio
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: minio
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_minio
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: minio-root
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: prod/minio
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: bucket-sbom
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: prod/minio/buckets/sbom
+- facts.yaml
+components:
+- ../../../base/minio/environment

@@ -5,65 +5,11 @@ kind: Kustomization
 namespace: minio
 resources:
 - ../../../base/portal-backups
-- vaultstaticsecret-bucket-portal-prod-backups.yaml
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: portal-backups
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_portal-backups
-- target:
-    group: batch
-    kind: Job
-    name: portal-backups
-  patch: |
-    - op: test
-      path: /spec/template/spec/containers/0/name
-      value: bucket
-    - op: test
-      path: /spec/template/spec/containers/0/env/7/name
-      value: AWS_SECRET_ACCESS_KEY
-    - op: replace
-      path: /spec/template/spec/containers/0/env/7/valueFrom/secretKeyRef/name
-      value: bucket-portal-prod-backups
-    - op: test
-      path: /spec/template/spec/containers/0/env/6/name
-      value: AWS_ACCESS_KEY_ID
-    - op: replace
-      path: /spec/template/spec/containers/0/env/6/valueFrom/secretKeyRef/name
-      value: bucket-portal-prod-backups
-    - op: test
-      path: /spec/template/spec/containers/0/env/2/name
-      value: BUCKET
-    - op: replace
-      path: /spec/template/spec/containers/0/env/2/value
-      value: portal-prod-backups
-- target:
-    kind: ConfigMap
-    name: portal-backups\.hooks
-  patch: |
-    - op: replace
-      path: /data/digest
-      value: sha256:c7e217b29369e049
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: bucket-portal-base-backups
-  patch: |
-    "$patch": delete
-    apiVersion: secrets.hashicorp.com/v1beta1
-    kind: VaultStaticSecret
-    metadata:
-      name: bucket-portal-base-backups
+- facts.yaml
+components:
+- ../../../base/portal-backups/environment
 configMapGenerator:
 - name: portal-backups
-  behavior: replace
+  behavior: merge
   files:
-  - files/portal-backups/bucket.sh
   - files/portal-backups/policy.json

@@ -5,65 +5,11 @@ kind: Kustomization
 namespace: minio
 resources:
 - ../../../base/portal-bucket
-- vaultstaticsecret-bucket-portal-prod.yaml
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: portal-bucket
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_portal-bucket
-- target:
-    group: batch
-    kind: Job
-    name: portal-bucket
-  patch: |
-    - op: test
-      path: /spec/template/spec/containers/0/name
-      value: bucket
-    - op: test
-      path: /spec/template/spec/containers/0/env/7/name
-      value: AWS_SECRET_ACCESS_KEY
-    - op: replace
-      path: /spec/template/spec/containers/0/env/7/valueFrom/secretKeyRef/name
-      value: bucket-portal-prod
-    - op: test
-      path: /spec/template/spec/containers/0/env/6/name
-      value: AWS_ACCESS_KEY_ID
-    - op: replace
-      path: /spec/template/spec/containers/0/env/6/valueFrom/secretKeyRef/name
-      value: bucket-portal-prod
-    - op: test
-      path: /spec/template/spec/containers/0/env/2/name
-      value: BUCKET
-    - op: replace
-      path: /spec/template/spec/containers/0/env/2/value
-      value: portal-prod
-- target:
-    kind: ConfigMap
-    name: portal-bucket\.hooks
-  patch: |
-    - op: replace
-      path: /data/digest
-      value: sha256:745864dc68117fc9
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: bucket-portal-base
-  patch: |
-    "$patch": delete
-    apiVersion: secrets.hashicorp.com/v1beta1
-    kind: VaultStaticSecret
-    metadata:
-      name: bucket-portal-base
+- facts.yaml
+components:
+- ../../../base/portal-bucket/environment
 configMapGenerator:
 - name: portal-bucket
-  behavior: replace
+  behavior: merge
   files:
-  - files/portal-bucket/bucket.sh
   - files/portal-bucket/policy.json

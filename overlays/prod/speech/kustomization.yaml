@@ -9,9 +9,11 @@ resources:
 - persistentvolume-speech.home.yaml
 - networkattachmentdefinition-oci-rdma-sriov.yaml
 patches:
-- target:
-    kind: Namespace
+- target: {kind: Namespace}
   patch: |
+    - op: add
+      path: /metadata/labels/gitops-gen~1fabric-access
+      value: ipc-lock
     - op: replace
       path: /metadata/labels/pod-security.kubernetes.io~1enforce
       value: privileged
@@ -19,17 +21,12 @@ patches:
       path: /metadata/labels/pod-security.kubernetes.io~1warn
       value: privileged
     - op: add
-      path: /metadata/labels/gitops-gen~1fabric-access
-      value: ipc-lock
-    - op: add
       path: /metadata/annotations/gitops-gen~1node-gpus
       value: "8"
     - op: add
       path: /metadata/annotations/gitops-gen~1fabric-resources
       value: nvidia.com/sriov_rdma_vf
-- target:
-    kind: ResourceQuota
-    name: quota
+- target: {kind: ResourceQuota, name: quota}
   patch: |
     - op: add
       path: /spec/hard/requests.nvidia.com~1sriov_rdma_vf

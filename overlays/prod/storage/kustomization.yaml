@@ -5,23 +5,6 @@ kind: Kustomization
 namespace: storage
 resources:
 - ../../../base/storage
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: storage
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-prod
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_prod_storage
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: weka-scratch
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: prod/storage
+- facts.yaml
+components:
+- ../../../base/storage/environment

@@ -8,5 +8,5 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 data:
-  digest: sha256:66c7d01d912f0080
+  Job.portal-review-bucket: sha256:484a7346f8f02d9c
   images: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z

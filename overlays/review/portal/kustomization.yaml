@@ -13,6 +13,9 @@ resources:
 - job-portal-db-restore.yaml
 - resourcequota-portal.yaml
 - limitrange-portal.yaml
+- facts.yaml
+components:
+- ../../../base/portal/environment
 images:
 - name: registry.example.org/hpc/portal
   newTag: "0000000000000000000000000000000000000000"
@@ -20,118 +23,25 @@ replicas:
 - name: portal-web
   count: 1
 patches:
-- target:
-    kind: Namespace
+- target: {kind: Namespace}
   patch: |
-    - op: replace
-      path: /metadata/labels/gitops-gen~1environment
-      value: review
     - op: remove
       path: /metadata/annotations
-- target:
-    group: apps
-    kind: Deployment
-    name: portal-web
-  patch: |
-    - op: test
-      path: /spec/template/spec/containers/0/name
-      value: web
-    - op: test
-      path: /spec/template/spec/containers/0/env/9/name
-      value: S3_PREFIX
-    - op: replace
-      path: /spec/template/spec/containers/0/env/9/value
-      value: mr-0/
-    - op: test
-      path: /spec/template/spec/containers/0/env/8/name
-      value: S3_BUCKET
-    - op: replace
-      path: /spec/template/spec/containers/0/env/8/value
-      value: portal-review
-- target:
-    group: apps
-    kind: Deployment
-    name: portal-worker
-  patch: |
-    - op: test
-      path: /spec/template/spec/containers/0/name
-      value: worker
-    - op: test
-      path: /spec/template/spec/containers/0/env/9/name
-      value: S3_PREFIX
-    - op: replace
-      path: /spec/template/spec/containers/0/env/9/value
-      value: mr-0/
-    - op: test
-      path: /spec/template/spec/containers/0/env/8/name
-      value: S3_BUCKET
-    - op: replace
-      path: /spec/template/spec/containers/0/env/8/value
-      value: portal-review
-- target:
-    group: batch
-    kind: Job
-    name: portal-migrate
+- target: {kind: Job, name: portal-migrate}
   patch: |
     - op: replace
       path: /spec/activeDeadlineSeconds
       value: 600
-    - op: test
-      path: /spec/template/spec/containers/0/name
-      value: migrate
-    - op: test
-      path: /spec/template/spec/containers/0/env/9/name
-      value: S3_PREFIX
-    - op: replace
-      path: /spec/template/spec/containers/0/env/9/value
-      value: mr-0/
-    - op: test
-      path: /spec/template/spec/containers/0/env/8/name
-      value: S3_BUCKET
-    - op: replace
-      path: /spec/template/spec/containers/0/env/8/value
-      value: portal-review
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: portal
+- target: {kind: VaultAuth, name: portal}
   patch: |
     - op: replace
       path: /spec/mount
       value: kubernetes-staging
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_review_portal
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-secrets
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-auth
+- target: {kind: VaultStaticSecret, name: portal-db-auth}
   patch: |
     - op: remove
       path: /metadata/annotations
-    - op: replace
-      path: /spec/path
-      value: review/portal/database
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-user
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/database
-- target:
-    group: kubedb\.com
-    kind: MariaDB
-    name: portal-db
+- target: {kind: MariaDB, name: portal-db}
   patch: |
     - op: remove
       path: /metadata/annotations
@@ -141,165 +51,89 @@ patches:
     - op: replace
       path: /spec/deletionPolicy
       value: Delete
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-bucket
+- target: {kind: ConfigMap, name: portal\.hooks}
   patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/bucket
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-web-secrets-7140bc63
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-user-restarts-portal-web
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/database
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-bucket-restarts-portal-web
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/bucket
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-worker-secrets-7140bc63
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-user-restarts-portal-worker
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/database
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-bucket-restarts-portal-worker
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: review/portal/bucket
-- target:
-    kind: ConfigMap
-    name: portal\.hooks
-  patch: |
-    - op: replace
-      path: /data/digest
-      value: sha256:7c82557edd06d8e6
+    - op: add
+      path: /data/Job.portal-db-restore
+      value: sha256:c7742b9f39c95d60
+    - op: add
+      path: /data/overrides
+      value: sha256:227a9d8ef8de08f6
     - op: replace
       path: /data/images
       value: "ghcr.io/appscode-images/mariadb:11.8.5-noble ghcr.io/appscode/kubectl-nonroot:1.34"
-- target:
-    group: policy
-    kind: PodDisruptionBudget
-    name: portal-web
+- target: {kind: PodDisruptionBudget, name: portal-web}
   patch: |
     "$patch": delete
     apiVersion: policy/v1
     kind: PodDisruptionBudget
-    metadata:
-      name: portal-web
-- target:
-    group: batch
-    kind: CronJob
-    name: portal-usage-report
+    metadata: {name: any}
+- target: {kind: CronJob, name: portal-usage-report}
   patch: |
     "$patch": delete
     apiVersion: batch/v1
     kind: CronJob
-    metadata:
-      name: portal-usage-report
-- target:
-    kind: LimitRange
-    name: portal-db
+    metadata: {name: any}
+- target: {kind: LimitRange, name: portal-db}
   patch: |
     "$patch": delete
     apiVersion: v1
     kind: LimitRange
-    metadata:
-      name: portal-db
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-backups
+    metadata: {name: any}
+- target: {kind: VaultStaticSecret, name: "portal-db-backups|portal-db-backup-key|portal-usage-report-secrets-.*"}
   patch: |
     "$patch": delete
     apiVersion: secrets.hashicorp.com/v1beta1
     kind: VaultStaticSecret
-    metadata:
-      name: portal-db-backups
-- target:
-    group: storage\.kubestash\.com
-    kind: BackupStorage
-    name: portal-db
+    metadata: {name: any}
+- target: {kind: BackupStorage, name: portal-db}
   patch: |
     "$patch": delete
     apiVersion: storage.kubestash.com/v1alpha1
     kind: BackupStorage
-    metadata:
-      name: portal-db
-- target:
-    group: storage\.kubestash\.com
-    kind: RetentionPolicy
-    name: portal-db
+    metadata: {name: any}
+- target: {kind: RetentionPolicy, name: portal-db}
   patch: |
     "$patch": delete
     apiVersion: storage.kubestash.com/v1alpha1
     kind: RetentionPolicy
-    metadata:
-      name: portal-db
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-db-backup-key
-  patch: |
-    "$patch": delete
-    apiVersion: secrets.hashicorp.com/v1beta1
-    kind: VaultStaticSecret
-    metadata:
-      name: portal-db-backup-key
-- target:
-    group: core\.kubestash\.com
-    kind: BackupConfiguration
-    name: portal-db
+    metadata: {name: any}
+- target: {kind: BackupConfiguration, name: portal-db}
   patch: |
     "$patch": delete
     apiVersion: core.kubestash.com/v1alpha1
     kind: BackupConfiguration
-    metadata:
-      name: portal-db
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: portal-usage-report-secrets-7140bc63
-  patch: |
-    "$patch": delete
-    apiVersion: secrets.hashicorp.com/v1beta1
-    kind: VaultStaticSecret
-    metadata:
-      name: portal-usage-report-secrets-7140bc63
+    metadata: {name: any}
+replacements:
+- source: {kind: OverlayFacts, fieldPath: reviewCopy.S3_PREFIX}
+  targets:
+  - select: {kind: Deployment, name: portal-web}
+    fieldPaths:
+    - "spec.template.spec.containers.[name=web].env.[name=^S3_PREFIX$].value"
+  - select: {kind: Deployment, name: portal-worker}
+    fieldPaths:
+    - "spec.template.spec.containers.[name=worker].env.[name=^S3_PREFIX$].value"
+  - select: {kind: Job, name: portal-migrate}
+    fieldPaths:
+    - "spec.template.spec.containers.[name=migrate].env.[name=^S3_PREFIX$].value"
+- source: {kind: OverlayFacts, fieldPath: reviewCopy.hosts}
+  targets:
+  - select: {kind: Ingress, name: portal-web}
+    fieldPaths:
+    - "spec.tls.*.hosts.*"
+    - "spec.rules.*.host"
+- source: {kind: OverlayFacts, fieldPath: reviewCopy.namespace}
+  targets:
+  - select: {kind: RoleBinding, name: portal-db-restore}
+    fieldPaths:
+    - "subjects.[name=portal-db-restore].namespace"
+- source: {kind: OverlayFacts, fieldPath: reviewCopy.MANIFEST}
+  targets:
+  - select: {kind: Job, name: portal-db-restore}
+    fieldPaths:
+    - "spec.template.spec.containers.[name=restore].env.[name=^MANIFEST$].value"
 configMapGenerator:
 - name: portal-db-scripts
-  behavior: replace
+  behavior: merge
   files:
-  - files/portal-db-scripts/database.sh
-  - files/portal-db-scripts/engine.sh
   - files/portal-db-scripts/restore.sh

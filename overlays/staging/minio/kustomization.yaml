@@ -5,45 +5,17 @@ kind: Kustomization
 namespace: minio
 resources:
 - ../../../base/minio
-patches:
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultAuth
-    name: minio
-  patch: |
-    - op: replace
-      path: /spec/mount
-      value: kubernetes-staging
-    - op: replace
-      path: /spec/kubernetes/role
-      value: taurus_staging_minio
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: minio-root
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: staging/minio
-- target:
-    group: minio\.min\.io
-    kind: Tenant
-    name: minio
-  patch: |
-    - op: test
-      path: /spec/pools/0/name
-      value: pool-0
-    - op: replace
-      path: /spec/pools/0/servers
-      value: 1
-    - op: replace
-      path: /spec/pools/0/volumeClaimTemplate/spec/resources/requests/storage
-      value: 100Gi
-- target:
-    group: secrets\.hashicorp\.com
-    kind: VaultStaticSecret
-    name: bucket-sbom
-  patch: |
-    - op: replace
-      path: /spec/path
-      value: staging/minio/buckets/sbom
+- facts.yaml
+components:
+- ../../../base/minio/environment
+replacements:
+- source: {kind: OverlayFacts, fieldPath: overrides.servers}
+  targets:
+  - select: {kind: Tenant, name: minio}
+    fieldPaths:
+    - "spec.pools.[name=pool-0].servers"
+- source: {kind: OverlayFacts, fieldPath: overrides.requests-storage}
+  targets:
+  - select: {kind: Tenant, name: minio}
+    fieldPaths:
+    - "spec.pools.[name=pool-0].volumeClaimTemplate.spec.resources.requests.storage"
