@@ -81,7 +81,7 @@ def _check_pod(scope: Scope, pod: Pod) -> Iterator[Finding | Unchecked]:
 
 def _site_describes_its_nodes(pod: Pod, all_nodes: list[PoolNode]) -> bool:
     """A site that lists only its GPU pools has other nodes too, where its ordinary pods run."""
-    selected_keys = set()
+    selected_keys: set[str] = set()
     for expressions in nodes.alternatives(pod.spec):
         selected_keys.update(get_str(expression, "key") for expression in expressions)
     return any(
