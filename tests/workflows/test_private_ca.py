@@ -119,5 +119,5 @@ def test_the_runner_and_vault_need_not_be_told_again(repo, gitlab):
     vault = 'vault: {address: "https://vault.example.org", gitlab: {}}'
     with_copies(repo, gitlab, f"argocd: {{repoCa: ca.pem}}, gitlab-runner: {{}}, {vault}")
     assert list(repo.objects("gitlab-runner")["Secret/gitlab-runner-ca"]["data"]) == ["git.example.org.crt"]
-    settings = trust.of_gitlab(Layout.of(repo.load().environments["prod"]))
+    settings = trust.gitlab_auth_config(Layout.of(repo.load().environments["prod"]))
     assert settings["oidc_discovery_ca_pem"] == repo.read("ca.pem")

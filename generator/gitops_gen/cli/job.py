@@ -36,7 +36,7 @@ def command(environment: str, **options: Any) -> None:
     from gitops_gen.kube import yaml
     from gitops_gen.workflows import job
 
-    manifest, notes = job.make(_options.load_site().environment(environment), job.Options(**options))
+    manifest, notes = job.make(_options.load_site().environment(environment), job.JobOptions(**options))
     click.echo(yaml.dump(manifest), nl=False)
     for note in notes:
         click.echo(note, err=True)

@@ -24,9 +24,8 @@ def authorities(private: Path | None) -> Iterator[Path]:
     own = [file for file in named if file.is_file()]
     files = filter(None, (DEFAULT_CA_BUNDLE_PATH, ssl.get_default_verify_paths().cafile, *own, private))
     with tempfile.TemporaryDirectory() as folder:
-        (bundle := Path(folder, "authorities.pem")).write_bytes(
-            b"\n".join(Path(str(file)).read_bytes() for file in files)
-        )
+        bundle = Path(folder, "authorities.pem")
+        bundle.write_bytes(b"\n".join(Path(str(file)).read_bytes() for file in files))
         yield bundle
 
 

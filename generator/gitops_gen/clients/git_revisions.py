@@ -30,7 +30,9 @@ def top(start: Path) -> Path:
 def export(root: Path, ref: str, target: Path) -> Export:
     """Writes into `target` what `ref` has of `root`, which is a work tree or a folder of one."""
     with _open(root) as repo:
-        done, links, paths = Export(_resolve(repo, ref)), dict[str, str](), set[str]()
+        done = Export(_resolve(repo, ref))
+        links: dict[str, str] = {}
+        paths: set[str] = set()
         here = git.Git(root)
         for entry in _split(here.ls_tree("-r", "-z", done.commit, stdout_as_string=False)):
             details, _, path = entry.partition("\t")

@@ -47,7 +47,8 @@ def forward(listener: socket.socket, port: int) -> None:
 
     def join(client: socket.socket) -> None:
         with suppress(OSError), client, socket.create_connection((HOST, port)) as server:
-            (upstream := Thread(target=copy, args=(client, server), daemon=True)).start()
+            upstream = Thread(target=copy, args=(client, server), daemon=True)
+            upstream.start()
             copy(server, client)
             upstream.join()
 

@@ -41,7 +41,7 @@ class PatchTarget(Settings):
     """Like `labelSelector`, over annotations."""
 
 
-def _as_text(patch: Any) -> str:
+def _as_text(patch: object) -> str:
     return str(patch) if isinstance(patch, str) else yaml.dump(free_form(patch))
 
 

@@ -13,7 +13,7 @@ from gitops_gen.model import files
 from gitops_gen.model.pools import Pool, placement
 from gitops_gen.model.settings import PodSecurity
 from gitops_gen.model.site import Environment
-from gitops_gen.model.units import Prerequisite, ReviewCopy, Role, Unit
+from gitops_gen.model.units import HelmValues, Prerequisite, ReviewCopy, Role, Unit
 
 _ROLES: dict[str, Role] = {"platform": "platform", "projects": "project", "apps": "app"}
 
@@ -66,7 +66,7 @@ class Context:
         self.units.append(unit)
         return unit
 
-    def install(self, unit: Unit, values: dict[str, Any], *, release: str | None = None) -> None:
+    def install(self, unit: Unit, values: HelmValues, *, release: str | None = None) -> None:
         """Has the unit install the component's chart, at its pinned version."""
         assert self.component.chart
         unit.chart = replace(self.component.chart, version=self.pin("chart", self.settings.version))

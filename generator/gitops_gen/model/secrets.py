@@ -24,6 +24,10 @@ class SecretPath(NamedTuple):
     owner: str
     """An app or a component."""
 
+    def has_owner_of(self, other: "SecretPath") -> bool:
+        """Whether both belong to the same app or component in the same environment."""
+        return (self.environment, self.owner) == (other.environment, other.owner)
+
     def __str__(self) -> str:
         return f"{self.mount}/{self.path}"
 

@@ -9,6 +9,7 @@ from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import VaultAccess
 from gitops_gen.model.settings import OnRemove, PodSecurity
 
+HelmValues = dict[str, Any]
 Role = Literal["platform", "project", "app"]
 
 CLUSTER_ROLES = ("rbac.authorization.k8s.io/ClusterRole", "rbac.authorization.k8s.io/ClusterRoleBinding")

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+from gitops_gen.clients.vault import Fields
 from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import GitLab, Vault
 from gitops_gen.errors import UserError
@@ -66,12 +66,12 @@ class Layout:
         for env in self.env.site.environments.values():
             for access in _accesses(env):
                 for path, keys in access.paths.items():
-                    if self.env.name in (env.name, path.environment):
-                        known = found.setdefault(path, {})
-                        # The owner's declaration wins over a reader's.
-                        known |= {
-                            key.name: key for key in keys if key.name not in known or env.name == path.environment
-                        }
+                    if self.env.name not in (env.name, path.environment):
+                        continue
+                    known = found.setdefault(path, {})
+                    is_owner = env.name == path.environment
+                    # The owner's declaration wins over a reader's.
+                    known |= {key.name: key for key in keys if is_owner or key.name not in known}
         return dict(sorted(found.items()))
 
     def generates(self, path: SecretPath) -> bool:
@@ -80,38 +80,39 @@ class Layout:
 
     @cached_property
     def policies(self) -> dict[str, str]:
-        grants = {
-            access.role: {_at("data", path): ["read"] for path in sorted(access.paths)}
-            for access in _accesses(self.env)
-        }
+        grants: dict[str, Grants] = {}
+        for access in _accesses(self.env):
+            grants[access.role] = {_api_path("data", path): ["read"] for path in sorted(access.paths)}
         # `patch` adds a key without reading the others. Writing policies would make a job Vault's administrator.
         own = [path for path in self.secrets if path.environment == self.env.name]
-        grants[self.prefix + AUDIT] = self._looking()
-        grants[self.prefix + WRITE] = self._looking() | {_at("data", path): ["create", "patch"] for path in own}
+        grants[self.prefix + AUDIT] = self._audit_grants()
+        grants[self.prefix + WRITE] = self._audit_grants() | {
+            _api_path("data", path): ["create", "patch"] for path in own
+        }
         template = templates.in_folder(Path(__file__).with_name("templates")).get_template("policy.hcl.j2")
         return {name: template.render(mark=MARK, grants=each) for name, each in grants.items()}
 
     @cached_property
-    def roles(self) -> dict[str, dict[str, Any]]:
+    def roles(self) -> dict[str, Fields]:
         """By their path in Vault's API, with the fields as Vault shows them."""
         of_pods, of_jobs = self.role_folders
-        roles = {
-            f"{of_pods}/{access.role}": {
-                "bound_service_account_names": [access.service_account],
-                "bound_service_account_namespaces": [access.namespace],
-                "bound_service_account_namespace_selector": "",
-                "audience": self.settings.audience,
-                "token_policies": [access.role],
-                "token_ttl": 3600,
-            }
-            for access in _accesses(self.env)
-        }
+        roles = {f"{of_pods}/{access.role}": self._pod_role(access) for access in _accesses(self.env)}
         protected = {"ref": self.gitlab.branch, "ref_type": "branch", "ref_protected": "true"}
         for name, claims in ((AUDIT, {}), (WRITE, protected)):
             roles[f"{of_jobs}/{self.prefix}{name}"] = self._job_role(self.prefix + name, claims)
         return roles
 
-    def _job_role(self, policy: str, claims: dict[str, str]) -> dict[str, Any]:
+    def _pod_role(self, access: VaultAccess) -> Fields:
+        return {
+            "bound_service_account_names": [access.service_account],
+            "bound_service_account_namespaces": [access.namespace],
+            "bound_service_account_namespace_selector": "",
+            "audience": self.settings.audience,
+            "token_policies": [access.role],
+            "token_ttl": 3600,
+        }
+
+    def _job_role(self, policy: str, claims: dict[str, str]) -> Fields:
         header = self.env.site.header
         # Under a GitLab that is served from a folder, the project's path starts after that folder.
         folder = re.sub(r"^\w+://[^/]+/?", "", self.gitlab.url or "").rstrip("/")
@@ -129,22 +130,29 @@ class Layout:
             "token_explicit_max_ttl": 600,
         }
 
-    def _looking(self) -> Grants:
+    def _audit_grants(self) -> Grants:
         """Enough to audit: the names of paths and keys, and no value. It covers apps that a merge request adds."""
+        # In a policy, + stands for any one part of a path.
         parts = ["+" if "{app}" in part else part for part in self.pattern]
-        grants = {_at("subkeys", path): ["read"] for path in self.secrets if path.environment != self.env.name}
-        grants |= {f"{self.mount}/subkeys/{'/'.join(parts)}{below}": ["read"] for below in ("", "/*")}
-        folders = ["/".join([self.mount, "metadata", *parts[:end], ""]) for end in range(parts.index("+"), len(parts))]
-        grants |= {folder: ["list"] for folder in (*folders, f"{self.mount}/metadata/{'/'.join(parts)}/*")}
+        any_app = "/".join(parts)
+        grants = {_api_path("subkeys", path): ["read"] for path in self.secrets if path.environment != self.env.name}
+        grants[f"{self.mount}/subkeys/{any_app}"] = ["read"]
+        grants[f"{self.mount}/subkeys/{any_app}/*"] = ["read"]
+        # Leftovers are found by listing each folder, from the one that holds the apps' names downwards.
+        for depth in range(parts.index("+"), len(parts)):
+            grants["/".join([self.mount, "metadata", *parts[:depth], ""])] = ["list"]
+        grants[f"{self.mount}/metadata/{any_app}/*"] = ["list"]
         for folder in ("sys/policies/acl", *self.role_folders):
-            grants |= {f"{folder}/": ["list"], f"{folder}/{self.prefix}*": ["read"]}
-        configurations = (f"auth/{mount}/config" for mount in (self.auth_mount, self.gitlab_mount))
-        return grants | {path: ["read"] for path in ("sys/mounts", "sys/auth", *configurations)}
+            grants[f"{folder}/"] = ["list"]
+            grants[f"{folder}/{self.prefix}*"] = ["read"]
+        for path in ("sys/mounts", "sys/auth", f"auth/{self.auth_mount}/config", f"auth/{self.gitlab_mount}/config"):
+            grants[path] = ["read"]
+        return grants
 
 
 def _accesses(env: Environment) -> list[VaultAccess]:
     return [unit.vault for unit in env.units.values() if unit.vault]
 
 
-def _at(endpoint: str, path: SecretPath) -> str:
+def _api_path(endpoint: str, path: SecretPath) -> str:
     return f"{path.mount}/{endpoint}/{path.path}"

@@ -6,9 +6,9 @@ Each step stands alone and each plan starts from Vault, so the next run finishes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from gitops_gen.clients.vault import Stored, Vault
+from gitops_gen.clients.vault import Fields, Stored, Vault
 from gitops_gen.errors import UserError
 from gitops_gen.vault import trust, values
 from gitops_gen.vault.layout import MARK, Layout
@@ -56,19 +56,23 @@ class VaultPlan:
     def add_auth(self, cluster: trust.ApiServerAccess) -> None:
         layout, mounts = self.layout, self.vault.read("sys/auth") or {}
         site, host = f"gitops-gen {layout.env.site.header.name}", layout.env.host.name
-        pods = trust.of_kubernetes(layout, cluster)
-        hidden = {"token_reviewer_jwt": cluster.reviewer_token} if cluster.reviewer_token else {}
-        if not self._auth(mounts, layout.auth_mount, "kubernetes", f"{site}/{host}", pods, hidden, cluster.fingerprint):
+        pods = trust.kubernetes_auth_config(layout, cluster)
+        write_only = {"token_reviewer_jwt": cluster.reviewer_token} if cluster.reviewer_token else {}
+        if not self._add_auth_mount(
+            mounts, layout.auth_mount, "kubernetes", f"{site}/{host}", pods, write_only, cluster.fingerprint
+        ):
             command = f"gitops-gen vault apply {layout.env.name} --kubeconfig FILE"
             self.notes.append(f"No pod can log in until auth/{layout.auth_mount} knows the cluster. Run `{command}`.")
-        self._auth(mounts, layout.gitlab_mount, "jwt", site, trust.of_gitlab(layout), {}, "")
+        self._add_auth_mount(mounts, layout.gitlab_mount, "jwt", site, trust.gitlab_auth_config(layout), {}, "")
 
     def add_policies(self) -> None:
         for name, text in self.layout.policies.items():
             present = self.vault.read(f"{POLICIES}/{name}")
             if not present or present["policy"].strip() != text.strip():
-                paths = _paths(text), _paths(present["policy"] if present else text)
-                changes = [f"+{path}" for path in paths[0] - paths[1]] + [f"-{path}" for path in paths[1] - paths[0]]
+                new_paths = _paths(text)
+                old_paths = _paths(present["policy"]) if present else new_paths
+                changes = [f"+{path}" for path in new_paths - old_paths]
+                changes += [f"-{path}" for path in old_paths - new_paths]
                 action: Action = "update" if present else "create"
                 self._write(action, f"policy {name}", f"{POLICIES}/{name}", {"policy": text}, " ".join(sorted(changes)))
 
@@ -111,14 +115,14 @@ class VaultPlan:
             if is_stale and (self.vault.read(path) or {}).get("policy", "").startswith(MARK):
                 self.steps.append(Step("remove", f"policy {name}", partial(self.vault.delete, path)))
 
-    def _auth(
+    def _add_auth_mount(
         self,
-        mounts: dict[str, Any],
+        mounts: Fields,
         name: str,
         kind: str,
         owner: str,
-        wanted: dict[str, Any] | None,
-        hidden: dict[str, str],
+        wanted: Fields | None,
+        write_only: dict[str, str],
         fingerprint: str,
     ) -> bool:
         """Returns whether the mount will be configured. Its description says whose it is."""
@@ -136,11 +140,12 @@ class VaultPlan:
             if changed:
                 self.notes.append(f"auth/{name} is not ours, so it stays as it is. It differs in {', '.join(changed)}.")
             return True
-        if is_new_token := described_owner == owner and fingerprint != known_fingerprint:
+        is_new_token = described_owner == owner and fingerprint != known_fingerprint
+        if is_new_token:
             changed.append("the reviewer's token")
 
         def configure() -> None:
-            self.vault.write(path, wanted | hidden)
+            self.vault.write(path, wanted | write_only)
             if is_new_token:
                 description = ", reviewer ".join(filter(None, (owner, fingerprint)))
                 self.vault.write(f"sys/auth/{name}/tune", {"description": description})
@@ -150,11 +155,11 @@ class VaultPlan:
             self.steps.append(Step("update" if present else "create", path, configure, detail))
         return True
 
-    def _write(self, action: Action, what: str, path: str, fields: dict[str, Any], detail: str = "") -> None:
+    def _write(self, action: Action, what: str, path: str, fields: Fields, detail: str = "") -> None:
         self.steps.append(Step(action, what, partial(self.vault.write, path, fields), detail))
 
 
-def _differences(present: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+def _differences(present: Fields, wanted: Fields) -> list[str]:
     """Vault leaves out, or gives null for, what is empty."""
     return [name for name, value in wanted.items() if (present.get(name) or None) != (value or None)]
 

@@ -5,10 +5,10 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from gitops_gen.argocd import argoproj
 from gitops_gen.clients.kubeconfig import connect
+from gitops_gen.clients.vault import Fields
 from gitops_gen.components import argocd
 from gitops_gen.components.vault import reviewer
 from gitops_gen.errors import UserError
@@ -47,7 +47,7 @@ def api_server_access(
     return given
 
 
-def of_kubernetes(layout: Layout, cluster: ApiServerAccess) -> dict[str, Any] | None:
+def kubernetes_auth_config(layout: Layout, cluster: ApiServerAccess) -> Fields | None:
     """None if we have not been told."""
     if cluster.host:
         known = {"kubernetes_host": cluster.host, "kubernetes_ca_cert": cluster.authority}
@@ -57,7 +57,7 @@ def of_kubernetes(layout: Layout, cluster: ApiServerAccess) -> dict[str, Any] | 
     return None
 
 
-def of_gitlab(layout: Layout) -> dict[str, Any] | None:
+def gitlab_auth_config(layout: Layout) -> Fields | None:
     """None unless the site asks, since Vault calls GitLab as soon as it is told of it."""
     if not (gitlab := layout.settings.gitlab):
         return None

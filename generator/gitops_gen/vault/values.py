@@ -22,12 +22,14 @@ def generate(vault: Vault, path: SecretPath, keys: Iterable[SecretKey]) -> None:
 def find(layout: Layout, owner: str, name: str) -> tuple[SecretPath, SecretKey]:
     """A declared key. Where an owner has it at several paths, `part/KEY` tells them apart."""
     own = {path: keys for path, keys in layout.secrets.items() if path.environment == layout.env.name}
-    if owner not in (owners := {path.owner for path in own}):
+    owners = {path.owner for path in own}
+    if owner not in owners:
         remedy = suggest(owner, owners, 'Declare one under "secrets" first.')
         raise UserError(f'"{owner}" has no secrets in {layout.env.name}. {remedy}')
-    keys = {
-        spelling(layout, path, key): (path, key) for path in own if path.owner == owner for key in own[path].values()
-    }
+    keys: dict[str, tuple[SecretPath, SecretKey]] = {}
+    for path, declared in own.items():
+        if path.owner == owner:
+            keys |= {spelling(layout, path, key): (path, key) for key in declared.values()}
     if name not in keys:
         raise UserError(f'"{owner}" declares no secret "{name}" in {layout.env.name}. {suggest(name, keys)}')
     return keys[name]
@@ -57,7 +59,7 @@ def decode(given: bytes) -> str:
 
 def spelling(layout: Layout, path: SecretPath, key: SecretKey) -> str:
     """How `vault put` names a key."""
-    siblings = [other for other, keys in layout.secrets.items() if other[2:] == path[2:] and key.name in keys]
+    siblings = [other for other, keys in layout.secrets.items() if other.has_owner_of(path) and key.name in keys]
     part = "/".join(path.path.split("/")[len(layout.pattern) :])
     return f"{part}/{key.name}" if part and len(siblings) > 1 else key.name
 

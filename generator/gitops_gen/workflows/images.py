@@ -1,6 +1,7 @@
 """Every image that an environment pulls, for whoever fills a mirror."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gitops_gen.components.shared import images
 from gitops_gen.kube.images import Image
@@ -14,26 +15,38 @@ _DRIVERS = ("driver", "doca-driver")
 _CATALOGUES = ("apiextensions.k8s.io", "catalog.kubedb.com", "addons.kubestash.com", "stash.appscode.com")
 
 
-class Gap(str):
-    """Describes images that are pulled too, but cannot be named."""
+class Gap(NamedTuple):
+    """Images that are pulled too, but cannot be named."""
+
+    description: str
 
 
 def lines(env: Environment, build: Build) -> tuple[list[str], list[str]]:
     """A line for each image, with its address in the mirror after it if it has one; and the gaps."""
-    found, mirrors = [each for app in build.applications for each in _of(env, app)], env.header.mirrors
-    gaps = [each for each in found if isinstance(each, Gap)]
-    sources = sorted({mirrors.source(each) for each in found if not isinstance(each, Gap)})
-    drivers = [each for each in sources if Image.parse(each).name.rpartition("/")[2] in _DRIVERS and "nvidia" in each]
-    pairs = [dict.fromkeys((each, mirrors.image(each))) for each in sources if each not in drivers]
-    gaps += [Gap(f"{each}, with the nodes' operating system at the end of its tag") for each in drivers]
-    return [" ".join(pair) for pair in pairs], list(dict.fromkeys(gaps))
+    mirrors = env.header.mirrors
+    sources, gaps = set(), []
+    for application in build.applications:
+        for found in _of_application(env, application):
+            if isinstance(found, Gap):
+                gaps.append(found.description)
+            else:
+                sources.add(mirrors.source(found))
+    listed = []
+    for source in sorted(sources):
+        mirrored = mirrors.image(source)
+        if "nvidia" in source and Image.parse(source).name.rpartition("/")[2] in _DRIVERS:
+            gaps.append(f"{source}, with the nodes' operating system at the end of its tag")
+        else:
+            listed.append(source if mirrored == source else f"{source} {mirrored}")
+    return listed, list(dict.fromkeys(gaps))
 
 
-def _of(env: Environment, application: Application) -> Iterator[str]:
+def _of_application(env: Environment, application: Application) -> Iterator[str | Gap]:
     listed = set()
     for chart in application.charts:
         known = images.of_chart(chart.name)
-        yield from [Gap(known["note"])] if "note" in known else []
+        if "note" in known:
+            yield Gap(known["note"])
         if known.get("version") == chart.version:
             listed.add(chart.name)
             yield from known["images"]
@@ -48,8 +61,9 @@ def _of(env: Environment, application: Application) -> Iterator[str]:
     yield from unit.started_images if unit else ()
 
 
-def _of_database(env: Environment, database: Manifest) -> list[str]:
-    kind, version, known = database["kind"], dig(database, "spec", "version"), images.of_chart("kubedb")
+def _of_database(env: Environment, database: Manifest) -> list[str | Gap]:
+    kind, version = database["kind"], dig(database, "spec", "version")
+    known = images.of_chart("kubedb")
     if dig(env.host.pins, "kubedb", "chart") == known["version"] and f"{kind}/{version}" in known["databases"]:
         return list(known["databases"][f"{kind}/{version}"])
     return [Gap(f"those of {kind} {version}: `kubectl get {kind.lower()}version {version} -o yaml` names them")]

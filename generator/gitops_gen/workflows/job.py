@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -17,7 +18,7 @@ _SMALLEST = {"cpu": "1m", "memory": "4Mi"}
 
 
 @dataclass(frozen=True)
-class Options:
+class JobOptions:
     name: str
     arguments: tuple[str, ...]
     project: str
@@ -40,7 +41,7 @@ class Options:
     no_fabric: bool
 
 
-def make(env: Environment, options: Options) -> tuple[Manifest, list[str]]:
+def make(env: Environment, options: JobOptions) -> tuple[Manifest, list[str]]:
     _check(options)
     gpus = 1 if options.gpus is None and options.interactive else options.gpus
     request = JobRequest(
@@ -64,27 +65,33 @@ def make(env: Environment, options: Options) -> tuple[Manifest, list[str]]:
     return manifests.make(env, nccl_test.of(env, request, options.min_bandwidth or 0) if options.nccl_test else request)
 
 
-def _check(options: Options) -> None:
-    texts = (*options.arguments, *options.variables)
-    faults = {
-        "--image is missing. Name the image to run.": not options.image and not options.nccl_test,
-        f'"{options.image}" is not an image. Write registry/name:tag.': options.image
-        and not re.fullmatch(r"\w[\w.:/@+-]*", options.image, re.ASCII),
-        "--cpu-only means no GPUs. Leave out --gpus and --mig.": options.cpu_only and (options.gpus or options.mig),
-        "an interactive pod runs on one node. Leave out --nodes.": options.interactive and (options.nodes or 1) > 1,
-        "--interactive makes a plain pod. Leave out --kind.": options.interactive and options.kind != "job",
-        "--nccl-test has its own command. Leave out yours, and --interactive.": options.nccl_test
-        and (options.arguments or options.interactive),
-        "--min-bandwidth is for the NCCL test. Add --nccl-test.": options.min_bandwidth and not options.nccl_test,
-        "--hours is not a number. Write it as in 1.5.": options.hours and math.isnan(options.hours),
-        f'"{options.pull_secret}" cannot name a Secret. Use lower-case letters, digits and dashes.': options.pull_secret
-        and not names.is_dns_subdomain(options.pull_secret),
-        "an argument is not UTF-8, so Kubernetes cannot hold it. Put it in a file.": re.search(
-            "[\ud800-\udfff]", "".join(texts)
-        ),
-    }
-    if found := [message for message, is_so in faults.items() if is_so]:
-        raise UserError("\n".join(found))
+def _check(options: JobOptions) -> None:
+    if faults := list(_faults(options)):
+        raise UserError("\n".join(faults))
+
+
+def _faults(options: JobOptions) -> Iterator[str]:
+    if not options.image and not options.nccl_test:
+        yield "--image is missing. Name the image to run."
+    if options.image and not re.fullmatch(r"\w[\w.:/@+-]*", options.image, re.ASCII):
+        yield f'"{options.image}" is not an image. Write registry/name:tag.'
+    if options.cpu_only and (options.gpus or options.mig):
+        yield "--cpu-only means no GPUs. Leave out --gpus and --mig."
+    if options.interactive and (options.nodes or 1) > 1:
+        yield "an interactive pod runs on one node. Leave out --nodes."
+    if options.interactive and options.kind != "job":
+        yield "--interactive makes a plain pod. Leave out --kind."
+    if options.nccl_test and (options.arguments or options.interactive):
+        yield "--nccl-test has its own command. Leave out yours, and --interactive."
+    if options.min_bandwidth and not options.nccl_test:
+        yield "--min-bandwidth is for the NCCL test. Add --nccl-test."
+    if options.hours and math.isnan(options.hours):
+        yield "--hours is not a number. Write it as in 1.5."
+    if options.pull_secret and not names.is_dns_subdomain(options.pull_secret):
+        yield f'"{options.pull_secret}" cannot name a Secret. Use lower-case letters, digits and dashes.'
+    # Python gives the bytes of an argument that is not UTF-8 as lone surrogates.
+    if re.search("[\ud800-\udfff]", "".join((*options.arguments, *options.variables))):
+        yield "an argument is not UTF-8, so Kubernetes cannot hold it. Put it in a file."
 
 
 def _amount(resource: str, text: str | None) -> Fraction | None:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, Self
@@ -10,7 +9,7 @@ from typing import Any, Self
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from gitops_gen.errors import UserError
-from gitops_gen.kube import quantity
+from gitops_gen.kube import quantity, versions
 from gitops_gen.kube.objects import compact
 from gitops_gen.model.pools import GKE_ACCELERATOR, GPU, RDMA_FABRICS
 from gitops_gen.model.settings import Quantity
@@ -46,17 +45,25 @@ class _Node(BaseModel):
 
     @property
     def taints(self) -> list[dict[str, Any]]:
-        lasting = (taint for taint in self.all_taints if not _PASSING_TAINTS.match(taint.get("key") or ""))
-        return sorted(
-            (compact({key: taint.get(key) or None for key in ("key", "value", "effect")}) for taint in lasting), key=str
-        )
+        """Those that stay, in a fixed order, so that nodes can be compared by them."""
+        lasting = []
+        for taint in self.all_taints:
+            if not _PASSING_TAINTS.match(taint.get("key") or ""):
+                lasting.append(compact({key: taint.get(key) or None for key in ("key", "value", "effect")}))
+        return sorted(lasting, key=str)
+
+    @property
+    def is_control_plane(self) -> bool:
+        return any(taint.get("key") in _CONTROL_PLANE for taint in self.taints)
 
     @property
     def gibibytes(self) -> int:
         return int(quantity.parse(self.memory) / 2**30)
 
     def number(self, label: str) -> int:
-        return int(text) if (text := self.labels.get(label, "")).isdecimal() else 0
+        """A label's value; 0 if it is missing or no number."""
+        text = self.labels.get(label, "")
+        return int(text) if text.isdecimal() else 0
 
 
 class _NodeList(BaseModel):
@@ -77,38 +84,37 @@ class Nodes:
 
     @classmethod
     def read(cls, source: bytes) -> Self:
-        workers = [
-            node for node in _parse(source) if not any(taint.get("key") in _CONTROL_PLANE for taint in node.taints)
-        ]
+        workers = [node for node in _parse(source) if not node.is_control_plane]
         if not workers:
             raise UserError(
                 "--nodes: there is no node that takes workloads. Add one to the cluster, or leave out --nodes."
             )
-        traits = " ".join(text for node in workers for text in (node.kubelet, *node.labels))
-        found = cls(
-            max(node.kubelet.removeprefix("v")[:4] for node in workers),
-            next((name for name, trait in _DISTRIBUTIONS.items() if trait in traits), "kubernetes"),
-        )
+        minors = [node.kubelet.removeprefix("v")[:4] for node in workers]
+        found = cls(max(minors, key=versions.order), _distribution(workers))
         for group in _groups(workers):
-            found._add(group, [node for node in workers if node.name not in {each.name for each in group}])
+            members = {node.name for node in group}
+            found._add(group, [node for node in workers if node.name not in members])
         return found
 
     def _add(self, group: list[_Node], others: list[_Node]) -> None:
         settings: dict[str, Any] = _settings(group[0]) | {"count": len(group)}
         if "machine" not in settings or "memory" not in pools.catalogue()[settings["machine"]]:
             settings |= {"memory": f"{group[0].gibibytes}Gi"}
-        whole = pools.catalogue().get(settings.get("machine", ""), {}) | settings
-        gpus = int(whole.get("gpus", 0))
-        stem = re.sub(r"[^a-z0-9]+", "-", whole.get("gpuType", "gpu")).strip("-") if gpus else "services"
-        name = next(
-            name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(self.pools) + 2))) if name not in self.pools
-        )
-        selector = _selector(group, others, whole.get("nodeSelector", {}))
+        with_machine = pools.catalogue().get(settings.get("machine", ""), {}) | settings
+        gpus = int(with_machine.get("gpus", 0))
+        stem = re.sub(r"[^a-z0-9]+", "-", with_machine.get("gpuType", "gpu")).strip("-") if gpus else "services"
+        name, number = stem, 1
+        while name in self.pools:
+            number += 1
+            name = f"{stem}-{number}"
+        selector = _selector(group, others, with_machine.get("nodeSelector", {}))
         if selector is None:
-            selector, self.unlabelled[name] = {"pool": name}, sorted(node.name for node in group)
+            selector = {"pool": name}
+            self.unlabelled[name] = sorted(node.name for node in group)
         self.pools[name] = settings | compact({"nodeSelector": selector})
-        self.gpus |= {name: gpus * len(group)} if gpus else {}
-        self.has_rdma |= whole.get("fabric") in RDMA_FABRICS
+        if gpus:
+            self.gpus[name] = gpus * len(group)
+        self.has_rdma |= with_machine.get("fabric") in RDMA_FABRICS
 
 
 def _parse(source: bytes) -> list[_Node]:
@@ -123,6 +129,15 @@ def _parse(source: bytes) -> list[_Node]:
         raise UserError(f"--nodes: {'.'.join(map(str, fault['loc'])) or 'the top'}: {fault['msg']}. {remedy}") from None
     except (ValueError, RecursionError):
         raise UserError(f"--nodes: this is not JSON. {remedy}") from None
+
+
+def _distribution(nodes: list[_Node]) -> str:
+    """Each leaves its mark in the kubelet's version or in a label."""
+    marks = " ".join(" ".join((node.kubelet, *node.labels)) for node in nodes)
+    for name, mark in _DISTRIBUTIONS.items():
+        if mark in marks:
+            return name
+    return "kubernetes"
 
 
 def _groups(nodes: list[_Node]) -> list[list[_Node]]:
@@ -170,19 +185,18 @@ def _settings(node: _Node) -> dict[str, Any]:
 
 def _selector(group: list[_Node], others: list[_Node], given: dict[str, str]) -> dict[str, str] | None:
     """The fewest labels that, with the machine's, select these nodes and no others."""
-    rivals = [node for node in others if given.items() <= node.labels.items()]
-    if given and not rivals:
+    also_selected = [node for node in others if given.items() <= node.labels.items()]
+    if given and not also_selected:
         return {}
-    shared = [
-        label
-        for label, count in Counter(label for node in group for label in node.labels.items()).items()
-        if count == len(group)
-    ]
+    shared = set(group[0].labels.items())
+    for node in group:
+        shared &= set(node.labels.items())
     usable = sorted(
         (label for label in shared if not _POOR_LABELS.search(label[0])),
         key=lambda label: (not _BEST_LABELS.search(label[0]), label),
     )
-    choices = (set(choice) for size in (1, 2) for choice in combinations(usable, size))
-    return next(
-        (dict(sorted(choice)) for choice in choices if not any(choice <= node.labels.items() for node in rivals)), None
-    )
+    for size in (1, 2):
+        for labels in combinations(usable, size):
+            if not any(set(labels) <= node.labels.items() for node in also_selected):
+                return dict(sorted(labels))
+    return None

@@ -61,7 +61,10 @@ def promote(start: Path, app: str, environment: str, *, source: str | None, rele
 
 
 def _running(site: Site, name: str, environment: str) -> Release:
-    env, known = site.environment(environment), {app for each in site.environments.values() for app in each.apps}
+    env = site.environment(environment)
+    known: set[str] = set()
+    for each in site.environments.values():
+        known.update(each.apps)
     if name not in known:
         raise UserError(f'No app "{name}" runs in any environment. {suggest(name, known, "Add one under apps/.")}')
     if name not in env.apps:

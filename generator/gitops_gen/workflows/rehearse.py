@@ -31,21 +31,29 @@ class Rehearsal:
 def rehearse(request: CheckOptions, base: str | None = None) -> Iterator[Rehearsal]:
     """The request names one environment, and its paths are jobs. The control plane lives as long as the block."""
     site = loading.load(Path.cwd())
-    (env,), stale = site.select(request.environments), staleness.files(site, request.environments)
-    (whole,) = subjects.of_site(site, replace(request, paths=()), stale)
-    jobs = [job for path in request.paths for job in subjects.of_site(site, replace(request, paths=(path,)), stale)]
-    hosts = [build for build in whole.scope.surroundings if build.environment == env.host.name]
+    [env] = site.select(request.environments)
+    stale = staleness.files(site, request.environments)
+    [environment_subject] = subjects.of_site(site, replace(request, paths=()), stale)
+    jobs: list[subjects.Subject] = []
+    for path in request.paths:
+        jobs += subjects.of_site(site, replace(request, paths=(path,)), stale)
+    hosts = [build for build in environment_subject.scope.surroundings if build.environment == env.host.name]
     old = _built_at(base, env) if base else None
-    builds = [*hosts, *filter(None, [old]), *(subject.scope.build for subject in (whole, *jobs))]
+    already_synced = [*hosts, old] if old else hosts
+    builds = [*already_synced, *(subject.scope.build for subject in (environment_subject, *jobs))]
 
-    with stage.start(env, builds, whole.scope.extra_crds) as cluster:
-        for build in (*hosts, *filter(None, [old])):
+    with stage.start(env, builds, environment_subject.scope.extra_crds) as cluster:
+        for build in already_synced:
             cluster.play(build)
         verdicts = [Verdict([validate.stale_finding(stale)] if stale else [])]
-        verdicts.append(whole.for_people(cluster.play(whole.scope.build, replacing=old).verdict))
+        verdicts.append(
+            environment_subject.for_people(cluster.play(environment_subject.scope.build, replacing=old).verdict)
+        )
         notes = [_simulated(env, cluster.nodes)]
-        for earlier, job in zip((None, *jobs), jobs, strict=False):
-            outcome = cluster.play(job.scope.build, replacing=earlier.scope.build if earlier else None)
+        earlier_job = None
+        for job in jobs:
+            outcome = cluster.play(job.scope.build, replacing=earlier_job)
+            earlier_job = job.scope.build
             verdicts.append(job.for_people(outcome.verdict))
             notes += [f"{name}: placed on {', '.join(nodes)}." for name, nodes in outcome.placed.items()]
         yield Rehearsal(merging.merge(verdicts), notes, cluster.plane.kubeconfig)
@@ -53,17 +61,18 @@ def rehearse(request: CheckOptions, base: str | None = None) -> Iterator[Rehears
 
 def _built_at(ref: str, env: Environment) -> Build:
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as folder:
-        git_revisions.export(env.site.root, ref, old := Path(folder).resolve())
+        old = Path(folder).resolve()
+        git_revisions.export(env.site.root, ref, old)
         return Builder(old).environment(env.name, env.cluster.minor)
 
 
 def _simulated(env: Environment, nodes: int) -> str:
     version = tools.version_in_use("kube-apiserver")
-    autoscaled = f" ({infrastructure.AUTOSCALED_NODES} for a pool with no count)" * any(
-        pool.count is None for pool in env.pools.values()
-    )
+    autoscaled = ""
+    if any(pool.count is None for pool in env.pools.values()):
+        autoscaled = f" ({infrastructure.AUTOSCALED_NODES} for a pool with no count)"
     return (
         f"Real: etcd and the API server, controllers and scheduler of Kubernetes {version}.\n"
-        f"Simulated: {nodes} nodes{autoscaled}, the site's prerequisites, and volumes for claims with a class.\n"
+        f"Simulated: {nodes} nodes{autoscaled}, the site's prerequisites, and volumes for PVCs with a class.\n"
         "No operator, webhook, kubelet or Argo CD runs: a placed pod counts as ready, and no container starts."
     )

@@ -1,5 +1,7 @@
 """What an environment holds and what it needs."""
 
+from collections.abc import Iterator
+
 from gitops_gen.build.builder import Builder
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.errors import UserError
@@ -49,7 +51,10 @@ def prerequisites(env: Environment) -> str:
         "Also": [each.description for each in listed if not each.object],
         "Secrets to put in Vault": list(dict.fromkeys(_provided_secrets(env))),
     }
-    blocks = [f"{title}:\n" + "".join(f"  - {line}\n" for line in lines) for title, lines in groups.items() if lines]
+    blocks = []
+    for title, lines in groups.items():
+        if lines:
+            blocks.append(f"{title}:\n" + "".join(f"  - {line}\n" for line in lines))
     return "\n".join(blocks) or f"{env.name} needs nothing but its cluster.\n"
 
 
@@ -59,15 +64,20 @@ def _nodes(env: Environment, name: str) -> str:
     taints = ", ".join(f"{taint.key}{f'={taint.value}' if taint.value else ''}:{taint.effect}" for taint in pool.taints)
     size = pool.machine or f"{pool.cpu} CPUs and {pool.memory}"
     parts = [f"{name}: {'any number' if pool.count is None else pool.count} of {size}"]
-    return "; ".join(parts + [f"labelled {labels}"] * bool(labels) + [f"tainted {taints}"] * bool(taints))
+    if labels:
+        parts.append(f"labelled {labels}")
+    if taints:
+        parts.append(f"tainted {taints}")
+    return "; ".join(parts)
 
 
-def _provided_secrets(env: Environment) -> list[str]:
-    return [
-        f"`{values.put_command(env, path, key)}`" + (f": {key.purpose}" if key.purpose else "")
-        for unit in env.units.values()
-        if unit.vault
-        for path, keys in unit.vault.paths.items()
-        for key in keys
-        if key.source == "provided"
-    ]
+def _provided_secrets(env: Environment) -> Iterator[str]:
+    """The command that puts each in Vault, and what it is for."""
+    for unit in env.units.values():
+        if not unit.vault:
+            continue
+        for path, keys in unit.vault.paths.items():
+            for key in keys:
+                if key.source == "provided":
+                    purpose = f": {key.purpose}" if key.purpose else ""
+                    yield f"`{values.put_command(env, path, key)}`{purpose}"

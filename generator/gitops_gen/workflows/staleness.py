@@ -34,17 +34,23 @@ def site_if_rendered(root: Path, changed: Collection[str]) -> Site | None:
     from gitops_gen.render import tree
     from gitops_gen.site import loading
 
-    inputs = [file for file in changed if file.partition("/")[0] not in GENERATED_FOLDERS]
-    apps = {match[1] for file in inputs if (match := _APP_FILE.fullmatch(file)) and (root / file).exists()}
-    if not apps or len(apps) != len(inputs):
+    apps = set()
+    for file in changed:
+        if file.partition("/")[0] in GENERATED_FOLDERS:
+            continue
+        app_file = _APP_FILE.fullmatch(file)
+        if not app_file or not (root / file).exists() or app_file[1] in apps:
+            return None
+        apps.add(app_file[1])
+    if not apps:
         return None
     with suppress(UserError, OSError):
         site = loading.load(root, only_apps=apps)
         wanted = tree.render(site).files
         # Its Application is left over if the app has left an environment, or dropped a part such as its bucket.
-        applications = [
-            file for app in apps for name in (app, f"{app}-*") for file in root.glob(f"argocd/*/{name}.yaml")
-        ]
+        applications: list[Path] = []
+        for app in apps:
+            applications += [*root.glob(f"argocd/*/{app}.yaml"), *root.glob(f"argocd/*/{app}-*.yaml")]
         fresh = all(
             (root / path).is_file() and (root / path).read_bytes() == content for path, content in wanted.items()
         )

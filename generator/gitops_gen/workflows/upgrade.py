@@ -63,7 +63,8 @@ def plan(site: Site, request: UpgradeRequest) -> Upgrade:
     held = [move for move in wanted if move not in moves]
     if held and request.version:
         raise UserError(f"{site.file} holds {held[0].component} at {held[0].old}. Change or remove the version there.")
-    if refusals := [reason for move in moves if (reason := _unsupported(env, move))]:
+    reasons = [_why_unsupported(env, move) for move in moves]
+    if refusals := [reason for reason in reasons if reason]:
         raise UserError("\n".join([*refusals, "Nothing was changed. Name another component, or a version with --to."]))
     return Upgrade(upgraded, moves, held)
 
@@ -123,7 +124,7 @@ def _moved(lock: Lock, env: Environment, moves: list[Move]) -> Lock:
     return lock.model_copy(update={"environments": lock.environments | {env.name: pins}})
 
 
-def _unsupported(env: Environment, move: Move) -> str | None:
+def _why_unsupported(env: Environment, move: Move) -> str | None:
     """We know the range of one version. A later one needs no older Kubernetes, and an earlier one knows no newer."""
     if move.pin != CHART or not (chart := components.platform()[move.component].chart):
         return None

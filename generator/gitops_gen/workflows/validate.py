@@ -1,4 +1,4 @@
-"""Will the cluster accept and run it?"""
+"""`validate`: whether the cluster will accept and run what Argo CD would apply, for a site or for loose paths."""
 
 from collections import Counter
 from dataclasses import replace
@@ -25,7 +25,8 @@ def validate(request: CheckOptions) -> Verdict:
     if forking.PROCESSES > 1 and not request.paths and sum(len(env.units) for env in environments) > _WORTH_FORKING:
         stale, verdicts = _judge_side_by_side(site, request)
     else:
-        verdicts = _judge(site, request, stale := staleness.files(site, request.environments))
+        stale = staleness.files(site, request.environments)
+        verdicts = _judge(site, request, stale)
     _weigh_idle_patches(site, environments, verdicts)
     return merging.merge([Verdict([stale_finding(stale)] if stale else []), *verdicts])
 
@@ -58,20 +59,29 @@ def stale_finding(paths: list[str]) -> Finding:
 def _weigh_idle_patches(site: Site, judged: list[Environment], verdicts: list[Verdict]) -> None:
     """A patch of the input may serve only some environments. It is an error if it serves none."""
 
-    def uses(environments: list[Environment]) -> Counter[Origin]:
-        return Counter(
-            env.locate(each.at) for env in environments for unit in env.units.values() for each in unit.patches
-        )
-
-    idle = Counter(each.origin for verdict in verdicts for each in verdict.findings if each.rule == IDLE_PATCH.id)
+    idle: Counter[Origin] = Counter()
+    for verdict in verdicts:
+        idle.update(finding.origin for finding in verdict.findings if finding.rule == IDLE_PATCH.id)
     if not idle:
         return
-    in_judged, in_all = uses(judged), uses(list(site.environments.values()))
+    uses_in_judged = _patch_uses(judged)
+    uses_in_all = _patch_uses(list(site.environments.values()))
     for verdict in verdicts:
-        verdict.findings = [
-            replace(each, severity="error")
-            if each.rule == IDLE_PATCH.id and idle[each.origin] == in_all[each.origin]
-            else each
-            for each in verdict.findings
-            if each.rule != IDLE_PATCH.id or idle[each.origin] >= in_judged[each.origin]
-        ]
+        kept = []
+        for finding in verdict.findings:
+            if finding.rule != IDLE_PATCH.id:
+                kept.append(finding)
+            elif idle[finding.origin] >= uses_in_judged[finding.origin]:
+                # It may still serve an environment that was not judged.
+                serves_none = idle[finding.origin] == uses_in_all[finding.origin]
+                kept.append(replace(finding, severity="error") if serves_none else finding)
+        verdict.findings = kept
+
+
+def _patch_uses(environments: list[Environment]) -> Counter[Origin]:
+    """For each patch of the input, the number of units that it was given to."""
+    uses: Counter[Origin] = Counter()
+    for env in environments:
+        for unit in env.units.values():
+            uses.update(env.locate(patch.at) for patch in unit.patches)
+    return uses

@@ -1,14 +1,12 @@
 """The CSI driver for WEKA. It runs only where the nodes have the WEKA client."""
 
-from typing import Any
-
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
 from gitops_gen.components.storage import drivers
 from gitops_gen.components.storage.settings import Storage
 from gitops_gen.kube.objects import compact
 from gitops_gen.model import pools
-from gitops_gen.model.units import CLUSTER_ROLES, Chart
+from gitops_gen.model.units import CLUSTER_ROLES, Chart, HelmValues
 
 
 class CsiWeka(PlatformSettings):
@@ -21,9 +19,11 @@ def build(settings: CsiWeka, ctx: Context) -> None:
         return
     sources = [source for source in (ctx.env.component(Storage) or Storage()).sources().values() if source.weka]
     everywhere = not sources or not all(source.pools for source in sources)
-    named = {name for source in sources for name in source.pools}
+    named: set[str] = set()
+    for source in sources:
+        named.update(source.pools)
     clients = [pool for name, pool in ctx.env.pools.items() if everywhere or name in named]
-    values: dict[str, Any] = {
+    values: HelmValues = {
         # With the default, a pod that sets fsGroup makes the kubelet change the owner of the whole share.
         "pluginConfig": {"fsGroupPolicy": "None"},
         # The chart ties these to its global tolerations by a YAML anchor, which values do not follow.

@@ -1,7 +1,7 @@
 """A chart or folder that gitops-gen knows nothing about."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
 
@@ -28,7 +28,7 @@ class ChartSource(Settings):
     """An exact version. `version` beside `chart` overrides it."""
 
 
-def address_as_chart(value: Any) -> Any:
+def address_as_chart(value: object) -> object:
     if not isinstance(value, str):
         return value
     if not (parts := _ADDRESS.fullmatch(value)):

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from gitops_gen.components import argocd
@@ -81,7 +81,7 @@ def install(ctx: Context, unit: Unit, owner: Context, settings: GitlabRunner, sh
         "cache": {"secretName": CACHE_SECRET} if bucket else None,
         "config": _config(ctx, settings, shape, namespace, buckets.locate(owner, bucket, "cache") if bucket else None),
     }
-    security: dict[str, Any] = dict(containers.DEFAULT_SECCOMP)
+    security: Manifest = dict(containers.DEFAULT_SECCOMP)
     if ctx.env.cluster.is_openshift:
         security |= {"runAsUser": None, "fsGroup": None}
     ca = settings.ca or argocd.repo_ca(owner.env, url)

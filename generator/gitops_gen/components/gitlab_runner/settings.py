@@ -1,3 +1,5 @@
+"""What site.yaml says about a GitLab runner and the pods of its jobs."""
+
 from pydantic import PositiveInt
 
 from gitops_gen.components.component import PlatformSettings

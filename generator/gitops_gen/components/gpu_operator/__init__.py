@@ -1,7 +1,5 @@
 """The NVIDIA GPU Operator. Its chart writes the ClusterPolicy, so nearly everything here is Helm values."""
 
-from typing import Any
-
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.gpu_operator import drivers, sharing
@@ -10,7 +8,7 @@ from gitops_gen.components.shared import containers, nfd
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.model import mig
-from gitops_gen.model.units import CRDS_AND_ROLES, Chart
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart, HelmValues
 
 _GKE_FOLDER = "/home/kubernetes/bin/nvidia"
 _TOOLKIT_VARIABLES = {
@@ -66,7 +64,7 @@ def build(settings: GpuOperator, ctx: Context) -> None:
     ctx.install(unit, compact(values))
 
 
-def _toolkit(settings: GpuOperator, distribution: str) -> dict[str, Any]:
+def _toolkit(settings: GpuOperator, distribution: str) -> HelmValues:
     if not settings.toolkit.managed:
         return {"enabled": False}
     variables = containers.variables(_TOOLKIT_VARIABLES.get(distribution, {}))

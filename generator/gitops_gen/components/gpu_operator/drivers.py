@@ -1,7 +1,5 @@
 """One driver for the cluster through the chart's ClusterPolicy, or one for each pool where they differ."""
 
-from typing import Any
-
 from gitops_gen.components.context import Context
 from gitops_gen.components.gpu_operator.settings import GpuOperator
 from gitops_gen.components.rdma.settings import Rdma
@@ -9,10 +7,10 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import compact
 from gitops_gen.model import pools
 from gitops_gen.model.pools import RDMA_FABRICS, Driver
-from gitops_gen.model.units import Unit
+from gitops_gen.model.units import HelmValues, Unit
 
 
-def add(settings: GpuOperator, ctx: Context, unit: Unit) -> dict[str, Any]:
+def add(settings: GpuOperator, ctx: Context, unit: Unit) -> HelmValues:
     """Adds the pools' own drivers, if they need any. Returns the chart's `driver` values."""
     versions = {name: _version(settings, ctx, pool.driver) for name, pool in ctx.env.pools.items() if pool.gpus}
     for name, version in versions.items():

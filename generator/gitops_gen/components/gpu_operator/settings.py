@@ -1,3 +1,5 @@
+"""What site.yaml says about NVIDIA's GPU operator."""
+
 from typing import Literal
 
 from gitops_gen.components.component import PlatformSettings

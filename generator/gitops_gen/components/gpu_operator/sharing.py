@@ -3,14 +3,13 @@
 The operator picks a node's layout by a label. Nothing in Git can label a node, so the labels are prerequisites.
 """
 
-from typing import Any
-
 from gitops_gen.components.context import Context
 from gitops_gen.components.gpu_operator.settings import GpuOperator
 from gitops_gen.kube import yaml
 from gitops_gen.model import mig
 from gitops_gen.model.pools import GPU, Pool
 from gitops_gen.model.site import Environment
+from gitops_gen.model.units import HelmValues
 
 
 def advertised(env: Environment, pool: Pool) -> dict[str, int]:
@@ -26,8 +25,9 @@ def node_labels(env: Environment, pool: Pool) -> dict[str, str]:
     return labels
 
 
-def values(settings: GpuOperator, ctx: Context) -> dict[str, Any]:
-    env, found = ctx.env, dict[str, Any]()
+def values(settings: GpuOperator, ctx: Context) -> HelmValues:
+    env = ctx.env
+    found: HelmValues = {}
     if any(pool.mig for pool in env.pools.values()):
         found["mig"] = {"strategy": settings.mig.strategy}
     if entries := {_entry(env, pool): _slicing(env, pool) for pool in env.pools.values() if pool.time_slicing}:

@@ -26,7 +26,8 @@ def make(env: Environment, request: JobRequest) -> tuple[Manifest, list[str]]:
     """The object, and notes for the researcher. Raises UserError if it could never run."""
     _check_name(request)
     plan = plans.make(env, request)
-    if not (image := Image.parse(request.image)).digest and image.tag in ("", "latest"):
+    image = Image.parse(request.image)
+    if not image.digest and image.tag in ("", "latest"):
         plan.notes.append("The image has no fixed tag. Nodes may pull different builds, and a policy may refuse it.")
     api, kind, build = {
         "job": ("batch/v1", "Job", _job),
@@ -34,13 +35,15 @@ def make(env: Environment, request: JobRequest) -> tuple[Manifest, list[str]]:
         "interactive": ("v1", "Pod", _session),
     }[request.kind]
     labels = {NAME_LABEL: request.name} | _queue(env, request)
-    spec = images.changed(compact(build(env, request, plan)), env.header.mirrors.image)
+    spec = images.readdressed(compact(build(env, request, plan)), env.header.mirrors.image)
     return objects.make(api, kind, request.name, plan.namespace, labels=labels, spec=spec), plan.notes
 
 
 def _check_name(request: JobRequest) -> None:
+    # The controllers add these to the name of the last pod, which must still fit in a label.
     last = request.nodes - 1
-    room = 63 - len({"job": f"-{last}", "trainjob": f"-{NODE}-0-{last}-abcde", "interactive": ""}[request.kind])
+    suffixes = {"job": f"-{last}", "trainjob": f"-{NODE}-0-{last}-abcde", "interactive": ""}
+    room = 63 - len(suffixes[request.kind])
     if not (names.is_dns_label(request.name) and request.name[0].isalpha() and len(request.name) <= room):
         remedy = f"Use at most {room} lower-case letters, digits and dashes, starting with a letter."
         raise UserError(f'"{request.name}" cannot name a job and its pods. {remedy}')
@@ -115,7 +118,8 @@ def _train_job(env: Environment, request: JobRequest, plan: JobPlan) -> Manifest
         "numProcPerNode": plan.gpus,
         "resourcesPerNode": {"requests": amounts, "limits": dict(amounts)},
     }
-    (volumes, mounts), (pod, own) = pods.storage(plan.mounts), _project_fields(env, request, plan)
+    volumes, mounts = pods.storage(plan.mounts)
+    pod, own = _project_fields(env, request, plan)
     spread = _one_on_each_node(request) if request.nodes > 1 and not plan.fabric else None
     main = compact({"name": NODE, "volumeMounts": mounts, **own})
     template = {

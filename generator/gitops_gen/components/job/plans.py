@@ -62,7 +62,8 @@ def make(env: Environment, request: JobRequest) -> JobPlan:
         raise UserError(f'{env.name} has no project "{request.project}". {remedy}')
     project = cast(Project, env.projects[request.project])
     mounts = {name: claims.mount_of(env, name, use) for name, use in project.volumes.items()}
-    candidates, faults = _pools(env, request, project, mounts), []
+    candidates = _candidate_pools(env, request, project, mounts)
+    faults = []
     for pool in candidates:
         try:
             plan = _on_pool(env, request, project, mounts, pool)
@@ -78,7 +79,7 @@ def make(env: Environment, request: JobRequest) -> JobPlan:
 def _on_pool(
     env: Environment, request: JobRequest, project: Project, mounts: dict[str, Mount], pool: str | None
 ) -> JobPlan:
-    plan = JobPlan(project, project.namespace or request.project, pool, _reachable(mounts, pool))
+    plan = JobPlan(project, project.namespace or request.project, pool, _mountable(mounts, pool))
     plan.notes += [
         f'Pool "{pool}" cannot mount {name}, so it is left out.' for name in mounts if name not in plan.mounts
     ]
@@ -92,7 +93,9 @@ def _on_pool(
     return plan
 
 
-def _pools(env: Environment, request: JobRequest, project: Project, mounts: dict[str, Mount]) -> Sequence[str | None]:
+def _candidate_pools(
+    env: Environment, request: JobRequest, project: Project, mounts: dict[str, Mount]
+) -> Sequence[str | None]:
     if request.pool is not None:
         if request.pool not in env.pools:
             raise UserError(
@@ -110,7 +113,7 @@ def _pools(env: Environment, request: JobRequest, project: Project, mounts: dict
 
         def merit(name: str) -> tuple[bool, int, bool]:
             count = pools[name].count
-            return count is None or count >= request.nodes, len(_reachable(mounts, name)), not pools[name].gpus
+            return count is None or count >= request.nodes, len(_mountable(mounts, name)), not pools[name].gpus
 
         return [max(pools, key=merit, default=None)]
     usable = list(quota.ceilings(env, project))
@@ -119,7 +122,7 @@ def _pools(env: Environment, request: JobRequest, project: Project, mounts: dict
     return usable
 
 
-def _reachable(mounts: dict[str, Mount], pool: str | None) -> dict[str, Mount]:
+def _mountable(mounts: dict[str, Mount], pool: str | None) -> dict[str, Mount]:
     return {name: mount for name, mount in mounts.items() if not mount.pools or pool in mount.pools}
 
 
@@ -170,26 +173,31 @@ def _why_no_fabric(pool: Pool) -> str:
 def _fit(env: Environment, request: JobRequest, plan: JobPlan) -> None:
     """Settles CPU and memory: a default shrinks to its part of the quota, and the user's own figure must fit."""
     hard = quota.hard(env, plan.project)
-    part = (
-        Fraction(plan.gpus, sum(quota.ceilings(env, plan.project).values()))
-        if plan.gpus
-        else Fraction(1, request.nodes)
-    )
-    totals: Size = {"pods": 1, "count/pods": 1}
+    if plan.gpus:
+        part_of_quota = Fraction(plan.gpus, sum(quota.ceilings(env, plan.project).values()))
+    else:
+        part_of_quota = Fraction(1, request.nodes)
+    usage_per_pod: Size = {"pods": 1, "count/pods": 1}
     for resource, chosen in (("cpu", request.cpu), ("memory", request.memory)):
-        keys, sidecars = (
-            (resource, f"requests.{resource}", f"limits.{resource}"),
-            sizes.sidecars(plan.fabric, resource),
-        )
-        room = [sizes.round_down(resource, quantity.parse(hard[key]) * part - sidecars) for key in keys if key in hard]
-        plan.size[resource] = chosen or min([plan.size[resource], *room])
-        totals |= dict.fromkeys(keys, plan.size[resource] + sidecars)
-        if plan.pool and totals[resource] > quantity.parse(there := nodes.allocatable(env, plan.pool)[resource]):
-            raise UserError(f'a node of pool "{plan.pool}" has only {there} of {resource}. Lower --{resource}.')
+        quota_keys = (resource, f"requests.{resource}", f"limits.{resource}")
+        for_sidecars = sizes.sidecars(plan.fabric, resource)
+        default = plan.size[resource]
+        for key in hard.keys() & quota_keys:
+            room = quantity.parse(hard[key]) * part_of_quota - for_sidecars
+            default = min(default, sizes.round_down(resource, room))
+        plan.size[resource] = chosen or default
+        for_the_pod = plan.size[resource] + for_sidecars
+        usage_per_pod |= dict.fromkeys(quota_keys, for_the_pod)
+        if plan.pool:
+            allocatable = nodes.allocatable(env, plan.pool)[resource]
+            if for_the_pod > quantity.parse(allocatable):
+                fault = f'a node of pool "{plan.pool}" has only {allocatable} of {resource}.'
+                raise UserError(f"{fault} Lower --{resource}.")
     devices = {**plan.size, **(plan.fabric.resources if plan.fabric else {})}
-    totals |= {f"requests.{name}": amount for name, amount in devices.items() if "/" in name}
-    for key, each in totals.items():
-        if key in hard and each * request.nodes > quantity.parse(hard[key]):
-            needed = sizes.text(key.rpartition(".")[2], each * request.nodes)
+    # A quota limits an extended resource only by its requests.
+    usage_per_pod |= {f"requests.{name}": amount for name, amount in devices.items() if "/" in name}
+    for key, amount in usage_per_pod.items():
+        if key in hard and amount * request.nodes > quantity.parse(hard[key]):
+            needed = sizes.text(key.rpartition(".")[2], amount * request.nodes)
             fault = f'the quota of project "{request.project}" has {hard[key]} of {key}, and this needs {needed}.'
             raise UserError(f"{fault} Ask for less, or raise the quota.")

@@ -42,5 +42,5 @@ COMPONENT = Component(
             "metrics.appscode.com/MetricsConfiguration",
         ),
     ),
-    implies=lambda settings, env: [appscode.ROLES, "cert-manager"] * (settings.managed and env.is_admin),
+    implies=lambda settings, env: [appscode.ROLES, "cert-manager"] if settings.managed and env.is_admin else [],
 )

@@ -8,7 +8,7 @@ from gitops_gen.components.kueue.settings import Kueue
 from gitops_gen.components.shared import nodes
 from gitops_gen.kube import objects, quantity, selectors
 from gitops_gen.kube.objects import Manifest, compact
-from gitops_gen.model.pools import Pool, tolerations
+from gitops_gen.model.pools import Pool, Taint, tolerations
 from gitops_gen.model.site import Environment
 
 API = "kueue.x-k8s.io/v1beta2"
@@ -32,8 +32,12 @@ def pools(env: Environment) -> dict[str, Pool]:
 
 def has_other_nodes(env: Environment, kueue: Kueue) -> bool:
     """Whether a pod that tolerates nothing would find no flavor. One without topology would turn that off for all."""
-    is_tainted = [any(taint.effect != "PreferNoSchedule" for taint in pool.taints) for pool in pools(env).values()]
-    return bool(is_tainted) and all(is_tainted) and not kueue.topology
+    job_pools = pools(env).values()
+    return bool(job_pools) and all(map(_blocking_taints, job_pools)) and not kueue.topology
+
+
+def _blocking_taints(pool: Pool) -> list[Taint]:
+    return [taint for taint in pool.taints if taint.effect != "PreferNoSchedule"]
 
 
 def on_other_nodes() -> dict[str, int | Fraction]:
@@ -59,10 +63,11 @@ def affinity(env: Environment, pool_name: str) -> Manifest:
     own, known = env.pools[pool_name], nodes.labels(env, pool_name)
     choices = []
     for other in pools(env).values():
-        telling = [(key, value) for key, value in other.node_selector.items() if known.get(key) != value]
-        if telling and _is_open_to(other, own):
-            surely_lacking = [(key, value) for key, value in telling if key in known]
-            choices.append(surely_lacking[:1] or telling)
+        differing = [(key, value) for key, value in other.node_selector.items() if known.get(key) != value]
+        if differing and _is_open_to(other, own):
+            # One label that our nodes are known to lack is enough. Otherwise any of them may be the one.
+            surely_lacking = [(key, value) for key, value in differing if key in known]
+            choices.append(surely_lacking[:1] or differing)
     if not choices:
         return {}
     terms = []
@@ -78,11 +83,10 @@ def _is_open_to(other: Pool, own: Pool) -> bool:
     """Whether the flavor of `other` fits a pod that has only the selector and tolerations of `own`."""
     if any(own.node_selector.get(key, value) != value for key, value in other.node_selector.items()):
         return False
-    return all(
-        any(selectors.tolerates(each, taint.key, taint.value, taint.effect) for each in tolerations([own]))
-        for taint in other.taints
-        if taint.effect != "PreferNoSchedule"
-    )
+    for taint in _blocking_taints(other):
+        if not any(selectors.tolerates(each, taint.key, taint.value, taint.effect) for each in tolerations([own])):
+            return False
+    return True
 
 
 def uncontested(env: Environment, pool_name: str) -> dict[str, int | Fraction]:
@@ -95,8 +99,10 @@ def uncontested(env: Environment, pool_name: str) -> dict[str, int | Fraction]:
 
 def resource_groups(env: Environment, nominal: Amounts, borrowing: Amounts) -> list[Manifest]:
     """One group, so that all of a pod's resources come from one pool. Each flavor lists them all, in one order."""
-    devices = sorted({resource for name in env.pools for resource in nodes.devices_for(env, name, 0)})
-    covered = ["cpu", *_BYTES, *devices]
+    devices: set[str] = set()
+    for name in env.pools:
+        devices.update(nodes.devices_for(env, name, 0))
+    covered = ["cpu", *_BYTES, *sorted(devices)]
 
     def entry(name: str, resource: str) -> Manifest:
         found = {
@@ -107,5 +113,7 @@ def resource_groups(env: Environment, nominal: Amounts, borrowing: Amounts) -> l
             found["borrowingLimit"] = quantity.text(borrowing[name][resource])
         return found
 
-    listed = [{"name": name, "resources": [entry(name, resource) for resource in covered]} for name in nominal]
+    listed = []
+    for name in nominal:
+        listed.append({"name": name, "resources": [entry(name, resource) for resource in covered]})
     return [{"coveredResources": covered, "flavors": listed}]

@@ -1,3 +1,5 @@
+"""What site.yaml says about Kueue; apart from `build`, since projects and jobs read it too."""
+
 from typing import Annotated
 
 from pydantic import Field

@@ -82,4 +82,6 @@ def _pool(ctx: Context, unit: Unit, settings: Minio) -> Manifest:
     }
 
 
-COMPONENT = Component("minio", Minio, build, implies=lambda settings, env: ["minio-operator"] * settings.managed)
+COMPONENT = Component(
+    "minio", Minio, build, implies=lambda settings, env: ["minio-operator"] if settings.managed else []
+)

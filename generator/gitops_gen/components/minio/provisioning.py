@@ -68,10 +68,10 @@ def add_job(
 
 def _policy(bucket: str) -> Manifest:
     """The user may not delete the bucket or make it public."""
-    statements = [
-        {"Effect": "Allow", "Action": [f"s3:{action}" for action in actions], "Resource": [f"arn:aws:s3:::{resource}"]}
-        for resource, actions in ((bucket, _ON_BUCKET), (f"{bucket}/*", _ON_OBJECTS))
-    ]
+    statements = []
+    for resource, actions in ((bucket, _ON_BUCKET), (f"{bucket}/*", _ON_OBJECTS)):
+        allowed = [f"s3:{action}" for action in actions]
+        statements.append({"Effect": "Allow", "Action": allowed, "Resource": [f"arn:aws:s3:::{resource}"]})
     return {"Version": "2012-10-17", "Statement": statements}
 
 

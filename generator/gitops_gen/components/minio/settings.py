@@ -1,3 +1,5 @@
+"""What site.yaml says about MinIO, and what any owner says about its bucket."""
+
 import re
 from typing import Annotated, Self
 

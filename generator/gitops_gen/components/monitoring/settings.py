@@ -1,3 +1,5 @@
+"""What site.yaml says about Prometheus, Grafana and alerts."""
+
 from typing import Literal
 
 from pydantic import PositiveInt

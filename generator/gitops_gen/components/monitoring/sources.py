@@ -53,10 +53,11 @@ def state_metrics(env: Environment) -> Manifest:
             _state(*api, "BackupSession", "created", created, phase | {"backup": ["spec", "invoker", "name"]}),
             _state(*api, "BackupConfiguration", "created", created, phase | {"paused": ["spec", "paused"]}),
         ]
-    rights = [
-        {"apiGroups": [kind["group"]], "resources": [f"{kind['kind'].lower()}s"], "verbs": ["list", "watch"]}
-        for kind in (resource["groupVersionKind"] for resource in resources)
-    ]
+    rights = []
+    for resource in resources:
+        watched = resource["groupVersionKind"]
+        plural = f"{watched['kind'].lower()}s"
+        rights.append({"apiGroups": [watched["group"]], "resources": [plural], "verbs": ["list", "watch"]})
     config = {"kind": "CustomResourceStateMetrics", "spec": {"resources": resources}}
     keys = sorted({key for pool in env.pools.values() if pool.gpus for key in pool.node_selector})
     values = {

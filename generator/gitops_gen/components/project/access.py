@@ -29,7 +29,8 @@ def fabric_access(env: Environment, project: Project) -> fabrics.Access | None:
     """The most that any of its pools' fabrics needs. A project that chose a stricter level goes without."""
     if project.pod_security not in (None, "privileged"):
         return None
-    levels = [fabric.access for name in quota.ceilings(env, project) if (fabric := fabrics.of(env, name))]
+    pool_fabrics = [fabrics.of(env, pool) for pool in quota.ceilings(env, project)]
+    levels = [fabric.access for fabric in pool_fabrics if fabric]
     return max(levels, key=get_args(fabrics.Access).index, default=None)
 
 
@@ -47,6 +48,10 @@ def add_members(ctx: Context, unit: Unit, project: Project) -> None:
     if not subjects:
         return
     unit.add(rbac.binding("members", unit.namespace, "ClusterRole", "edit", subjects), ("groups",))
-    if rules := [rule for name, rules in _RULES.items() if name in ctx.env.platform for rule in rules]:
+    rules = []
+    for component, its_rules in _RULES.items():
+        if component in ctx.env.platform:
+            rules += its_rules
+    if rules:
         unit.add(rbac.role("jobs", unit.namespace, rules), ("groups",))
         unit.add(rbac.binding("jobs", unit.namespace, "Role", "jobs", subjects), ("groups",))

@@ -1,3 +1,5 @@
+"""What site.yaml says about a research project: its members, its share of the GPUs and its volumes."""
+
 from typing import Annotated
 
 from pydantic import NonNegativeInt

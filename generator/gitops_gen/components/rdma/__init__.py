@@ -1,7 +1,5 @@
 """RoCE and InfiniBand for pods: the Network Operator in one Application, and what it is to do in a second."""
 
-from typing import Any
-
 from gitops_gen.components.component import Component
 from gitops_gen.components.context import Context
 from gitops_gen.components.rdma import attachments, networks, policies, refusals
@@ -10,7 +8,7 @@ from gitops_gen.components.rdma.settings import Rdma
 from gitops_gen.components.shared import nfd
 from gitops_gen.kube.objects import compact
 from gitops_gen.model import argo
-from gitops_gen.model.units import CRDS_AND_ROLES, Chart, Unit
+from gitops_gen.model.units import CRDS_AND_ROLES, Chart, HelmValues, Unit
 
 _CNI_FOLDERS = {
     "k3s": ("/var/lib/rancher/k3s/data/cni", "/var/lib/rancher/k3s/agent/etc/cni/net.d"),
@@ -22,8 +20,9 @@ def build(settings: Rdma, ctx: Context) -> None:
     found = networks.of(ctx.env)
     refusals.check(settings, ctx, found)
     if not settings.nic_driver.managed:
-        for name in (name for network in found for name in network.pools):
-            ctx.requires(f"the NICs' RDMA driver on the nodes of pool {name}")
+        for network in found:
+            for name in network.pools:
+                ctx.requires(f"the NICs' RDMA driver on the nodes of pool {name}")
     attached = [network for network in found if network.mode != "hostNetwork"]
     if not ctx.env.is_admin:
         for network in attached:
@@ -46,7 +45,7 @@ def _add_operator(settings: Rdma, ctx: Context, attached: list[RdmaNetwork]) -> 
         return
     # The chart's keep-ncp hook fails without the NicClusterPolicy CRD, and runs before Argo CD applies crds/.
     # This hook installs the CRDs in the same wave. If keep-ncp starts first, its container is restarted.
-    values: dict[str, Any] = {"upgradeCRDs": True, **nfd.values(ctx, wanted=settings.nfd)}
+    values: HelmValues = {"upgradeCRDs": True, **nfd.values(ctx, wanted=settings.nfd)}
     # Only its own NFD needs the rule, whose CRD may otherwise not be there yet.
     values["nfd"]["deployNodeFeatureRules"] = values["nfd"]["enabled"]
     binaries, configs = _CNI_FOLDERS.get(ctx.env.cluster.distribution, (None, None))

@@ -78,14 +78,22 @@ def of(env: Environment) -> list[RdmaNetwork]:
     if not (rdma := env.component(Rdma)):
         return []
     capable = {name: pool for name, pool in env.pools.items() if pool.fabric in RDMA_FABRICS}
-    by_fabric = {fabric: [name for name, pool in capable.items() if pool.fabric == fabric] for fabric in RDMA_FABRICS}
-    written = rdma.networks or {fabric: Network(pools=names) for fabric, names in by_fabric.items() if names}
+    written = rdma.networks or _network_for_each_fabric(capable)
     found = []
     for index, (name, network) in enumerate(written.items()):
         subnet = IPv4Network(network.subnet or _SUBNETS[index % len(_SUBNETS)])
         if pools := {pool: capable[pool] for pool in network.pools or capable if pool in capable}:
             found.append(RdmaNetwork(name, network, pools, subnet))
     return found
+
+
+def _network_for_each_fabric(pools: dict[str, Pool]) -> dict[str, Network]:
+    """The default, where site.yaml names no networks."""
+    networks = {}
+    for fabric in RDMA_FABRICS:
+        if names := [name for name, pool in pools.items() if pool.fabric == fabric]:
+            networks[str(fabric)] = Network(pools=names)
+    return networks
 
 
 def of_pool(env: Environment, pool_name: str) -> RdmaNetwork | None:

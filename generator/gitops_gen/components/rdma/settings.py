@@ -1,3 +1,5 @@
+"""What site.yaml says about RDMA networks and the NICs' driver."""
+
 from ipaddress import IPv4Network
 from typing import Annotated, Literal
 

@@ -1,14 +1,12 @@
 """What the charts of KubeDB, KubeStash and Stash have in common."""
 
-from typing import Any
-
 from gitops_gen.components.context import Context
 from gitops_gen.components.shared import secrets
 from gitops_gen.components.shared.customising import merge_values
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.secrets import SecretKey
-from gitops_gen.model.units import Unit
+from gitops_gen.model.units import HelmValues, Unit
 
 REPOSITORY = "oci://ghcr.io/appscode-charts"
 ROLES = "appscode-roles"
@@ -17,7 +15,7 @@ CERT_MANAGER_CRDS = ("certificates.cert-manager.io", "issuers.cert-manager.io")
 STABLE_CERTIFICATES = {"servingCerts": {"certManager": {"enabled": True}}}
 
 
-def install(ctx: Context, product: str, values: dict[str, Any], *, needs: list[str]) -> Unit:
+def install(ctx: Context, product: str, values: HelmValues, *, needs: list[str]) -> Unit:
     """The component's chart, with its licence from Vault."""
     unit, secret = ctx.unit(pod_security="restricted", needs=[ROLES, *needs]), f"{ctx.name}-license"
     purpose = f"a {product} licence from AppsCode, issued for the UID of this cluster's kube-system namespace"
@@ -48,7 +46,7 @@ def allow_ca_injection(ctx: Context, unit: Unit, *subcharts: str) -> None:
             )
 
 
-def for_distribution(ctx: Context) -> dict[str, Any]:
+def for_distribution(ctx: Context) -> HelmValues:
     return {"distro": {"openshift": True}} if ctx.env.cluster.is_openshift else {}
 
 

@@ -1,9 +1,8 @@
 """Applies what every component, project and app takes: values, manifests, patches, needs and sync."""
 
-from typing import Any
-
 from gitops_gen.components.context import Context
 from gitops_gen.components.shared import manifests, patches
+from gitops_gen.model.units import HelmValues
 
 
 def apply(ctx: Context) -> None:
@@ -20,7 +19,7 @@ def apply(ctx: Context) -> None:
         unit.needs |= set(settings.needs)
 
 
-def merge_values(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+def merge_values(ours: HelmValues, theirs: HelmValues) -> HelmValues:
     """`null` takes away a value of ours. Where we set none, it reaches Helm and takes away the chart's."""
     merged = dict(ours)
     for key, value in theirs.items():

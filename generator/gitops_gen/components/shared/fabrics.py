@@ -53,11 +53,13 @@ def of(env: Environment, pool_name: str) -> Fabric | None:
 
 def whole_nodes(env: Environment, pool_names: Iterable[str]) -> dict[str, str]:
     """Annotations for a project's namespace, from which policies/whole-nodes.yaml learns what a node holds."""
-    served = {name: fabric for name in pool_names if (fabric := of(env, name))}
-    facts = {
-        "gitops-gen/node-gpus": {str(env.pools[name].gpus) for name in served},
-        "gitops-gen/fabric-resources": {resource for fabric in served.values() for resource in fabric.resources},
-    }
+    gpu_counts: set[str] = set()
+    resources: set[str] = set()
+    for name in pool_names:
+        if fabric := of(env, name):
+            gpu_counts.add(str(env.pools[name].gpus))
+            resources.update(fabric.resources)
+    facts = {"gitops-gen/node-gpus": gpu_counts, "gitops-gen/fabric-resources": resources}
     return {key: ",".join(sorted(values)) for key, values in facts.items() if values}
 
 

@@ -21,6 +21,8 @@ from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.site import Mirrors
 from gitops_gen.model.units import Unit
 
+_USERS_TEXT = ("data", "metadata")  # a key called `image` below these names no image
+
 
 @cache
 def of_chart(name: str) -> Manifest:
@@ -30,7 +32,7 @@ def of_chart(name: str) -> Manifest:
 
 
 def redirect(unit: Unit, mirrors: Mirrors) -> None:
-    unit.entries = [entry._replace(manifest=changed(entry.manifest, mirrors.image)) for entry in unit.entries]
+    unit.entries = [entry._replace(manifest=readdressed(entry.manifest, mirrors.image)) for entry in unit.entries]
     known = of_chart(unit.chart.name) if unit.chart else {}
     for key, default in known.get("values", {}).items():
         steps = key.split(".")
@@ -44,27 +46,31 @@ def redirect(unit: Unit, mirrors: Mirrors) -> None:
             unit.values = merge_values(unit.values, nested)
 
 
-def changed(data: Any, change: Callable[[str], str]) -> Any:
+def readdressed(data: Any, change: Callable[[str], str]) -> Any:
     """A copy with every image's address changed. NVIDIA's kinds split one into `repository`, `image` and `version`."""
     if isinstance(data, list):
-        return [changed(item, change) for item in data]
+        return [readdressed(item, change) for item in data]
     if not isinstance(data, dict):
         return data
-    copy = {key: value if key in ("data", "metadata") else changed(value, change) for key, value in data.items()}
+    copy = {key: value if key in _USERS_TEXT else readdressed(value, change) for key, value in data.items()}
     key = "repository" if _is_split(data) else "image"
     return copy | {key: change(data[key])} if isinstance(data.get(key), str) else copy
 
 
-def used(data: Any) -> Iterator[str]:
+def used(data: object) -> Iterator[str]:
     """The whole addresses of the images in any objects."""
-    if isinstance(data, dict):
+    if isinstance(data, list):
+        for item in data:
+            yield from used(item)
+    elif isinstance(data, dict):
+        image = data.get("image")
         if _is_split(data):
-            yield f"{data['repository']}/{data['image']}:{data.get('version', '')}"
-        elif isinstance(image := data.get("image"), str) and Image.parse(image).name:
+            yield f"{data['repository']}/{image}:{data.get('version', '')}"
+        elif isinstance(image, str) and Image.parse(image).name:
             yield image
-        data = [value for key, value in data.items() if key not in ("data", "metadata")]
-    for item in data if isinstance(data, list) else ():
-        yield from used(item)
+        for key, value in data.items():
+            if key not in _USERS_TEXT:
+                yield from used(value)
 
 
 def _is_split(data: Manifest) -> bool:

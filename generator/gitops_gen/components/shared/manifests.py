@@ -53,7 +53,8 @@ def documents(ctx: Context, source: bytes | str | None, file: str) -> list[tuple
     except InputError as error:
         ctx.env.problems += error.problems
         return []
-    ctx.env.problems += dict.fromkeys(problem for node in nodes for problem in yaml.repeated_keys(node, file))
+    for node in nodes:
+        ctx.env.problems += dict.fromkeys(yaml.repeated_keys(node, file))  # an alias repeats its anchor's
     found = [(yaml.construct(node), Origin(file, node.start_mark.line + 1)) for node in nodes]
     return [(document, origin) for document, origin in found if document is not None]
 
@@ -82,8 +83,9 @@ def _protect(metadata: Manifest) -> None:
         }
 
 
-def _is_object(manifest: Any) -> bool:
-    return all(isinstance(value := dig(manifest, *field), str) and value for field in _NAMING_FIELDS)
+def _is_object(manifest: object) -> bool:
+    values = [dig(manifest, *field) for field in _NAMING_FIELDS]
+    return all(value and isinstance(value, str) for value in values)
 
 
 def _own_namespace(unit: Unit) -> Manifest | None:

@@ -66,6 +66,7 @@ def _completed(theirs: Manifest, ours: Manifest) -> Manifest:
     """The metadata of a Namespace that the user wrote, with those of our labels and annotations that it lacks."""
     metadata = dict(theirs["metadata"])
     for key in ("labels", "annotations"):
-        if isinstance(written := metadata.get(key) or {}, dict):
+        written = metadata.get(key) or {}
+        if isinstance(written, dict):
             metadata[key] = ours["metadata"].get(key, {}) | written
     return compact(metadata)

@@ -1,12 +1,11 @@
 """Node Feature Discovery. Both NVIDIA charts bundle it, and two in a cluster would fight over the nodes' labels."""
 
-from typing import Any
-
 from gitops_gen.components.context import Context
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import pools
 from gitops_gen.model.site import Environment
+from gitops_gen.model.units import HelmValues
 
 _CONTROL_PLANE = {"key": "node-role.kubernetes.io/control-plane", "operator": "Exists", "effect": "NoSchedule"}
 _GPU = {"key": pools.GPU, "operator": "Exists", "effect": "NoSchedule"}
@@ -17,7 +16,7 @@ def tolerations(env: Environment) -> list[Manifest]:
     return [_GPU, *(each for each in pools.tolerations(env.pools.values()) if each != _GPU)]
 
 
-def values(ctx: Context, *, wanted: bool) -> dict[str, Any]:
+def values(ctx: Context, *, wanted: bool) -> HelmValues:
     """The values of either chart. The GPU Operator's NFD serves both, where there is one."""
     if ctx.name != "gpu-operator" and "gpu-operator" in ctx.env.platform:
         if objects.dig(ctx.settings.values, "nfd", "enabled"):

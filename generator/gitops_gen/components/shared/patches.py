@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from gitops_gen.components.component import UserPatch
 from gitops_gen.components.context import Context
@@ -18,13 +17,14 @@ def add(ctx: Context, patch: UserPatch, at: FieldPath) -> None:
         documents = manifests.documents(ctx, ctx.read(patch.path, at), Path(ctx.folder, patch.path).as_posix())
     else:
         origin = ctx.env.locate((*ctx.at, *at, "patch"))
+        # Blank lines in front, so that an error names the line of the input.
         documents = manifests.documents(ctx, "\n" * origin.line + (patch.patch or ""), origin.file)
     for document, _ in documents:
         if (target := _target(patch, document)) is None:
             ctx.refuse(at, 'this patch names no object. Give it "target", or kind and metadata.name.')
             continue
         try:
-            reached = [unit for unit in ctx.units if unit.folders or any(selects(target, id) for id in _holds(unit))]
+            reached = [unit for unit in ctx.units if _may_reach(target, unit)]
         except re.error as error:
             ctx.refuse(at, f"the target is not a regular expression: {error}. Correct it.")
             continue
@@ -34,14 +34,19 @@ def add(ctx: Context, patch: UserPatch, at: FieldPath) -> None:
             ctx.env.idle_patches.append(Problem(ctx.env.locate((*ctx.at, *at)), _matches_nothing(ctx, target)))
 
 
-def _target(patch: UserPatch, document: Any) -> dict[str, str] | None:
+def _target(patch: UserPatch, document: object) -> dict[str, str] | None:
     if patch.target and isinstance(document, dict | list):
         return patch.target.model_dump(by_alias=True, exclude_none=True)
     kind, name = dig(document, "kind"), dig(document, "metadata", "name")
     return {"kind": kind, "name": name.replace(".", r"\.")} if isinstance(kind, str) and isinstance(name, str) else None
 
 
-def _holds(unit: Unit) -> list[Identity]:
+def _may_reach(target: dict[str, str], unit: Unit) -> bool:
+    """What a kustomization of the user's builds is not known here, so any patch may reach it."""
+    return bool(unit.folders) or any(selects(target, identity) for identity in _identities(unit))
+
+
+def _identities(unit: Unit) -> list[Identity]:
     generated = [Identity("", "ConfigMap", unit.namespace, name) for name in unit.config_files]
     namespace = [Identity("", "Namespace", "", unit.namespace)] if unit.pod_security else []
     return [*map(objects.identity, unit.objects), *generated, *namespace]

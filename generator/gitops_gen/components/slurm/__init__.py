@@ -141,7 +141,8 @@ def _login(ctx: Context, settings: Slurm, login: Login, mounts: dict[str, Mount]
     """Login pods follow the volumes, if need be onto Slurm's own nodes."""
     placement = ctx.placement(settings.pool, ("pool",))
     if limits := [mount.pools.keys() for mount in mounts.values() if mount.pools]:
-        usable = {name: pool for name, pool in ctx.env.pools.items() if all(name in each for each in limits)}
+        can_mount_all = set(ctx.env.pools).intersection(*limits)
+        usable = {name: pool for name, pool in ctx.env.pools.items() if name in can_mount_all}
         others = [pool for pool in usable.values() if pool.scheduler == "kubernetes" and not pool.gpus]
         placement = placement if settings.pool in usable else pools.placement(others or list(usable.values()))
     volumes, volume_mounts = pods.storage(mounts)

@@ -1,3 +1,5 @@
+"""What site.yaml says about Slurm: its partitions, login pods and accounting."""
+
 from typing import Annotated, Literal
 
 from pydantic import NonNegativeInt

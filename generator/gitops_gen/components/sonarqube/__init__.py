@@ -1,6 +1,6 @@
 """SonarQube on a KubeDB Postgres. All its state is in the database; the search index is rebuilt at each start."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from gitops_gen.components.component import Component, PlatformSettings
 from gitops_gen.components.context import Context
@@ -15,7 +15,7 @@ from gitops_gen.components.shared.databases import (
 from gitops_gen.kube import objects
 from gitops_gen.model.resources import Resources
 from gitops_gen.model.secrets import SecretKey
-from gitops_gen.model.units import Chart
+from gitops_gen.model.units import Chart, HelmValues
 
 _RESOURCES = {"cpu": "1", "memory": "4Gi"}
 # SonarQube refuses a password that lacks one of four kinds of character, and generated ones have no sign.
@@ -72,8 +72,8 @@ def build(settings: SonarQube, ctx: Context) -> None:
     ctx.install(unit, _values(settings, ctx, db, secret))
 
 
-def _values(settings: SonarQube, ctx: Context, db: Connection, secret: str) -> dict[str, Any]:
-    values: dict[str, Any] = {
+def _values(settings: SonarQube, ctx: Context, db: Connection, secret: str) -> HelmValues:
+    values: HelmValues = {
         "fullnameOverride": ctx.name,
         **({"community": {"enabled": True}} if settings.edition == "community" else {"edition": settings.edition}),
         "jdbcOverwrite": {

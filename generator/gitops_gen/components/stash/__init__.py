@@ -46,5 +46,5 @@ COMPONENT = Component(
     Stash,
     build,
     chart=Chart(appscode.REPOSITORY, "stash", "v2025.10.17", (*CRDS_AND_ROLES, *WEBHOOKS, *_KINDS), ("kube-system",)),
-    implies=lambda settings, env: [appscode.ROLES] * (settings.managed and env.is_admin),
+    implies=lambda settings, env: [appscode.ROLES] if settings.managed and env.is_admin else [],
 )

@@ -35,7 +35,7 @@ def share(ctx: Context, unit: Unit, name: str, use: SharedVolume, at: FieldPath)
         return None
     mount = mount_of(ctx.env, name, use)
     if not ctx.env.is_admin:
-        ctx.requires(f"a claim on the shared volume {name}", f"PersistentVolumeClaim/{unit.namespace}/{mount.claim}")
+        ctx.requires(f"a PVC on the shared volume {name}", f"PersistentVolumeClaim/{unit.namespace}/{mount.claim}")
         return mount
     unit.needs.add("storage")
     source, volume = storage.volumes[name], f"{unit.namespace}.{mount.claim}"

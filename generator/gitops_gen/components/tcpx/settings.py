@@ -1,3 +1,5 @@
+"""What site.yaml says about GPUDirect-TCPX on GKE."""
+
 from typing import Annotated
 
 from pydantic import AfterValidator

@@ -16,7 +16,9 @@ def check(site: Site) -> None:
                     env.refuse(unit.at, f"{reads}, which has another Vault. Give both the same one.")
                     continue
                 first = owners.setdefault((vault_of(env), str(path)), path)
-                if first[2:] != path[2:] and not (first.owner == path.owner and _share(site, first, path)):
+                if not first.has_owner_of(path) and not (
+                    first.owner == path.owner and _agree_to_share(site, first, path)
+                ):
                     both = f"{first.environment} and {path.environment}"
                     if first.owner != path.owner:
                         both = f"{first.owner} in {first.environment} and {path.owner} in {path.environment}"
@@ -31,8 +33,9 @@ def vault_of(env: Environment) -> object:
     return (settings.address or env.host.name).rstrip("/").lower(), paths.vault_namespace_of(env, settings)
 
 
-def _share(site: Site, *paths: SecretPath) -> bool:
-    for path in paths:
+def _agree_to_share(site: Site, *secret_paths: SecretPath) -> bool:
+    """Whether each environment says `sharedPaths`. A review copy runs unreviewed code, so it never may."""
+    for path in secret_paths:
         env = site.environments[path.environment]
         settings, unit = env.component(Vault), env.units.get(path.owner)
         if not (settings and settings.shared_paths) or (unit and unit.review):

@@ -1,3 +1,5 @@
+"""What site.yaml says about Vault; apart from `build`, since every Secret and the `vault` commands read it too."""
+
 from typing import Annotated, Self
 
 from pydantic import PositiveInt, model_validator

@@ -51,8 +51,9 @@ def _configuration(settings: Server) -> str:
     if settings.tls_secret:
         scheme, trust = "https", [f'leader_ca_cert_file = "{TLS_FOLDER}/ca.crt"']
         listener = [f'tls_cert_file = "{TLS_FOLDER}/tls.crt"', f'tls_key_file = "{TLS_FOLDER}/tls.key"']
-    peers = [f'leader_api_addr = "{scheme}://vault-{index}.vault-internal:8200"' for index in range(settings.replicas)]
-    joins = [line for peer in peers for line in _block("retry_join", peer, *trust)]
+    joins: list[str] = []
+    for index in range(settings.replicas):
+        joins += _block("retry_join", f'leader_api_addr = "{scheme}://vault-{index}.vault-internal:8200"', *trust)
     lines = [
         "ui = true",
         "disable_mlock = true",

@@ -80,6 +80,7 @@ class Person:
         subjects = [rbac.account(_REVIEWER, "default")]
         api.apply(objects.make("v1", "ServiceAccount", _REVIEWER, "default"), manager=MANAGER)
         api.apply(rbac.binding(_REVIEWER, None, "ClusterRole", "system:auth-delegator", subjects), manager=MANAGER)
-        (token := self.home / "reviewer-token").write_text(api.token("default", _REVIEWER))
+        token = self.home / "reviewer-token"
+        token.write_text(api.token("default", _REVIEWER))
         trust = [f"--kubernetes-host={plane.url}", f"--kubernetes-ca={plane.credentials.certificate}"]
         return shlex.join(["gitops-gen", "vault", "apply", env.name, *trust, f"--reviewer-token-file={token}"])

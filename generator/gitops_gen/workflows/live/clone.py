@@ -84,7 +84,8 @@ def _replacements(env: Environment, authority: bytes) -> Iterator[tuple[str, str
         if _COMMIT.fullmatch(each.header.revision):
             yield each.header.revision, "HEAD"
     for address in (header.gitlab, vault.address if vault else None, *env.header.mirrors.charts.values()):
-        if _ADDRESS.fullmatch(host := urlsplit(address or "").hostname or ""):
+        host = urlsplit(address or "").hostname or ""
+        if _ADDRESS.fullmatch(host):
             yield host, f"{host.replace('.', '-')}.rehearsal.invalid"
     if vault and vault.ca:  # it is rendered into Secrets
         certificates = authorities.in_text((env.site.root / vault.ca).read_bytes())

@@ -66,9 +66,8 @@ class Rehearsal:
         loopback.forward(doors["ui"], argocd_api.SERVER_PORT)
         loopback.forward(doors["api"], running.plane.port)
         ui, api = (f"https://{loopback.HOST}:{doors[name].getsockname()[1]}" for name in DOORS)
-        (kubeconfig := running.folder / "kubeconfig").write_text(
-            control_plane.kubeconfig(api, running.plane.credentials)
-        )
+        kubeconfig = running.folder / "kubeconfig"
+        kubeconfig.write_text(control_plane.kubeconfig(api, running.plane.credentials))
         secret = f"--namespace {argocd.namespace_of(self.deployment.env)} get secret argocd-initial-admin-secret"
         return [
             f"export KUBECONFIG={kubeconfig}",
@@ -82,7 +81,7 @@ class Rehearsal:
         real = [f"etcd, and the control plane of Kubernetes {tools.version_in_use('kube-apiserver')}"]
         stood_in = [
             "nodes and their kubelets: no container runs, and no registry is asked for an image",
-            "the site's prerequisites and provided secrets, and volumes for claims with a class",
+            "the site's prerequisites and provided secrets, and volumes for PVCs with a class",
             "GitLab and the chart repositories, with the work tree and the fetched charts",
         ]
         if follower.synced_by_hand:
