@@ -40,6 +40,7 @@ live-sites: tools
 
 benchmark: tools
 	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')
+	$(BIN)/python -m benchmarks.long_text
 	$(BIN)/python -m benchmarks.rehearsal $(if $(GITOPS_GEN_UPSTREAM),--crds "$(GITOPS_GEN_UPSTREAM)")
 
 try-databases: .venv/installed

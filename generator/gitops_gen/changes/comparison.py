@@ -1,4 +1,4 @@
-"""Two builds of one environment, compared object by object."""
+"""Two builds of one environment, compared object by object: which come, change or go, and with what risk."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,37 +34,40 @@ class Pairing:
         self.cluster.former_crds = effects.crds_by_kind(each.manifest for each in self.old.values())
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
         self.removals = Removals(self.old, head, self.cluster)
-        self._blind_base, self._blind_head = _blind_spots(base), _blind_spots(head)
+        self._unbuilt_in_base, self._unbuilt_in_head = _incomplete_applications(base), _incomplete_applications(head)
         self._renamed = _renamed_by_hash(self.old, self.new)
-        self._lasting = {each.name for each in base.applications} & {each.name for each in head.applications}
+        self._on_both_sides = {each.name for each in base.applications} & {each.name for each in head.applications}
         self.unchecked: list[Unchecked] = []
-        self._respells_custom_kind = False
+        self.depends_on_others = False
+        """Objects that did not change could alter a verdict."""
         found = self._compare()
         self.changes = list(found.values())
-        self.depends_on_others = self._respells_custom_kind or any(
-            _depends_on_others(key, change) for key, change in found.items()
-        )
-        """Objects that did not change could alter a verdict."""
-        self.unchecked += [
-            Unchecked(change.object, "its CRD is not at hand, so the CRD's immutable fields are not known.")
-            for key, change in found.items()
-            if _is_custom(key) and key.id[:2] not in self.cluster.crds and change.action == "change"
-        ]
-        self.unchecked += [
-            Unchecked(str(key.id), f"what differs between its revisions {old} and {new} was not compared.")
-            for key in found
-            if key.id[:2] == argoproj.APPLICATION and key in self.old and key in self.new
-            for _, old, new in owned.moved_revisions(self.old[key].manifest, self.new[key].manifest)
-        ]
+        for key, change in found.items():
+            self.depends_on_others |= _depends_on_others(key, change)
+            self.unchecked += self._not_compared(key, change)
+
+    def _not_compared(self, key: Key, change: Change) -> Iterator[Unchecked]:
+        if _is_custom(key) and key.id[:2] not in self.cluster.crds and change.action == "change":
+            yield Unchecked(change.object, "its CRD is not at hand, so the CRD's immutable fields are not known.")
+        if key.id[:2] == argoproj.APPLICATION and key in self.old and key in self.new:
+            for _, old, new in owned.moved_revisions(self.old[key].manifest, self.new[key].manifest):
+                yield Unchecked(str(key.id), f"what differs between its revisions {old} and {new} was not compared.")
 
     def _compare(self) -> dict[Key, Change]:
-        found = {key: change for key, new in self.new.items() if (change := self._present(key, new))}
+        found = {}
+        for key, new in self.new.items():
+            old_key = self._renamed.get(key, key)
+            change = self._updated(old_key, new) if old_key in self.old else self._added(new)
+            if change:
+                found[key] = change
         gone = self.old.keys() - self.new.keys() - set(self._renamed.values())
         for key, old in self.old.items():
-            if key in gone and not _unseen(old, self._blind_head):
+            if key in gone and not _may_be_in(old, self._unbuilt_in_head):
                 verdict = effects.verdict(self.removals.effects(key), "")
                 found[key] = self._change(old, "remove", verdict, [])
-                found[key].noise = self._is_wholesale(old) and verdict.risk == Risk.NONE and not self._holds_on(old)
+                found[key].noise = (
+                    self._is_one_of_many(old) and verdict.risk == Risk.NONE and not self._stays_with_data(old)
+                )
                 found[key].deletes = self.removals.is_deleted(key)
         for key, verdict in self.removals.collateral(found):
             action = found[key].action if key in found else "remove"
@@ -91,32 +94,29 @@ class Pairing:
             if not each.is_hook and (key in self.new or self.removals.is_deleted(key)):
                 syncing.add(each.application.name)
         for key, change in found.items():
-            if not (hook := self.new.get(key)) or not hook.is_hook:
+            hook = self.new.get(key)
+            if not hook or not hook.is_hook or not hooks.runs_in_a_sync(hook.manifest):
                 continue
-            name, is_automated = hook.application.name, automation.is_automated(hook.application.manifest)
-            if (
-                is_automated
-                and hook.application.complete
-                and name not in syncing
-                and hooks.runs_in_a_sync(hook.manifest)
-            ):
+            name = hook.application.name
+            if automation.is_automated(hook.application.manifest) and hook.application.complete and name not in syncing:
                 idle = f"This does not run: Argo CD compares no hook, and nothing else in {name} changes."
                 change.reason = f"{idle} Sync it by hand, or change another of its objects. Then: {change.reason}"
                 change.noise = False
 
-    def _present(self, key: Key, new: Owned) -> Change | None:
-        old_key = self._renamed.get(key, key)
-        if not (old := self.old.get(old_key)):
-            if _unseen(new, self._blind_base):
-                return None
-            verdict = effects.verdict(judging.creation(new, self.cluster) or [judging.CREATED], "")
-            change = self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
-            change.noise &= self._is_wholesale(new)
-            return change
+    def _added(self, new: Owned) -> Change | None:
+        if _may_be_in(new, self._unbuilt_in_base):
+            return None
+        verdict = effects.verdict(judging.creation(new, self.cluster) or [judging.CREATED], "")
+        change = self._change(new, "add", verdict, list(fields.between({}, _body(new.manifest))))
+        change.noise &= self._is_one_of_many(new)
+        return change
+
+    def _updated(self, old_key: Key, new: Owned) -> Change | None:
+        old = self.old[old_key]
         deltas = list(fields.between(old.manifest, new.manifest))
         found = list(judging.update(old, new, self.cluster)) if deltas else []
-        if not deltas and _is_custom(key) and old.manifest != new.manifest:
-            self._respells_custom_kind = True  # its CRD may be another Application's
+        if not deltas and _is_custom(old_key) and old.manifest != new.manifest:
+            self.depends_on_others = True  # its CRD may be another Application's
             found = judging.refusals_of_respelling(old, new, self.cluster)
         is_changed = bool(deltas or found)
         found += _unrendered(old, new, deltas)
@@ -129,12 +129,12 @@ class Pairing:
         self.unchecked += [Unchecked(str(new.id), why) for why in verdict.unchecked]
         return self._change(new, "change", verdict, deltas, old.manifest)
 
-    def _is_wholesale(self, each: Owned) -> bool:
+    def _is_one_of_many(self, each: Owned) -> bool:
         """It comes or goes as one of many, with its chart or its Application."""
-        whole = each.application.manifest and each.application.name not in self._lasting
-        return bool(each.chart or whole or each.id.kind == "AppProject")
+        with_application = each.application.manifest and each.application.name not in self._on_both_sides
+        return bool(each.chart or with_application or each.id.kind == "AppProject")
 
-    def _holds_on(self, old: Owned) -> bool:
+    def _stays_with_data(self, old: Owned) -> bool:
         """It is left behind, and someone should know."""
         return bool(protection.guards(old) or (judging.loss(old, self.cluster) and not old.chart))
 
@@ -192,18 +192,18 @@ def _body(manifest: Manifest) -> Manifest:
     return manifest | {"apiVersion": None, "kind": None, "metadata": metadata}
 
 
-def _blind_spots(build: Build) -> dict[str, Application]:
+def _incomplete_applications(build: Build) -> dict[str, Application]:
     return {application.name: application for application in build.applications if not application.complete}
 
 
-def _unseen(each: Owned, blind: dict[str, Application]) -> bool:
+def _may_be_in(each: Owned, incomplete: dict[str, Application]) -> bool:
     """Whether the other side may hold this object, in a source that could not be built there."""
     application: Application | None = each.application
-    while application and application.name not in blind:
+    while application and application.name not in incomplete:
         application = application.parent
     if not application:
         return False
-    missing = {use.name for use in blind[application.name].charts if use.defaults is None}
+    missing = {use.name for use in incomplete[application.name].charts if use.defaults is None}
     return not missing or each.chart in missing
 
 

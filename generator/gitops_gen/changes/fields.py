@@ -1,4 +1,8 @@
-"""Two objects, compared field by field. Lists are matched by their keys and quantities by their value."""
+"""Two objects, compared field by field, so that a report names what changed and a rule can ask about one field.
+
+It needs no schema: lists are matched by their usual keys, and quantities by their value. `stored` adds what only a
+schema can tell.
+"""
 
 import json
 import re
@@ -11,12 +15,26 @@ from gitops_gen.kube.objects import dig
 Steps = tuple[str, ...]
 
 # The first of these that tells a list's entries apart is its key.
-_KEYS: tuple[tuple[str, ...], ...] = (
-    *(("mountPath",), ("name",), ("metadata.name",), ("containerPort",), ("port",), ("port", "protocol")),
-    *(("kind", "namespace", "name"), ("chart",), ("path",), ("host",), ("key",), ("topologyKey",), ("type",)),
-    *(("ip",), ("secretName",), ("alert",), ("repoURL",)),
+_LIST_KEYS: tuple[tuple[str, ...], ...] = (
+    ("mountPath",),
+    ("name",),
+    ("metadata.name",),
+    ("containerPort",),
+    ("port",),
+    ("port", "protocol"),
+    ("kind", "namespace", "name"),
+    ("chart",),
+    ("path",),
+    ("host",),
+    ("key",),
+    ("topologyKey",),
+    ("type",),
+    ("ip",),
+    ("secretName",),
+    ("alert",),
+    ("repoURL",),
 )
-_SETS = frozenset(
+_UNORDERED_LISTS = frozenset(
     """accessModes add apiGroups apiVersions clusterResourceWhitelist destinations dnsNames drop egress finalizers from
     hosts ignoreDifferences ingress jsonPointers matchExpressions namespaceResourceWhitelist nodeSelectorTerms
     nonResourceURLs operations policyTypes ports required resourceNames resources rules scopes sourceRepos subjects
@@ -60,22 +78,26 @@ def between(before: Any, after: Any, path: Steps = ()) -> Iterator[Delta]:
         yield Delta(path, before, after)
 
 
-def differ(before: Any, after: Any, path: Steps = ()) -> bool:
+def differ(before: object, after: object, path: Steps = ()) -> bool:
     return any(between(before, after, path))
 
 
 def text(path: Steps) -> str:
     """As in `spec.containers[web].image` or `metadata.labels["app.kubernetes.io/name"]`."""
-    steps = (
-        f"[{step}]" if isinstance(step, Item) else f".{step}" if _BARE.fullmatch(step) else f"[{json.dumps(step)}]"
-        for step in path
-    )
-    return "".join(steps).removeprefix(".")
+    joined = ""
+    for step in path:
+        if isinstance(step, Item):
+            joined += f"[{step}]"
+        elif _BARE.fullmatch(step):
+            joined += f".{step}"
+        else:
+            joined += f"[{json.dumps(step)}]"
+    return joined.removeprefix(".")
 
 
 def entries(*lists: list[Any]) -> list[dict[Item, Any]] | None:
     """Each list by the key that suits them all, if one does."""
-    for key in _KEYS:
+    for key in _LIST_KEYS:
         named = [{_name(entry, key): entry for entry in each} for each in lists]
         if all("" not in names and len(names) == len(each) for names, each in zip(named, lists, strict=True)):
             return named
@@ -84,38 +106,48 @@ def entries(*lists: list[Any]) -> list[dict[Item, Any]] | None:
 
 def entry(items: list[Any], step: str) -> Any:
     """The entry that a step of a path names, or None."""
-    named = (each for key in _KEYS for each in items if step and _name(each, key) == step)
-    return next(named, dig(items, int(step)) if step.isdecimal() else None)
+    for key in _LIST_KEYS:
+        for each in items:
+            if step and _name(each, key) == step:
+                return each
+    return dig(items, int(step)) if step.isdecimal() else None
 
 
-def _name(entry: Any, key: tuple[str, ...]) -> Item:
+def _name(entry: object, key: tuple[str, ...]) -> Item:
     parts = [dig(entry, *part.split(".")) for part in key]
     return Item("/".join(str(part) for part in parts if isinstance(part, str | int)))
 
 
-def _both(before: Any, after: Any, kind: type) -> bool:
+def _both(before: object, after: object, kind: type) -> bool:
+    """One is of that type, and the other is too or is absent."""
     return {type(before), type(after)} - {type(None)} == {kind}
 
 
 def _lists(before: list[Any], after: list[Any], path: Steps) -> Iterator[Delta]:
     if keyed := entries(before, after):
-        old, new = keyed
-        for name in old | new:
-            if name in old and name in new:
-                yield from between(old[name], new[name], (*path, name))
-            else:
-                yield Delta((*path, name), old.get(name), new.get(name))
-        if _order_matters(after, path) and [n for n in old if n in new] != [n for n in new if n in old]:
-            yield Delta(path, [str(name) for name in old], [str(name) for name in new])
+        yield from _keyed_lists(keyed[0], keyed[1], path)
         return
-    if path and path[-1] in _SETS:
+    is_unordered = bool(path) and path[-1] in _UNORDERED_LISTS
+    if is_unordered:
         before, after = _unmatched(before, after, path), _unmatched(after, before, path)
-    if len(before) == len(after) and all(isinstance(entry, dict) for entry in (*before, *after)):
-        for position, pair in enumerate(zip(before, after, strict=True)):
-            step = Item("" if path and path[-1] in _SETS else position)
-            yield from between(*pair, (*path, step))
-    elif len(before) != len(after) or any(differ(*pair, (*path, Item())) for pair in zip(before, after, strict=True)):
+    if len(before) != len(after):
         yield Delta(path, before or None, after or None)
+    elif all(isinstance(entry, dict) for entry in (*before, *after)):
+        for position, (old, new) in enumerate(zip(before, after, strict=True)):
+            yield from between(old, new, (*path, Item("" if is_unordered else position)))
+    elif any(differ(old, new, (*path, Item())) for old, new in zip(before, after, strict=True)):
+        yield Delta(path, before, after)
+
+
+def _keyed_lists(old: dict[Item, Any], new: dict[Item, Any], path: Steps) -> Iterator[Delta]:
+    for name in old | new:
+        if name in old and name in new:
+            yield from between(old[name], new[name], (*path, name))
+        else:
+            yield Delta((*path, name), old.get(name), new.get(name))
+    is_reordered = [name for name in old if name in new] != [name for name in new if name in old]
+    if is_reordered and _order_matters(list(new.values()), path):
+        yield Delta(path, [str(name) for name in old], [str(name) for name in new])
 
 
 def _unmatched(these: list[Any], others: list[Any], path: Steps) -> list[Any]:
@@ -132,9 +164,9 @@ def _order_matters(items: list[Any], path: Steps) -> bool:
     return path[-1:] == ("initContainers",) or (path[-1:] == ("env",) and "$(" in json.dumps(items))
 
 
-def _same(before: Any, after: Any, path: Steps) -> bool:
+def _same(before: object, after: object, path: Steps) -> bool:
     if before == after:
-        return isinstance(before, bool) == isinstance(after, bool)
+        return isinstance(before, bool) == isinstance(after, bool)  # in Python, True == 1
     if _QUANTITIES.intersection(path[-1:]) or _QUANTITY_MAPS.intersection(path[-2:-1]):
         try:
             return quantity.parse(str(before)) == quantity.parse(str(after))

@@ -86,13 +86,20 @@ def first_string(data: object, pattern: str) -> str:
     return next((value for _, value in find_strings(data, pattern)), "")
 
 
-def all_strings(data: object, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
-    """Every string at any depth."""
-    if isinstance(data, str):
+def all_fields(data: object, path: FieldPath = ()) -> Iterator[tuple[FieldPath, object]]:
+    """Every value at any depth that is neither a map nor a list."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from all_fields(value, (*path, key))
+    elif isinstance(data, list):
+        for index, entry in enumerate(data):
+            yield from all_fields(entry, (*path, index))
+    else:
         yield path, data
-    elif isinstance(data, dict | list):
-        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from all_strings(value, (*path, key))
+
+
+def all_strings(data: object, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:
+    return ((field, value) for field, value in all_fields(data, path) if isinstance(value, str))
 
 
 @cache

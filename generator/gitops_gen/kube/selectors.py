@@ -3,33 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gitops_gen.kube.fields import get_list, get_map
 from gitops_gen.kube.objects import dig
 
 
-def matches(selector: Any, labels: Mapping[str, Any]) -> bool:
+def matches(selector: object, labels: Mapping[str, object]) -> bool:
     """For `matchLabels` and `matchExpressions`. An empty selector matches everything."""
     return all(satisfies(requirement, labels) for requirement in requirements(selector))
 
 
-def requirements(selector: Any) -> list[Any]:
-    pairs, expressions = dig(selector, "matchLabels"), dig(selector, "matchExpressions")
-    return [
-        *(equalities(pairs) if isinstance(pairs, dict) else ()),
-        *(expressions if isinstance(expressions, list) else ()),
-    ]
+def requirements(selector: object) -> list[Any]:
+    """Both halves of a selector, in the form of `matchExpressions`."""
+    return [*equalities(get_map(selector, "matchLabels")), *get_list(selector, "matchExpressions")]
 
 
-def equalities(labels: Mapping[str, Any]) -> list[Any]:
+def equalities(labels: Mapping[str, object]) -> list[Any]:
     return [{"key": key, "operator": "In", "values": [value]} for key, value in labels.items()]
 
 
-def satisfies(requirement: Any, labels: Mapping[str, Any]) -> bool:
-    value, operator, values = (
-        labels.get(str(dig(requirement, "key"))),
-        dig(requirement, "operator"),
-        dig(requirement, "values"),
-    )
-    values = values if isinstance(values, list) else []
+def satisfies(requirement: object, labels: Mapping[str, object]) -> bool:
+    value = labels.get(str(dig(requirement, "key")))
+    operator, values = dig(requirement, "operator"), get_list(requirement, "values")
     if operator in ("In", "NotIn"):
         return (value is not None and value in values) is (operator == "In")
     if operator in ("Gt", "Lt"):
@@ -41,7 +35,7 @@ def satisfies(requirement: Any, labels: Mapping[str, Any]) -> bool:
     return (value is not None) is (operator == "Exists")
 
 
-def tolerates(toleration: Any, key: str, value: str, effect: str) -> bool:
+def tolerates(toleration: object, key: str, value: str, effect: str) -> bool:
     """Whether one toleration covers one taint."""
     if dig(toleration, "effect") not in (None, "", effect) or dig(toleration, "key") not in (None, "", key):
         return False

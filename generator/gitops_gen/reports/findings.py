@@ -25,26 +25,23 @@ def as_text(verdict: Verdict, *, colour: bool = False, strict: bool = False) -> 
     lines += _not_checked(verdict.unchecked, everything=strict)
     counts = Counter(finding.severity for finding in verdict.findings)
     parts = [_count(counts["error"], "error"), _count(counts["warning"], "warning")]
-    parts += [f"{len(verdict.waived)} waived"] if verdict.waived else []
-    parts += (
-        [f"{len(verdict.unchecked)} not checked" + (", which --strict refuses" * strict)] if verdict.unchecked else []
-    )
+    if verdict.waived:
+        parts.append(f"{len(verdict.waived)} waived")
+    if verdict.unchecked:
+        parts.append(f"{len(verdict.unchecked)} not checked" + (", which --strict refuses" if strict else ""))
     start = f"{_count(verdict.objects, 'object')}: " if verdict.objects else ""
     return "\n".join([*lines, f"{start}{', '.join(parts)}.", ""])
 
 
 def _not_checked(unchecked: list[Unchecked], *, everything: bool) -> list[str]:
-    """A line for each reason; reasons with the same remedy share one."""
-    groups: dict[str, list[Unchecked]] = {}
-    for each in unchecked:
-        groups.setdefault(each.reason if everything else each.reason.split(". ", 1)[-1], []).append(each)
+    """A line for each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for each in dict.fromkeys(unchecked):
+        by_reason.setdefault(each.reason, []).append(each.object)
     lines = []
-    for group in groups.values():
-        names, reasons = list(dict.fromkeys(each.object for each in group)), {each.reason for each in group}
+    for reason, names in by_reason.items():
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-        cause, _, remedy = group[0].reason.rstrip(".").partition(". ")
-        reason = ". ".join(filter(None, (cause + (", and the like" if len(reasons) > 1 else ""), remedy)))
-        lines.append(_plain(f"Not checked: {', '.join(names[:_NAMED])}{more}: {reason}."))
+        lines.append(_plain(f"Not checked: {', '.join(names[:_NAMED])}{more}: {reason.rstrip('.')}."))
     if len(lines) > _REASONS and not everything:
         lines[_REASONS - 1 :] = [f"Not checked for {len(lines) - _REASONS + 1} more reasons: see --format json."]
     return lines
@@ -73,17 +70,10 @@ def as_junit(verdict: Verdict, command: str, *, strict: bool = False) -> str:
             ElementTree.SubElement(case, outcome, message).text = _plain(text)
 
     for each in verdict.findings:
-        name, text = (
-            f"{each.rule}: {each.object or each.origin.file}",
-            f"{each.origin}: {each.severity}: {_describe(each)}",
-        )
-        add(
-            each.rule,
-            name,
-            "failure" if each.severity == "error" else "system-out",
-            text,
-            file=_plain(each.origin.file),
-        )
+        name = f"{each.rule}: {each.object or each.origin.file}"
+        outcome = "failure" if each.severity == "error" else "system-out"
+        text = f"{each.origin}: {each.severity}: {_describe(each)}"
+        add(each.rule, name, outcome, text, file=_plain(each.origin.file))
     for unchecked in verdict.unchecked:
         add("unchecked", f"not checked: {unchecked.object}", "failure" if strict else "skipped", unchecked.reason)
     if not verdict.fails(strict=strict):

@@ -37,17 +37,13 @@ def as_text(env: Environment, name: str | None = None) -> str:
     return "".join(f"{text:{_COLUMN}} # {origin}\n" if origin else f"{text}\n" for text, origin in rows)
 
 
-def _rows(env: Environment, value: Any, path: FieldPath) -> Iterator[Row]:
+def _rows(env: Environment, value: object, path: FieldPath) -> Iterator[Row]:
     start, origin = "  " * (len(path) - 1) + _flow(path[-1]) + ":", _origin(env, path)
     below = [row for key in value for row in _rows(env, value[key], (*path, key))] if isinstance(value, dict) else []
     if below:
-        yield from [
-            (
-                start,
-                "comes with the others" if len(path) == 2 and origin == "default" and path[0] == "platform" else "",
-            ),
-            *below,
-        ]
+        is_implied_component = len(path) == 2 and path[0] == "platform" and origin == "default"
+        yield start, "comes with the others" if is_implied_component else ""
+        yield from below
     elif origin != "default" or (value not in (None, "", [], {}) and not isinstance(value, dict)):
         yield f"{start} {_flow({} if isinstance(value, dict) else value)}", origin
 
@@ -55,10 +51,9 @@ def _rows(env: Environment, value: Any, path: FieldPath) -> Iterator[Row]:
 def _origin(env: Environment, path: FieldPath) -> str:
     origin, depth = tree.locate(env.input, path, env.locate(()))
     written = dig(env.input, *path[:depth])
-    is_shorthand = (isinstance(written, str) and path[-1] == "path") or (
-        isinstance(written, list) and depth + 1 == len(path)
-    )
-    if depth == len(path) or is_shorthand:
+    is_path_shorthand = isinstance(written, str) and path[-1] == "path"
+    is_list_shorthand = isinstance(written, list) and depth + 1 == len(path)
+    if depth == len(path) or is_path_shorthand or is_list_shorthand:
         return str(origin)
     pool = env.pools.get(str(path[1])) if path[0] == "pools" and len(path) > 2 else None
     return f"machine {pool.machine}" if pool and pool.machine and _is_set(pool, str(path[2])) else "default"
@@ -68,6 +63,6 @@ def _is_set(settings: Any, alias: str) -> bool:
     return any(type(settings).model_fields[name].alias == alias for name in settings.model_fields_set)
 
 
-def _flow(value: Any) -> str:
+def _flow(value: object) -> str:
     text = yaml.dump([value])[2:-1] if isinstance(value, str) and "\n" not in value else ""
     return text or json.dumps(value, ensure_ascii=False)

@@ -60,6 +60,7 @@ def test_holds_on_the_server(api_server):
         ("quantity('1GB').isInteger()", expressions.Failed),
         ("[1].all(index, value, value > 0)", expressions.Unsupported),
         ("lists.range(200).all(a, lists.range(200).all(b, true))", expressions.Unsupported),
+        ("self.indexOf('a') == 1", expressions.Unsupported),
         ("1 +", expressions.Malformed),
         ("objct.spec == 1", expressions.Malformed),
     ],

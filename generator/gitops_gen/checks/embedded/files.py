@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.checks.embedded import syntax
 from gitops_gen.checks.rules import Rule, check
@@ -76,7 +75,7 @@ def _faults(content: str, language: str) -> Iterator[tuple[Rule, str]]:
         yield from ((GPU_CONFIG, fault) for fault in (_gpu_faults(data) if language == "GPU" else ()))
 
 
-def _gpu_faults(config: Any) -> Iterator[str]:
+def _gpu_faults(config: object) -> Iterator[str]:
     if dig(config, "version") != "v1":
         yield "has no version that the GPU Operator knows. Start it with version: v1."
     for method, sharing in get_map(config, "sharing").items():

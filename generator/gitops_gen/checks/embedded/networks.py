@@ -1,7 +1,6 @@
 """JSON in the settings of CNI plugins, IPAM and the RDMA device plugins, and in pods' network annotations."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.embedded import syntax
@@ -20,12 +19,12 @@ BROKEN = Rule(
     "No CRD looks inside these strings. A fault shows only when a pod stays in ContainerCreating, or a plugin crashes.",
     "Correct the JSON. `metaPlugins` is objects with commas between them and no brackets around them.",
 )
-Shape = Callable[[Any], str]
+Shape = Callable[[object], str]
 """Says what is wrong with parsed text, or nothing."""
 _DEVICES = "devices.gke.io/container."
 
 
-def _ipam(config: Any) -> str:
+def _ipam(config: object) -> str:
     if not isinstance(config, dict) or (config and not get_str(config, "type")):
         return 'must be an object with a "type"'
     if config.get("type") == "whereabouts" and not config.keys() & {"range", "ipRanges", "configuration_path"}:
@@ -33,8 +32,8 @@ def _ipam(config: Any) -> str:
     return ""
 
 
-def _plugins(plugins: Any) -> str:
-    for plugin in plugins:
+def _plugins(plugins: object) -> str:
+    for plugin in get_list(plugins):
         if not get_str(plugin, "type"):
             return 'has a plugin that is not an object with a "type"'
         if fault := _ipam(dig(plugin, "ipam", default={})):
@@ -42,30 +41,35 @@ def _plugins(plugins: Any) -> str:
     return ""
 
 
-def _cni(config: Any) -> str:
+def _cni(config: object) -> str:
     return "" if config == {} else _plugins(get_list(config, "plugins") or [config])
 
 
 def _device_list(key: str, *numbers: str) -> Shape:
-    def shape(config: Any) -> str:
+    def shape(config: object) -> str:
         entries = get_list(config, key)
-        if not entries or not all(
-            (get_str(entry, "resourceName") and dig(entry, "selectors") is not None) or dig(entry, "devices")
-            for entry in entries
-        ):
+        if not entries or not all(map(_selects_devices, entries)):
             return f'must have a "{key}" whose entries have "resourceName" and "selectors"'
-        lacking = (number for number in numbers for entry in entries if get_int(entry, number) < 1)
-        return next((f'must give each entry a positive "{number}"' for number in lacking), "")
+        for number in numbers:
+            if any(get_int(entry, number) < 1 for entry in entries):
+                return f'must give each entry a positive "{number}"'
+        return ""
 
     return shape
 
 
+def _selects_devices(entry: object) -> bool:
+    has_selectors = get_str(entry, "resourceName") and dig(entry, "selectors") is not None
+    return bool(has_selectors or dig(entry, "devices"))
+
+
 def _list_with(key: str) -> Shape:
-    return lambda data: (
-        ""
-        if isinstance(data, list) and all(get_str(each, key) for each in data)
-        else f'must be a list of objects with "{key}"'
-    )
+    def shape(data: object) -> str:
+        if isinstance(data, list) and all(get_str(entry, key) for entry in data):
+            return ""
+        return f'must be a list of objects with "{key}"'
+
+    return shape
 
 
 _FIELDS: dict[str, dict[str, Shape]] = {

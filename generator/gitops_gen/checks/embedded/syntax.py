@@ -2,13 +2,12 @@
 
 import json
 import tomllib
-from typing import Any
 
 from gitops_gen.errors import InputError
 from gitops_gen.kube import yaml
 
 
-def parse(text: str, language: str) -> Any:
+def parse(text: str, language: str) -> object:
     """`language` is JSON, YAML or TOML. ValueError gives the line within the text, and the cause."""
     try:
         if language == "JSON":

@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -29,7 +28,7 @@ def unread(scope: Scope) -> Iterator[Finding]:
                 yield UNREAD.in_values(application, chart, message, path)
 
 
-def _unread(ours: Any, defaults: Any, mentions: set[str], path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+def _unread(ours: object, defaults: object, mentions: set[str], path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
     if not (isinstance(ours, dict) and isinstance(defaults, dict) and defaults):
         return
     parent = str(path[-1]) if path else "Values"

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.argocd import argoproj, sources
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kube.fields import all_strings
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import FieldPath, dig
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.findings import Finding
 
 FLOATING_TAG = Rule(
@@ -36,32 +36,33 @@ _EXACT = re.compile(r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?|sha256:\w+")
 def tags(scope: Scope) -> Iterator[Finding]:
     for resource in scope.resources:
         if not resource.chart and resource.id.kind != "CustomResourceDefinition":
-            for field, reference in _images(resource.manifest, ()):
+            for field, reference in _images(resource.manifest):
                 image = Image.parse(reference)
                 if not image.digest and _MOVING.fullmatch(image.tag) and not re.search(r"^auto$|[${ ]", reference):
                     fault = f'the tag "{image.tag}" of {image.name} moves' if image.tag else f"{image.name} has no tag"
                     yield FLOATING_TAG.at(resource, f"{fault}. {FLOATING_TAG.fix}", field)
-    for use in (use for application in scope.build.applications for use in application.charts):
-        for field, tag in _value_tags(use.values, ()):
-            if tag and _MOVING.fullmatch(tag):
-                message = f'the tag "{tag}" moves. {FLOATING_TAG.fix}'
-                yield Finding(FLOATING_TAG.id, FLOATING_TAG.severity, message, use.origin, field=field)
+    for application in scope.build.applications:
+        for chart in application.charts:
+            for field, tag in _tags_in_values(chart.values, ()):
+                if tag and _MOVING.fullmatch(tag):
+                    message = f'the tag "{tag}" moves. {FLOATING_TAG.fix}'
+                    yield Finding(FLOATING_TAG.id, FLOATING_TAG.severity, message, chart.origin, field=field)
 
 
-def _images(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
-    for step, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        if step == "image" and isinstance(value, str) and value and at[-2:-1] in (("containers",), ("initContainers",)):
-            yield (*at, step), value
-        else:
-            yield from _images(value, (*at, step))
+def _images(manifest: Manifest) -> Iterator[tuple[FieldPath, str]]:
+    for field, value in all_strings(manifest):
+        if value and field[-1] == "image" and len(field) > 2 and field[-3] in ("containers", "initContainers"):
+            yield field, value
 
 
-def _value_tags(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
-    for key, value in data.items() if isinstance(data, dict) and not data.get("digest") else ():
+def _tags_in_values(values: object, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    if not isinstance(values, dict) or values.get("digest"):  # a digest pins the image, whatever its tag
+        return
+    for key, value in values.items():
         if isinstance(value, str) and key in ("tag", "image") and "@" not in value:
-            yield (*at, key), value if key == "tag" else Image.parse(value).tag
+            yield (*path, key), value if key == "tag" else Image.parse(value).tag
         else:
-            yield from _value_tags(value, (*at, key))
+            yield from _tags_in_values(value, (*path, key))
 
 
 @check(FLOATING_CHART)

@@ -1,4 +1,4 @@
-"""Habits in kustomization files."""
+"""Fields of a kustomization that build today, and break an upgrade or a later change."""
 
 import posixpath
 import re
@@ -46,7 +46,7 @@ _REPLACEMENTS = {
     "patchesStrategicMerge": "patches",
     "vars": "replacements",
 }
-_PUSHES = "these labels also go into selectors, which cannot change later."
+_GO_INTO_SELECTORS = "these labels also go into selectors, which cannot change later."
 
 
 @check(DEPRECATED, IN_SELECTORS, FLOATING_BASE)
@@ -61,7 +61,7 @@ def habits(scope: Scope) -> Iterator[Finding]:
     for resource in scope.judged(*argoproj.APPLICATION):
         for path, source in sources.with_paths(resource.manifest):
             if dig(source, "kustomize", "commonLabels") and not dig(source, "kustomize", "labelWithoutSelector"):
-                message = f"{_PUSHES} Set `labelWithoutSelector: true`."
+                message = f"{_GO_INTO_SELECTORS} Set `labelWithoutSelector: true`."
                 yield IN_SELECTORS.at(resource, message, (*path, "kustomize", "commonLabels"))
 
 
@@ -69,19 +69,16 @@ def _in_kustomization(written: Manifest) -> Iterator[tuple[Rule, FieldPath, str]
     for key in _REPLACEMENTS.keys() & written.keys():
         yield DEPRECATED, (key,), f'"{key}" is deprecated. Use "{_REPLACEMENTS[key]}": run `kustomize edit fix`.'
     if written.get("commonLabels"):
-        yield IN_SELECTORS, ("commonLabels",), f"{_PUSHES} {IN_SELECTORS.fix}"
+        yield IN_SELECTORS, ("commonLabels",), f"{_GO_INTO_SELECTORS} {IN_SELECTORS.fix}"
     for key, items in written.items():
         for index, item in enumerate(items if isinstance(items, list) else []):
             if key == "labels" and dig(item, "includeSelectors"):
-                yield IN_SELECTORS, (key, index, "includeSelectors"), f"{_PUSHES} {IN_SELECTORS.fix}"
+                yield IN_SELECTORS, (key, index, "includeSelectors"), f"{_GO_INTO_SELECTORS} {IN_SELECTORS.fix}"
             elif key in ("resources", "bases", "components") and _floats(str(item)):
                 yield FLOATING_BASE, (key, index), f"this remote base follows a branch. {FLOATING_BASE.fix}"
             elif key == "helmCharts" and dig(item, "repo") and not dig(item, "version"):
-                yield (
-                    FLOATING_CHART,
-                    (key, index),
-                    f"the chart {dig(item, 'name')} has no version. {FLOATING_CHART.fix}",
-                )
+                message = f"the chart {dig(item, 'name')} has no version. {FLOATING_CHART.fix}"
+                yield FLOATING_CHART, (key, index), message
 
 
 def _floats(reference: str) -> bool:

@@ -3,11 +3,11 @@
 import difflib
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.objects import FieldPath
+from gitops_gen.kube.fields import all_fields
+from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.findings import Finding
 
 NEAR_MISS = Rule(
@@ -38,27 +38,28 @@ _NAMES = {
     "vault.hashicorp.com": "agent-inject role",
 }
 _KNOWN = {f"{prefix}/{name}".lower(): f"{prefix}/{name}" for prefix, names in _NAMES.items() for name in names.split()}
-_MAPS = ("labels", "annotations", "nodeSelector", "matchLabels", "selector", "nodeLabels")
-_KEYED = ("matchExpressions", "tolerations")
+_LABEL_MAPS = ("labels", "annotations", "nodeSelector", "matchLabels", "selector", "nodeLabels")
+_LISTS_WITH_KEYS = ("matchExpressions", "tolerations")
 
 
 @check(NEAR_MISS)
 def near_misses(scope: Scope) -> Iterator[Finding]:
     for resource in scope.resources:
         if not resource.chart and resource.id.kind != "CustomResourceDefinition":
-            for field, key in _keys(resource.manifest, ()):
+            for field, key in _label_keys(resource.manifest):
                 if meant := _meant(key):
                     yield NEAR_MISS.at(resource, f'nothing known reads the key "{key}". Did you mean "{meant}"?', field)
 
 
-def _keys(data: Any, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
-    for step, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        if isinstance(value, dict | list):
-            yield from _keys(value, (*at, step))
-        elif at and at[-1] in _MAPS and isinstance(step, str):
-            yield (*at, step), step
-        elif isinstance(value, str) and (step == "topologyKey" or (step == "key" and len(at) > 1 and at[-2] in _KEYED)):
-            yield (*at, step), value
+def _label_keys(manifest: Manifest) -> Iterator[tuple[FieldPath, str]]:
+    """Where a label or annotation is set, and where one is selected."""
+    for field, value in all_fields(manifest):
+        name = field[-1]
+        is_selected_key = name == "key" and len(field) > 2 and field[-3] in _LISTS_WITH_KEYS
+        if len(field) > 1 and field[-2] in _LABEL_MAPS and isinstance(name, str):
+            yield field, name
+        elif isinstance(value, str) and (name == "topologyKey" or is_selected_key):
+            yield field, value
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import chdir
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gitops_gen.build import cache
 from gitops_gen.build.checkout import Checkout, refusal
@@ -12,6 +12,9 @@ from gitops_gen.errors import InputError, Origin
 from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.findings import Finding
+
+if TYPE_CHECKING:  # yamllint is slow to import, and only `lint` needs it
+    from yamllint.config import YamlLintConfig
 
 STYLE = Rule(
     "yamllint",
@@ -43,7 +46,8 @@ _DEFAULT = {
 
 @check(STYLE)
 def style(scope: Scope) -> Iterator[Finding]:
-    if not (checkout := scope.checkout):
+    checkout = scope.checkout
+    if not checkout:
         return
     from yamllint import APP_VERSION
 
@@ -55,12 +59,14 @@ def style(scope: Scope) -> Iterator[Finding]:
                 for rule in config.enabled_rules(file)
             }
             key = builds.key(["yamllint", APP_VERSION, rules], [(file, checkout.read(file))])
-            if (problems := builds.get(key)) is None:
-                builds.put(key, problems := _problems(checkout, file, config))
+            problems = builds.get(key)
+            if problems is None:
+                problems = _problems(checkout, file, config)
+                builds.put(key, problems)
             yield from (Finding(STYLE.id, level, message, Origin(file, line)) for line, level, message in problems)
 
 
-def _problems(checkout: Checkout, file: str, config: Any) -> list[tuple[int, str, str]]:
+def _problems(checkout: Checkout, file: str, config: "YamlLintConfig") -> list[tuple[int, str, str]]:
     from yamllint import linter
 
     try:
@@ -71,7 +77,7 @@ def _problems(checkout: Checkout, file: str, config: Any) -> list[tuple[int, str
     return [(each.line, each.level, f"{each.desc} ({each.rule or 'syntax'}).") for each in found]
 
 
-def _config(checkout: Checkout) -> Any:
+def _config(checkout: Checkout) -> "YamlLintConfig":
     from yamllint.config import YamlLintConfig, YamlLintConfigError
 
     if not (file := next(filter(checkout.is_file, _CONFIG_FILES), None)):

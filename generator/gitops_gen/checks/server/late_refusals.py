@@ -66,10 +66,11 @@ def _repeats(schemas: Schemas, schema: Manifest, data: Any, path: FieldPath) -> 
 def node_ports(scope: Scope) -> Iterator[Finding]:
     for service in scope.judged("", "Service"):
         outcome = cluster.of(scope).outcome(service)
-        for index, port in enumerate(
-            dig(outcome.stored, "spec", "ports", default=()) if outcome and not outcome.values else ()
-        ):
-            if not 30000 <= (number := port.get("nodePort", 30000)) <= 32767:
+        if not outcome or outcome.values:
+            continue  # it is refused for another reason already
+        for index, port in enumerate(dig(outcome.stored, "spec", "ports", default=())):
+            number = port.get("nodePort", 30000)
+            if not 30000 <= number <= 32767:
                 message = f"nodePort {number} is outside the usual 30000 to 32767. Leave it out to be given one."
                 severity: Severity = "warning" if 0 < number <= 65535 else "error"
                 yield NODE_PORT.at(service, message, ("spec", "ports", index, "nodePort"), severity=severity)

@@ -50,16 +50,17 @@ def refusals(scope: Scope) -> Iterator[Finding | Unchecked]:
         if (outcome := server.outcome(resource)) is None:
             yield _unserved(server, resource, severity)
             continue
-        if (
-            kind in server.api.kinds
-            and re.search("alpha|beta", kind[0])
-            and not " ".join(kind).startswith(_BETAS_ON_BY_DEFAULT)
-        ):
+        if kind in server.api.kinds and _is_off_by_default(*kind):
             message = f"{kind[0]} is off unless the cluster turns it on. Use a stable version if there is one."
             yield UNKNOWN_KIND.at(resource, message, ("apiVersion",), severity="warning")
         yield from findings(SCHEMA, resource, outcome.shape, severity)
         yield from findings(INVALID, resource, outcome.values, severity)
         yield from (Unchecked(str(resource.id), reason) for reason in outcome.unchecked)
+
+
+def _is_off_by_default(api_version: str, kind: str) -> bool:
+    is_stable = "alpha" not in api_version and "beta" not in api_version
+    return not is_stable and not f"{api_version} {kind}".startswith(_BETAS_ON_BY_DEFAULT)
 
 
 def _unserved(server: OfflineApiServer, resource: Resource, severity: Severity) -> Finding | Unchecked:
@@ -77,13 +78,11 @@ def findings(
     rule: Rule, resource: Resource, faults: Iterable[Fault], severity: Severity | None = None
 ) -> Iterator[Finding]:
     """One for each field: a second fault there is usually the first in other words."""
-    for fault in {fault.path: fault for fault in reversed([*faults])}.values():
+    first_of_each_field = {fault.path: fault for fault in reversed([*faults])}
+    for fault in first_of_each_field.values():
         path = fault.path
-        if (
-            resource.id.kind == "Secret"
-            and path[:1] in (("data",), ("stringData",))
-            and not re.fullmatch(r"[-.\w]*", str(path[-1]))
-        ):
+        is_in_secret_data = resource.id.kind == "Secret" and path[:1] in (("data",), ("stringData",))
+        if is_in_secret_data and not re.fullmatch(r"[-.\w]*", str(path[-1])):
             path = path[:1]  # a malformed key may hold the value
         message = f"{dotted(path)} {fault.problem}. {fault.remedy}".strip()
         yield rule.at(resource, message, path, severity=severity)

@@ -56,7 +56,7 @@ def fault(
         near = closest(kind, siblings) or closest(kind, (name for _, name in known))
         remedy = f'Did you mean "{near}"?' if near else "Check apiVersion and kind."
         return Fault(("kind",), f"is {quoted(kind)}, which Kubernetes {version} does not have in {api_version}", remedy)
-    if near := next((name for name in siblings if _one_slip(kind, name)), None):
+    if near := next((name for name in siblings if _one_typo_apart(kind, name)), None):
         return Fault(("kind",), f"is {quoted(kind)}, which {group} does not have", f'Did you mean "{near}"?')
     return None
 
@@ -66,14 +66,17 @@ def _may_mean(written: str, real: str, closed: bool) -> bool:
     of_kubernetes = written.endswith(".k8s.io") and ("." not in real or real.endswith(".k8s.io"))
     return (
         closed
-        or _one_slip(written, real)
+        or _one_typo_apart(written, real)
         or (of_kubernetes and written.split(".")[0] == (real or "core").split(".")[0])
     )
 
 
-def _one_slip(a: str, b: str) -> bool:
+def _one_typo_apart(a: str, b: str) -> bool:
     """The same but for case and one letter that is added, dropped, changed or swapped with the next."""
     a, b = a.lower(), b.lower()
-    at = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    a, b = a[at:], b[at:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or a == b[1::-1] + b[2:]
+    while a and a[:1] == b[:1]:
+        a, b = a[1:], b[1:]
+    is_added_or_dropped = a[1:] == b or a == b[1:]
+    is_changed = a[1:] == b[1:]
+    is_swapped = a[:2] == b[:2][::-1] and a[2:] == b[2:]
+    return is_added_or_dropped or is_changed or is_swapped

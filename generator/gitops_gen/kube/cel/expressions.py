@@ -22,7 +22,9 @@ _ONLY_ON_THE_SERVER = ("authorizer", "google", "kubernetes", "net", "optional_ty
 _RESULTS = {"BOOL": "bool", "STRING": "string", "INT": "int", "DOUBLE": "double"}
 # The engine reports an error only as text, which is why its version is pinned.
 # Python passes the exceptions of our library as OUT_OF_RANGE.
-_SERVER_FAILS_TOO = re.compile(r"NOT_FOUND|OUT_OF_RANGE|.*(divi(de|sion) by zero|index|no_such_field)", re.IGNORECASE)
+_SERVER_FAILS_TOO = re.compile(
+    r"NOT_FOUND|OUT_OF_RANGE|(?!.*overload).*(divi(de|sion) by zero|index|no_such_field)", re.IGNORECASE
+)
 
 
 class Unsupported(Exception):
@@ -92,7 +94,7 @@ def variables_in(expression: str) -> set[str]:
     return set(VARIABLE.findall(expression)) - {""}
 
 
-def evaluate(expression: str, data: Mapping[str, Any]) -> Any:
+def evaluate(expression: str, data: Mapping[str, object]) -> Any:
     if isinstance(compiled := _compile(expression), Unsupported):
         raise compiled.with_traceback(None)
     try:

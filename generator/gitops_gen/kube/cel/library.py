@@ -90,9 +90,9 @@ def _integer(amount: Fraction) -> int:
     return int(amount)
 
 
-def _contains_range(whole: Any, part: Any) -> bool:
-    part = _cidr(part) if isinstance(part, str) else part
-    return bool(part.version == whole.version and part.network.subnet_of(whole.network))
+def _contains_range(outer: Any, inner: Any) -> bool:
+    inner = _cidr(inner) if isinstance(inner, str) else inner
+    return bool(inner.version == outer.version and inner.network.subnet_of(outer.network))
 
 
 def _find_all(text: str, pattern: str, most: int = -1) -> list[str]:
@@ -140,13 +140,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     ),
     "bool ip.isCanonical(string)": lambda text: str(ipaddress.ip_address(text)) == text,
     **{
-        f"bool .containsIP(own {other})": lambda whole, address: ipaddress.ip_address(address) in whole.network
+        f"bool .containsIP(own {other})": lambda cidr, address: ipaddress.ip_address(address) in cidr.network
         for other in ("own", "string")
     },
     **{f"bool .containsCIDR(own {other})": _contains_range for other in ("own", "string")},
-    "int .prefixLength(own)": lambda whole: whole.network.prefixlen,
-    "own .masked(own)": lambda whole: _pack("cidr", whole.network),
-    "own .ip(own)": lambda whole: _pack("ip", whole.ip),
+    "int .prefixLength(own)": lambda cidr: cidr.network.prefixlen,
+    "own .masked(own)": lambda cidr: _pack("cidr", cidr.network),
+    "own .ip(own)": lambda cidr: _pack("ip", cidr.ip),
 }
 
 

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from typing import Any
 
 from gitops_gen.model.changes import Change, Comparison, Field
 
@@ -12,7 +11,7 @@ def render(comparison: Comparison) -> str:
     return json.dumps({"changes": list(changes), "unchecked": list(unchecked)}, indent=2) + "\n"
 
 
-def _change(change: Change) -> dict[str, Any]:
+def _change(change: Change) -> dict[str, object]:
     return {
         "environment": change.environment or None,
         "application": change.application,
@@ -25,10 +24,10 @@ def _change(change: Change) -> dict[str, Any]:
     }
 
 
-def _field(field: Field) -> dict[str, Any]:
+def _field(field: Field) -> dict[str, object]:
     values = {"path": field.path, "before": field.before, "after": field.after}
     return values | _if_set(diff=field.diff, manager=field.manager)
 
 
-def _if_set(**values: Any) -> dict[str, Any]:
+def _if_set(**values: object) -> dict[str, object]:
     return {key: value for key, value in values.items() if value}

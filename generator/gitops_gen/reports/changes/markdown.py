@@ -47,9 +47,8 @@ def _blocks(comparison: Comparison) -> Iterator[str]:
     if detailed := [entry for entry in entries if entry.change.fields]:
         yield "\n#### Fields"
         for entry in detailed:
-            yield f"\n{_SIGNS[entry.change.risk]} {_code(entry.change.object)} in {_where(entry)}\n" + _fence(
-                outline.lines(entry.change)
-            )
+            heading = f"{_SIGNS[entry.change.risk]} {_code(entry.change.object)} in {_where(entry)}"
+            yield f"\n{heading}\n{_fence(outline.lines(entry.change))}"
     if folds := outline.folds(comparison):
         yield "\n#### Folded\n"
         yield from (f"- {_prose(fold.title)}" for fold in folds)

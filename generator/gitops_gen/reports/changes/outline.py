@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from gitops_gen.model.changes import Change, Comparison, Field, Risk
 
@@ -81,22 +80,25 @@ def summary(comparison: Comparison) -> str:
         nothing = "No changes" if comparison.command == "diff" else "No drift"
         return f"Nothing differs in what could be compared.{tail}" if unchecked else f"{nothing}."
     risks = Counter(change.risk for change in changes)
-    words = {risk: "without risk" if risk == Risk.NONE else str(risk) for risk in risks}
-    counts = ", ".join(f"{risks[risk]} {words[risk]}" for risk in sorted(risks, reverse=True))
+    gravest_first = sorted(risks, reverse=True)
+    counts = ", ".join(f"{risks[risk]} {'without risk' if risk == Risk.NONE else str(risk)}" for risk in gravest_first)
     environments = sorted({change.environment for change in changes} - {""})
     where = ", ".join(environments) if len(environments) < 5 else f"{len(environments)} environments"
     accepted = sum(change.accepted for change in changes)
-    total = f"{len(changes)} change{'s' * (len(changes) > 1)}{f' in {where}' if where else ''}"
-    return f"{total}: {counts}.{f' {accepted} accepted.' if accepted else ''}{tail}"
+    total = f"{len(changes)} changes" if len(changes) > 1 else "1 change"
+    if where:
+        total += f" in {where}"
+    if accepted:
+        tail = f" {accepted} accepted.{tail}"
+    return f"{total}: {counts}.{tail}"
 
 
 def lines(change: Change) -> Iterator[str]:
     """The fields as a diff. Each line starts with a mark of ours, never with a manifest's text."""
     for each in change.fields:
         for line in _field_lines(each):
-            yield printable(
-                line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}... ({len(line)} characters)"
-            )
+            is_cut = len(line) > _LONGEST_LINE
+            yield printable(f"{line[:_LONGEST_LINE]}... ({len(line)} characters)" if is_cut else line)
 
 
 def printable(text: str) -> str:
@@ -115,7 +117,7 @@ def _field_lines(each: Field) -> Iterator[str]:
         yield f"+ {each.path}: {_value(each.after, each.before)}{by if each.before is None else ''}"
 
 
-def _value(value: Any, other: Any) -> str:
+def _value(value: object, other: object) -> str:
     """Of a long list, such as a container's arguments, only the entries that the other side lacks."""
     if isinstance(value, list) and isinstance(other, list) and len(json.dumps(value)) > _LONGEST_LINE // 4:
         shared = {json.dumps(entry, sort_keys=True) for entry in other}
