@@ -42,13 +42,12 @@ def start(
 ) -> Iterator[ControlPlane]:
     """Runs for the length of the block. Without `controllers`, only etcd and the API server do.
 
-    Near its `memory_limit`, which is Go's GOMEMLIMIT, a server collects garbage more often.
+    Near its `memory_limit`, which is Go's GOMEMLIMIT, the API server collects garbage more often.
     """
     # The stack stops the servers in reverse order: the API server hangs if etcd goes first.
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as temporary, ExitStack() as servers:
         folder = Path(temporary)
         keys = credentials.create(folder)
-        tuning = {"GOGC": "200", "GOMEMLIMIT": memory_limit}  # quicker, if larger
         etcd_port, peer_port, api_port = loopback.free_ports(3)
         plane = ControlPlane(f"https://{HOST}:{api_port}", keys, Kubectl(folder / "kubeconfig", folder / "cache"))
         plane.kubectl.kubeconfig.write_text(kubeconfig(plane.url, keys))
@@ -56,6 +55,8 @@ def start(
         def launch(program: str, options: list[str], ready: Callable[[], object] = lambda: True) -> None:
             log = folder / f"{program}.log"
             command: process.Command = [tools.require(program), *options]
+            # Collecting garbage seldom is quicker, if larger, and only the API server has much to do.
+            tuning = {"GOGC": "200", "GOMEMLIMIT": memory_limit} if program == "kube-apiserver" else {}
             server = servers.enter_context(process.serve(command, log=log, env=tuning))
             loopback.wait_until(ready, server, log)
 

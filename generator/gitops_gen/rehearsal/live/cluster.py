@@ -30,7 +30,7 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine
 from gitops_gen.rehearsal.stand_ins.running import StandIns
 
 _SERVICE_RANGE = "127.96.0.0/16"  # all of it is loopback, so a webhook can listen at its Service's address
-_SERVER_MEMORY = "1200MiB"
+_SERVER_MEMORY = "1000MiB"
 
 
 @dataclass
@@ -87,7 +87,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         for name, program in programs.items():
             (linked / name).symlink_to(program)
         path = {"PATH": f"{linked}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
-        in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
+        in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GOGC": "50", "GIT_CONFIG_NOSYSTEM": "1"}
         in_pods |= {"KUBERNETES_SERVICE_HOST": HOST, "KUBERNETES_SERVICE_PORT": str(plane.port)}
         by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubectl.kubeconfig)}
 
