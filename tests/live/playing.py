@@ -118,7 +118,7 @@ class Play:
     def _await(self, step, before):
         """Self-heal and the Secrets Operator act in their own time, while every Application looks green."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not step.edits and not step.red and time.monotonic() < deadline:
+        while not (step.edits or step.red or step.minutes) and time.monotonic() < deadline:
             with suppress(Mismatch):
                 self._check_printed(step)
                 return self._check_happenings(step, census.between(before, self.deployment.census(before)))

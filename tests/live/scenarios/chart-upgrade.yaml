@@ -8,4 +8,4 @@ steps:
 - run: [upgrade, prod, csi-nfs]
   risk: restart
   happens:
-    restarted: [DaemonSet/csi-nfs/csi-nfs-node, Deployment/csi-nfs/csi-nfs-controller]
+    restarted: [DaemonSet/kube-system/csi-nfs-node, Deployment/kube-system/csi-nfs-controller]

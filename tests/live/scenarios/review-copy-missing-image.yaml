@@ -13,7 +13,7 @@ steps:
       environments:
         review: {tag: "{sha}", mergeRequests: {project: hpc/web-prod}}
 - mergeRequest: {number: 7, commit: 0bad}
-  minutes: 30
+  minutes: 25
   red: {review-web-7: web-migrate}
   shows: {review-web-7: sync failed}
 - mergeRequest: {number: 7, commit: b2}
