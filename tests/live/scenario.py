@@ -1,4 +1,4 @@
-"""A scenario is data: a small site, some edits, and what must follow. docs/architecture.md gives the keys."""
+"""A scenario is data: a small site, some edits, and what must follow. docs/what-has-run.md gives the keys."""
 
 import re
 import shutil
