@@ -30,6 +30,7 @@ class CatchUp:
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._changed_at = ctx, time.monotonic()
         self._present = self._read = 0
+        self._may_be_stale = False
 
     def registrations(self) -> list[Manifest]:
         return [each for each in self._ctx.cluster.all("", "Secret") if dig(each, "metadata", "name") == _NAME]
@@ -39,8 +40,18 @@ class CatchUp:
             self._present, self._changed_at = present, time.monotonic()
         elif present != self._read and time.monotonic() - self._changed_at > _CALM_SECONDS:
             if present - self._read >= _MANY:
-                self._ctx.stood_in.add("a quicker machine: after a chart's CRDs, Argo CD is told to drop its cache")
-                # It acts if the cache is older than this, and counts in whole seconds.
-                moment = (datetime.now(UTC) + timedelta(seconds=1)).isoformat(timespec="seconds")
-                self._ctx.patch(secret, {"metadata": {"annotations": {REFRESH: moment}}})
+                self._drop_cache(secret)
+                self._may_be_stale = True
             self._read = present
+
+    def correct(self) -> None:
+        """An event that was under way when the cache was dropped can undo a newer one. Call this when all is quiet."""
+        for secret in self.registrations() if self._may_be_stale else ():
+            self._may_be_stale = False
+            self._drop_cache(secret)
+
+    def _drop_cache(self, secret: Manifest) -> None:
+        self._ctx.stood_in.add("a quicker machine: after a chart's CRDs, Argo CD is told to drop its cache")
+        # It acts if the cache is older than this, and counts in whole seconds.
+        moment = (datetime.now(UTC) + timedelta(seconds=1)).isoformat(timespec="seconds")
+        self._ctx.patch(secret, {"metadata": {"annotations": {REFRESH: moment}}})

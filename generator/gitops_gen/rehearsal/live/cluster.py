@@ -41,6 +41,7 @@ class Cluster:
     gitlab: GitLab
     charts: Charts
     stand_ins: StandIns
+    catch_up: CatchUp
     env: Mapping[str, str]
     """For programs that are run by hand."""
     _servers: ExitStack
@@ -97,8 +98,8 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
             ctx.cluster.watch(argo.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
-        cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
         catch_up = CatchUp(ctx)
+        cluster = Cluster(folder, plane, network, gitlab, charts, stand_ins, catch_up, by_hand, servers)
         stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
         stand_ins.loops.append((catch_up.registrations, catch_up.reconcile))
         stack.enter_context(stand_ins.running())

@@ -6,7 +6,7 @@
   executable: argocd-application-controller
   program: argocd
   port: 8082
-  env: {GOGC: "300", GOMEMLIMIT: 500MiB}
+  env: {GOGC: "300", GOMEMLIMIT: 600MiB}
 - title: Argo CD's repo server
   image: argocd
   executable: argocd-repo-server
