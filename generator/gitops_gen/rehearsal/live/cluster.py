@@ -30,7 +30,7 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine
 from gitops_gen.rehearsal.stand_ins.running import StandIns
 
 _SERVICE_RANGE = "127.96.0.0/16"  # all of it is loopback, so a webhook can listen at its Service's address
-_SERVER_MEMORY = "1200MiB"
+_SERVER_MEMORY = "1000MiB"
 
 
 @dataclass
@@ -41,6 +41,7 @@ class SandboxCluster:
     gitlab: GitLab
     charts: Charts
     stand_ins: StandIns
+    catch_up: CatchUp
     env: Mapping[str, str]
     """For programs that are run by hand."""
     _servers: ExitStack
@@ -87,7 +88,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         for name, program in programs.items():
             (linked / name).symlink_to(program)
         path = {"PATH": f"{linked}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
-        in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1"}
+        in_pods = path | _trusting(network.public_bundle) | {"TZ": "UTC", "GOGC": "50", "GIT_CONFIG_NOSYSTEM": "1"}
         in_pods |= {"KUBERNETES_SERVICE_HOST": HOST, "KUBERNETES_SERVICE_PORT": str(plane.port)}
         by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubeconfig)}
 
@@ -97,8 +98,8 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
             ctx.cluster.watch(argoproj.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
-        cluster = SandboxCluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
         catch_up = CatchUp(ctx)
+        cluster = SandboxCluster(folder, plane, network, gitlab, charts, stand_ins, catch_up, by_hand, servers)
         stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
         stand_ins.loops.append((catch_up.registrations, catch_up.reconcile))
         stack.enter_context(stand_ins.running())
