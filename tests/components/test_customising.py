@@ -19,6 +19,7 @@ def test_values_merge_into_one_file(repo):
     """).run("render")
     assert yaml.load(repo.read("overlays/prod/cert-manager/values.yaml")) == {
         "global": {"leaderElection": {"namespace": "cert-manager"}},
+        "extraArgs": ["--acme-http01-solver-resource-request-cpu=100m"],
         "image": {"tag": "1.10"},
         "a": {"enabled": False},
         "b": None,
