@@ -1,15 +1,18 @@
 """Small clusters for the GPU, RDMA and Kueue rules. Nothing is rendered or built, so a case takes a millisecond."""
 
+import re
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gitops_gen.checks import rules
 from gitops_gen.checks.scope import Scope
+from gitops_gen.errors import InputError
+from gitops_gen.kube import yaml
 from gitops_gen.model.built import Application, Build, ChartUse
 from gitops_gen.model.findings import Finding
 from tests.support.in_memory import ORIGIN, application, bare
-from tests.support.repository import Repository
+from tests.support.repository import HEADER, Repository
 
 GPU_POOL = (
     "gpu: {cpu: 8, memory: 8Gi, gpus: 4, count: 2, nodeSelector: {pool: gpu}, taints: [{key: nvidia.com/gpu}], "
@@ -23,23 +26,45 @@ IN_A_ZONE = "nodeSelector: {topology.kubernetes.io/zone: a}"
 TOLERATES_ALL = "tolerations: [{operator: Exists}]"
 
 
-def load(pools, platform="", projects="", cluster=""):
-    """The environment of a site. Each argument is the inside of a flow map."""
+def inline(text):
+    """The map of which this is the inside."""
+    return yaml.load(f"{{{text}}}")
+
+
+def load(*arguments, **options):
+    """The environment of a site. The arguments are those of `_site_text`."""
+    return _load(_site_text(*arguments, **options))
+
+
+def refusals(*arguments, **options):
+    """What `render` refuses in such a site. Each message comes after the key of the line that it points to."""
+    text = _site_text(*arguments, **options)
+    try:
+        _load(text)
+    except InputError as error:
+        keys = [line.strip().partition(":")[0] for line in (HEADER + text).splitlines()]
+        return [f"{keys[problem.origin.line - 1]}: {problem.message}" for problem in error.problems]
+    return []
+
+
+def prerequisites(environment):
+    return "\n".join(f"{each.description} {each.object or ''}".strip() for each in environment.prerequisites)
+
+
+def _site_text(pools, platform="", projects="", cluster=""):
+    """Each argument is the inside of a flow map. The text has a line for each key."""
+    prod = {"cluster": inline(f"version: '1.34', {cluster}"), "pools": inline(pools)}
+    return yaml.dump({"platform": inline(platform), "projects": inline(projects), "environments": {"prod": prod}})
+
+
+def _load(text):
     with TemporaryDirectory() as folder:
-        repository = Repository(Path(folder).resolve()).site(f"""
-            platform: {{{platform}}}
-            projects: {{{projects}}}
-            environments:
-              prod:
-                cluster: {{version: "1.34", {cluster}}}
-                pools: {{{pools}}}
-        """)
-        return repository.load().environments["prod"]
+        return Repository(Path(folder).resolve()).site(text).load().environments["prod"]
 
 
 @cache
-def _with_rdma(pools, cluster):
-    return load(pools, "rdma: {}", cluster=cluster)
+def _with_rdma(pools):
+    return load(pools, "rdma: {}")
 
 
 def chart(name, values=None, *manifests, namespace="vision", owner=None):
@@ -52,12 +77,14 @@ def chart(name, values=None, *manifests, namespace="vision", owner=None):
     return found
 
 
-def findings(rule_ids, *contents, pools=BOTH_POOLS, cluster="", beside=(), fragment=False):
+def findings(rule_ids, *contents, pools=BOTH_POOLS, environment=None, beside=(), fragment=False):
     """What these rules say of some manifests and Applications: `error Kind/name spec.field: message` for each.
 
-    With `pools=None` there is no site file. What is `beside` them is in the cluster, and not judged.
+    The site has these pools and `rdma`, or is the `environment`; with `pools=None` there is none.
+    What is `beside` them is in the cluster, and not judged.
     """
-    environment = None if pools is None else _with_rdma(pools, cluster)
+    if not environment and pools is not None:
+        environment = _with_rdma(pools)
     scope = Scope(_build(contents), "1.34", environment, [_build(beside)], fragment=fragment)
     wanted, lines = rule_ids.split(), []
     for check, its_rules in rules.registered():
@@ -67,6 +94,13 @@ def findings(rule_ids, *contents, pools=BOTH_POOLS, cluster="", beside=(), fragm
             elif found.rule in wanted:
                 lines.append(f"{found.severity} {found.object} {'.'.join(map(str, found.field))}: {found.message}")
     return lines
+
+
+def assert_finds(lines, expected):
+    """`expected` is None for silence, or parts of the only line with ` … ` between them. No part starts in a word."""
+    assert len(lines) == (expected is not None), lines
+    for part in expected.split(" … ") if expected else ():
+        assert re.search(rf"(?<!\w){re.escape(part.strip())}", lines[0]), lines
 
 
 def _build(contents):

@@ -2,8 +2,19 @@
 
 import pytest
 
-from tests.support.hardware import BOTH_POOLS, ON_CPU, ON_GPU, TOLERATES_ALL, affinity, chart, findings, limits, term
-from tests.support.in_memory import assert_says, make, workload
+from tests.support.hardware import (
+    BOTH_POOLS,
+    ON_CPU,
+    ON_GPU,
+    TOLERATES_ALL,
+    affinity,
+    assert_finds,
+    chart,
+    findings,
+    limits,
+    term,
+)
+from tests.support.in_memory import make, workload
 
 API, LABEL = "kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/queue-name"
 NEVER, WRONG, BLOCKED = "queue-never-admits", "queue-wrong-flavor", "queue-blocked-by-one-job"
@@ -71,12 +82,12 @@ PEER = queue(spec=IN_C, name="peer")
 def test_a_job_gets_the_queues_quota_and_what_it_can_borrow(queues, most):
     assert findings(NEVER, job(spec=f"parallelism: {most}"), beside=[LOCAL_QUEUE, *queues]) == []
     lines = findings(NEVER, job(spec=f"parallelism: {most + 1}"), beside=[LOCAL_QUEUE, *queues])
-    assert_says(lines, f"error … resources.limits.cpu: … asks for {most + 1}, and ClusterQueue/q can give {most}.")
+    assert_finds(lines, f"error … resources.limits.cpu: … asks for {most + 1}, and ClusterQueue/q can give {most}.")
 
 
 def test_cohorts_in_a_circle_end():
     circle = [cohort("c", "parentName: d", ""), cohort("d", "parentName: c", "")]
-    assert_says(findings(NEVER, job(5), beside=[LOCAL_QUEUE, queue(spec=IN_C), *circle]), "can give 4")
+    assert_finds(findings(NEVER, job(5), beside=[LOCAL_QUEUE, queue(spec=IN_C), *circle]), "can give 4")
 
 
 NAMED = {LABEL: "named"}
@@ -100,7 +111,7 @@ CRON_JOB = make("batch/v1/CronJob") | {"spec": {"jobTemplate": job(5, labels=NAM
 )
 def test_which_workloads_a_queue_takes(manifest, local_queue, is_refused):
     local = make(f"{API}/LocalQueue", local_queue, "spec: {clusterQueue: q}")
-    assert_says(findings(NEVER, manifest, beside=[local, queue()]), "insufficient quota" if is_refused else None)
+    assert_finds(findings(NEVER, manifest, beside=[local, queue()]), "insufficient quota" if is_refused else None)
 
 
 @pytest.mark.parametrize(
@@ -114,11 +125,11 @@ def test_which_workloads_a_queue_takes(manifest, local_queue, is_refused):
 def test_a_queue_must_cover_each_resource_that_kueue_counts(excluded, expected):
     installed = kueue(configuration(f"resources: {{excludeResourcePrefixes: [{excluded}]}}"))
     manifest = workload(limits("cpu: 1, a.org/fpga: 1"))
-    assert_says(findings(NEVER, manifest, beside=[LOCAL_QUEUE, queue(), flavor("a"), installed]), expected)
+    assert_finds(findings(NEVER, manifest, beside=[LOCAL_QUEUE, queue(), flavor("a"), installed]), expected)
 
 
 def test_a_path_on_its_own_may_lack_the_rest_of_the_cohort():
-    assert_says(findings(NEVER, job(5), LOCAL_QUEUE, queue(), fragment=True), "warning … insufficient quota")
+    assert_finds(findings(NEVER, job(5), LOCAL_QUEUE, queue(), fragment=True), "warning … insufficient quota")
 
 
 @pytest.mark.parametrize(
@@ -131,10 +142,10 @@ def test_a_path_on_its_own_may_lack_the_rest_of_the_cohort():
 )
 def test_a_queue_must_select_the_namespace(selector, expected):
     namespace = make("Namespace", "vision", namespace=None, labels={"team": "a"})
-    assert_says(findings(NEVER, job(), LOCAL_QUEUE, queue(selector=selector), namespace), expected)
+    assert_finds(findings(NEVER, job(), LOCAL_QUEUE, queue(selector=selector), namespace), expected)
 
 
-AT_QUOTA = " spec.resourceGroups.0.flavors.0.resources.0: "
+AT_QUOTA = "spec.resourceGroups.0.flavors.0.resources.0: "
 SWAPPED = "{coveredResources: [cpu, memory], flavors: [{name: a, resources: [{name: memory}, {name: cpu}]}]}"
 
 
@@ -144,7 +155,8 @@ SWAPPED = "{coveredResources: [cpu, memory], flavors: [{name: a, resources: [{na
         (queue(f"{FOUR}, {group('memory', b='')}"), None),
         (queue(f"{FOUR}, {group('memory', a='')}"), 'error … spec.resourceGroups.1: "a" is in two resource groups'),
         (queue(f"{FOUR}, {group('cpu', b='')}"), '"cpu" is in two resource groups'),
-        (queue(SWAPPED), " spec.resourceGroups.0.flavors.0.resources: … Write cpu, memory."),
+        (queue(f"{FOUR}, {FOUR}"), '"a" is in two resource groups'),
+        (queue(SWAPPED), "spec.resourceGroups.0.flavors.0.resources: … Write cpu, memory."),
         (queue(group(a="borrowingLimit: 1")), f"{AT_QUOTA}only a queue in a cohort"),
         (queue(group(a="nominalQuota: 1, lendingLimit: 1")), "only a queue in a cohort"),
         (queue(group(a="borrowingLimit: 1"), IN_C), None),
@@ -154,7 +166,7 @@ SWAPPED = "{coveredResources: [cpu, memory], flavors: [{name: a, resources: [{na
     ],
 )
 def test_what_kueues_webhook_refuses(manifest, expected):
-    assert_says(findings("queue-invalid", manifest), expected)
+    assert_finds(findings("queue-invalid", manifest), expected)
 
 
 A_THEN_B = group(a="nominalQuota: 4", b="nominalQuota: 8")
@@ -162,7 +174,7 @@ RACK, SHELF = "nodeLabels: {rack: x}", "nodeLabels: {shelf: z}"
 ON_RACK, ON_SHELF = "nodeSelector: {rack: x}", "nodeSelector: {shelf: z}"
 TAINT = "nodeTaints: [{key: k, value: v, effect: NoSchedule}]"
 TOLERATION = "tolerations: [{key: k, value: v, effect: NoSchedule}]"
-AT_SELECTOR = " spec.template.spec.nodeSelector: "
+AT_SELECTOR = "spec.template.spec.nodeSelector: "
 
 
 def on(*terms):
@@ -177,7 +189,7 @@ def on(*terms):
         (RACK, SHELF, job(pod=ON_RACK), 'warning … when "a" is full, Kueue gives it the flavor "b"'),
         (RACK, SHELF, job(4, ON_SHELF), 'the flavor "a"'),
         (RACK, SHELF, job(5, ON_SHELF), None),
-        (RACK, SHELF, job(5, ON_RACK), 'error … : Kueue gives it the flavor "b"'),
+        (RACK, SHELF, job(5, ON_RACK), 'error … nodeSelector: Kueue gives it the flavor "b"'),
         (RACK, SHELF, job(pod=f"{ON_SHELF}, {on(term('rack', 'NotIn', 'x'))}"), None),
         (RACK, SHELF, job(pod=on(term("shelf", "In", "z"))), 'the flavor "a"'),
         (RACK, SHELF, job(pod=on(term("shelf", "NotIn", "z"))), None),
@@ -186,6 +198,7 @@ def on(*terms):
         (RACK, "nodeLabels: {rack: x, shelf: z}", job(pod=ON_RACK), None),
         ("nodeLabels: {rack: x, row: w}", SHELF, job(pod="nodeSelector: {rack: x, shelf: z}"), "adds rack=x, row=w"),
         (RACK, "", job(pod=ON_SHELF), None),
+        ("", SHELF, job(pod=ON_SHELF), None),
         (f"{RACK}, {TAINT}", SHELF, job(pod=ON_SHELF), None),
         (f"{RACK}, {TAINT}", SHELF, job(pod=f"{ON_SHELF}, {TOLERATION}"), 'the flavor "a"'),
         (f"{RACK}, {TAINT}, {TOLERATION}", SHELF, job(pod=ON_SHELF), 'the flavor "a"'),
@@ -202,7 +215,38 @@ def test_the_flavor_that_a_job_gets(a, b, manifest, expected):
     lines = findings(
         f"{NEVER} {WRONG}", manifest, LOCAL_QUEUE, queue(A_THEN_B), flavor("a", a), flavor("b", b), pools=None
     )
-    assert_says(lines, expected)
+    assert_finds(lines, expected)
+
+
+@pytest.mark.parametrize(
+    ("others", "is_wrong"),
+    [((SHELF, ""), True), ((SHELF, RACK), False)],
+    ids=["beside a flavor for all nodes", "narrower than one"],
+)
+def test_a_flavor_among_several_that_the_job_asks_for(others, is_wrong):
+    three = queue(group(a="nominalQuota: 4", b="", c=""))
+    flavors = [flavor("a", "nodeLabels: {rack: x, row: w}"), flavor("b", others[0]), flavor("c", others[1])]
+    lines = findings(WRONG, job(pod="nodeSelector: {rack: x, shelf: z}"), LOCAL_QUEUE, three, *flavors, pools=None)
+    assert_finds(lines, 'the flavor "a"' if is_wrong else None)
+
+
+def test_one_covered_resource_is_enough_to_need_a_flavor():
+    assert_finds(
+        findings(
+            NEVER,
+            job(),
+            LOCAL_QUEUE,
+            flavor("a", TAINT),
+            beside=[queue(SWAPPED.replace("cpu}", "cpu, nominalQuota: 1}"))],
+        ),
+        "rule out every flavor",
+    )
+
+
+def test_the_finding_is_at_the_largest_part_of_a_job_set():
+    parts = [{"template": each} for each in (workload(), job(5), job(1))]
+    job_set = make("jobset.x-k8s.io/v1alpha2/JobSet") | {"spec": {"replicatedJobs": parts}}
+    assert_finds(findings(NEVER, job_set, LOCAL_QUEUE, queue()), "spec.replicatedJobs.1.template … asks for 6")
 
 
 def test_a_flavor_that_git_lacks_may_be_the_right_one():
@@ -211,7 +255,7 @@ def test_a_flavor_that_git_lacks_may_be_the_right_one():
 
 def test_a_path_on_its_own_may_borrow_in_a_flavor():
     lines = findings(NEVER, job(9), LOCAL_QUEUE, queue(A_THEN_B), flavor("a"), flavor("b"), fragment=True)
-    assert_says(lines, "warning … in each flavor")
+    assert_finds(lines, "warning … in each flavor")
 
 
 @pytest.mark.parametrize(
@@ -220,11 +264,12 @@ def test_a_path_on_its_own_may_borrow_in_a_flavor():
         ("rack: x", ON_GPU, 'error … the flavor "a"'),
         ("topology.kubernetes.io/zone: a", ON_GPU, None),
         ("pool: gpu", "", None),
+        ("rack: x", ON_RACK, None),
     ],
 )
 def test_the_sites_pools_tell_whether_a_flavor_has_the_jobs_nodes(labels, pod, expected):
     manifests = [workload(kind="apps/v1/DaemonSet"), job(pod=pod), LOCAL_QUEUE, queue(A_THEN_B)]
-    assert_says(findings(WRONG, *manifests, *(flavor(name, f"nodeLabels: {{{labels}}}") for name in "ab")), expected)
+    assert_finds(findings(WRONG, *manifests, *(flavor(name, f"nodeLabels: {{{labels}}}") for name in "ab")), expected)
 
 
 @pytest.mark.parametrize(
@@ -238,7 +283,7 @@ def test_the_sites_pools_tell_whether_a_flavor_has_the_jobs_nodes(labels, pod, e
 )
 def test_the_scheduler_sees_the_labels_and_tolerations_that_a_flavor_adds(flavors, pod, expected):
     lines = findings("pod-fits-no-pool", job(pod=pod), beside=[LOCAL_QUEUE, queue(), *flavors], pools=BOTH_POOLS)
-    assert_says(lines, expected)
+    assert_finds(lines, expected)
 
 
 BLOCKING = configuration("waitForPodsReady: {blockAdmission: true}")

@@ -4,8 +4,20 @@ import json
 
 import pytest
 
-from tests.support.hardware import BOTH_POOLS, IN_A_ZONE, ON_CPU, ON_GPU, TOLERATES_ALL, chart, findings, limits
-from tests.support.in_memory import assert_says, make, workload
+from gitops_gen.model.units import Prerequisite
+from tests.support.hardware import (
+    BOTH_POOLS,
+    IN_A_ZONE,
+    ON_CPU,
+    ON_GPU,
+    TOLERATES_ALL,
+    assert_finds,
+    chart,
+    findings,
+    limits,
+    load,
+)
+from tests.support.in_memory import make, workload
 
 SRIOV, MELLANOX = "sriovnetwork.openshift.io/v1", "mellanox.com/v1alpha1"
 NETWORKS, RESOURCE_NAME = "k8s.v1.cni.cncf.io/networks", "k8s.v1.cni.cncf.io/resourceName"
@@ -44,17 +56,17 @@ def attachment(resource, name="net"):
         (network(f"{MELLANOX}/HostDeviceNetwork", "hca"), [device_plugin("configList")], '"nvidia.com/hca"'),
         (attachment("a.org/vf"), [], None),
         (attachment("a.org/vf"), [policy()], None),
-        (attachment("a.org/other"), [policy()], f" metadata.annotations.{RESOURCE_NAME}: no node policy makes"),
+        (attachment("a.org/other"), [policy()], f"metadata.annotations.{RESOURCE_NAME}: no node policy makes"),
         (attachment("rdma/hca"), [policy(), device_plugin("configList", "NicNodePolicy")], None),
         (attachment("a.org/hca"), [device_plugin("configList", resourcePrefix="a.org")], None),
     ],
 )
 def test_a_network_needs_a_policy_that_makes_its_resource(manifest, beside, expected):
-    assert_says(findings("rdma-resource", manifest, beside=beside), expected)
+    assert_finds(findings("rdma-resource", manifest, beside=beside), expected)
 
 
 def test_a_path_on_its_own_may_lack_the_policy():
-    assert_says(findings("rdma-resource", network(f"{SRIOV}/SriovNetwork", "vf"), fragment=True), "warning")
+    assert_finds(findings("rdma-resource", network(f"{SRIOV}/SriovNetwork", "vf"), fragment=True), "warning")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +82,7 @@ def test_a_path_on_its_own_may_lack_the_policy():
 )
 def test_the_prefix_of_a_resource_is_the_operators(operator, prefix):
     lines = findings("rdma-resource", attachment("a.org/vf"), beside=[operator, policy()])
-    assert_says(lines, prefix and f"{prefix}/vf")
+    assert_finds(lines, prefix and f"{prefix}/vf")
 
 
 TWO_PORTS = "resourceName: vf, numVfs: 3, nicSelector: {pfNames: [a, b]}"
@@ -92,19 +104,19 @@ TWO_PORTS = "resourceName: vf, numVfs: 3, nicSelector: {pfNames: [a, b]}"
 )
 def test_a_node_advertises_what_the_policies_in_git_make(resource, beside, count):
     job = workload(limits(f"{resource}: 9999"), f"{ON_GPU}, {TOLERATES_ALL}")
-    assert_says(findings("pod-fits-no-pool", job, beside=beside), f"gpu: Insufficient … of a node with {count};")
+    assert_finds(findings("pod-fits-no-pool", job, beside=beside), f"gpu: Insufficient … of a node with {count};")
 
 
 def test_a_device_plugin_finds_nothing_on_a_node_without_nics():
     lines = findings("pod-fits-no-pool", workload(limits("rdma/hca: 1"), ON_CPU), beside=[device_plugin("configList")])
-    assert_says(lines, "cpu: Insufficient rdma/hca, 1 asked of a node with none")
+    assert_finds(lines, "cpu: Insufficient rdma/hca, 1 asked of a node with none")
 
 
 def job(requests, networks):
     return workload(limits(requests), template=f"annotations: {{{NETWORKS}: '{networks}'}}")
 
 
-AT_ANNOTATION = f" spec.template.metadata.annotations.{NETWORKS}: "
+AT_ANNOTATION = f"spec.template.metadata.annotations.{NETWORKS}: "
 FABRIC = [
     policy(),
     policy("resourceName: dpdk, deviceType: vfio-pci", "b"),
@@ -136,16 +148,31 @@ FABRIC = [
     ],
 )
 def test_a_pod_names_a_network_once_for_each_device(manifest, expected):
-    assert_says(findings("rdma-attachments", manifest, *FABRIC), expected)
+    assert_finds(findings("rdma-attachments", manifest, *FABRIC), expected)
 
 
-@pytest.mark.parametrize(
-    ("requests", "pools", "severity"),
-    [("", None, "warning"), ("", BOTH_POOLS, "warning"), ("a.org/vf: 2", BOTH_POOLS, "error")],
-)
-def test_openshift_may_write_a_missing_request(requests, pools, severity):
-    lines = findings("rdma-attachments", job(requests, "net"), *FABRIC, pools=pools, cluster="distribution: openshift")
-    assert_says(lines, severity)
+@pytest.mark.parametrize(("requests", "severity"), [("", "warning"), ("a.org/vf: 2", "error")])
+def test_openshift_may_write_a_missing_request(requests, severity):
+    manifests, openshift = [job(requests, "net"), *FABRIC], load(BOTH_POOLS, cluster="distribution: openshift")
+    assert_finds(findings("rdma-attachments", *manifests, environment=openshift), severity)
+    assert_finds(findings("rdma-attachments", *manifests, pools=None), severity)
+
+
+def test_a_shared_device_that_a_policy_makes_needs_its_network_too():
+    assert_finds(findings("rdma-attachments", job("rdma/vf: 1", ""), policy()), "attaches 0")
+
+
+def test_each_resource_is_counted_on_its_own():
+    manifest = job("a.org/vf: 1", "net, shared")
+    assert_finds(findings("rdma-attachments", manifest, *FABRIC), "requests 0 of rdma/hca")
+
+
+def test_an_attachment_in_git_is_read_although_the_site_is_said_to_provide_it():
+    environment = load(BOTH_POOLS)
+    environment.prerequisites.append(Prerequisite("provided", "NetworkAttachmentDefinition/vision/net"))
+    assert_finds(
+        findings("rdma-attachments", job("a.org/vf: 2", "net"), *FABRIC, environment=environment), "attaches 1"
+    )
 
 
 SHM, LOCK = "volumeMounts: [{mountPath: /dev/shm}]", "securityContext: {capabilities: {add: [IPC_LOCK]}}"
@@ -168,9 +195,9 @@ def test_a_container_with_rdma_devices_needs_to_pin_and_share_memory(resource, c
     manifest = workload(f"{limits(f'cpu: 1, {resource}: 1')}, {container}", pod)
     manifest["spec"]["template"]["spec"]["initContainers"] = [{"name": "a", "resources": {"limits": {"cpu": 1}}}]
     policies = [policy("resourceName: vf, isRdma: true"), policy("resourceName: ethernet", "b")]
-    assert_says(findings("rdma-pod-setup", manifest, beside=policies), expected)
+    assert_finds(findings("rdma-pod-setup", manifest, beside=policies), expected)
 
 
 def test_a_container_after_one_without_devices_is_judged_too():
     manifest = workload(pod=f"initContainers: [{{name: a, {limits('rdma/hca: 1')}, {SHM}}}]")
-    assert_says(findings("rdma-pod-setup", manifest), "initContainers.0: RDMA cannot pin memory")
+    assert_finds(findings("rdma-pod-setup", manifest), "initContainers.0: RDMA cannot pin memory")

@@ -11,15 +11,17 @@ from tests.support.hardware import (
     ON_GPU,
     TOLERATES_ALL,
     affinity,
+    assert_finds,
     chart,
     findings,
     limits,
+    load,
     term,
 )
-from tests.support.in_memory import assert_says, make, workload
+from tests.support.in_memory import make, workload
 
 RULES = "pod-fits-no-pool too-few-nodes no-room-to-roll"
-SPEC, DEPLOYMENT = " spec.template.spec", "apps/v1/Deployment"
+SPEC, DEPLOYMENT = "spec.template.spec", "apps/v1/Deployment"
 ONE_GPU, ZONE = limits("nvidia.com/gpu: 1"), "topology.kubernetes.io/zone"
 BY_NAME = "matchFields: [{key: metadata.name, operator: In, values: [a]}]"
 UNSURE = "unchecked … a label that the site does not describe"
@@ -54,13 +56,13 @@ def cpu_pool(more):
     ],
 )
 def test_selectors(pod, expected):
-    assert_says(findings(RULES, workload(pod=pod)), expected)
+    assert_finds(findings(RULES, workload(pod=pod)), expected)
 
 
 def test_a_label_that_one_pool_lists_may_be_on_the_others_too():
     pools = cpu_pool(f"labels: {{{ZONE}: a}}")
     assert findings(RULES, workload(pod=IN_A_ZONE), pools=pools) == []
-    assert_says(findings(RULES, workload(ONE_GPU, f"{IN_A_ZONE}, {TOLERATES_ALL}"), pools=pools), UNSURE)
+    assert_finds(findings(RULES, workload(ONE_GPU, f"{IN_A_ZONE}, {TOLERATES_ALL}"), pools=pools), UNSURE)
     assert findings(RULES, workload(pod=f"{IN_A_ZONE}, {TOLERATES_ALL}"), pools=pools) == []
 
 
@@ -80,6 +82,16 @@ SLURM = BOTH_POOLS.replace("count: 2", "count: 2, scheduler: slurm")
         ),
         (workload(limits("cpu: 5")), BOTH_POOLS, "(cpu: Insufficient cpu, 5 asked of a node with 4; gpu: untolerated"),
         (workload(limits("cpu: 5, a.org/b: 1")), CPU_POOL, f"{AT_LIMITS}.a.org/b: … with none). Ask for no more"),
+        (
+            workload(limits("nvidia.com/gpus: 1, a.org/b: 1"), TOLERATES_ALL),
+            GPU_POOL,
+            f"{AT_LIMITS}.nvidia.com/gpus: … Did you",
+        ),
+        (
+            workload(limits("nvidia.com/gpu: 1, nvidia.com/rdma_vf: 1"), TOLERATES_ALL),
+            SLURM,
+            "(gpu: Insufficient nvidia.com/gpu, as",
+        ),
         (workload(limits("cpus: 1")), CPU_POOL, "Ask for no more"),
         (workload(ONE_GPU), f"{CPU_POOL}, {GPU_POOL}", f"{SPEC}.tolerations: … (gpu: untolerated … Add a toleration"),
         (workload(limits("nvidia.com/gpu: 5")), f"{CPU_POOL}, {GPU_POOL}", "(cpu: Insufficient"),
@@ -106,7 +118,7 @@ SLURM = BOTH_POOLS.replace("count: 2", "count: 2, scheduler: slurm")
     ],
 )
 def test_filters(manifest, pools, expected):
-    assert_says(findings(RULES, manifest, pools=pools), expected)
+    assert_finds(findings(RULES, manifest, pools=pools), expected)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +126,8 @@ def test_filters(manifest, pools, expected):
     [("nvidia.com/gpu, value: a", None), ("nvidia.com/gpu, effect: NoExecute", "untolerated"), ("a", "untolerated")],
 )
 def test_the_api_server_may_add_a_toleration_for_each_device(taint, expected):
-    pools = GPU_POOL.replace("nvidia.com/gpu", taint)
-    assert_says(findings(RULES, workload(ONE_GPU), pools=pools, cluster="extendedResourceToleration: true"), expected)
+    environment = load(GPU_POOL.replace("nvidia.com/gpu", taint), cluster="extendedResourceToleration: true")
+    assert_finds(findings(RULES, workload(ONE_GPU), environment=environment), expected)
 
 
 @pytest.mark.parametrize(
@@ -133,9 +145,10 @@ def test_a_pod_runs_where_its_volume_can_be_mounted(reach, expected):
         "PersistentVolume", "pv", f"spec: {{nodeAffinity: {{required: {{nodeSelectorTerms: [{{{reach}}}]}}}}}}", None
     )
     manifest = workload(pod="volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]")
-    assert_says(findings(RULES, manifest, pvc, *([volume] if reach else [])), expected)
+    assert_finds(findings(RULES, manifest, pvc, *([volume] if reach else [])), expected)
 
 
+EMPTY_POOL = "empty: {cpu: 1, memory: 1Gi, count: 0, nodeSelector: {pool: empty}}"
 ITSELF = "topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}"
 APART = f"affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{{{ITSELF}}}]}}}}"
 
@@ -171,7 +184,7 @@ def test_how_many_pods_fit(container, pod, room, reason):
         return findings(RULES, workload(container, pod, f"replicas: {replicas}", "apps/v1/StatefulSet"))
 
     assert judged(room) == []
-    assert_says(judged(room + 1), f"error … spec.replicas: only {room} of its {room + 1} pods … {reason}")
+    assert_finds(judged(room + 1), f"error … spec.replicas: only {room} of its {room + 1} pods … {reason}")
 
 
 @pytest.mark.parametrize(
@@ -181,12 +194,13 @@ def test_how_many_pods_fit(container, pod, room, reason):
         (workload(ONE_GPU, TOLERATES_ALL, "parallelism: 9"), BOTH_POOLS, "error … only 8"),
         (workload(pod=TOLERATES_ALL, spec="parallelism: 999"), cpu_pool("gpus: 0"), None),
         (workload(pod=spread(), spec="parallelism: 4"), BOTH_POOLS.replace("count: 2", "count: 0"), None),
-        (workload(pod=spread("maxSkew: 0")), BOTH_POOLS, " spec.template: only 0"),
+        (workload(pod=spread(), spec="parallelism: 4"), f"{BOTH_POOLS}, {EMPTY_POOL}", "only 3"),
+        (workload(pod=spread("maxSkew: 0")), BOTH_POOLS, "spec.template: only 0"),
         (workload(pod=spread("maxSkew: 0"), spec="replicas: 0", kind=DEPLOYMENT), BOTH_POOLS, None),
     ],
 )
 def test_when_too_few_nodes_matter(manifest, pools, expected):
-    assert_says(findings(RULES, manifest, pools=pools), expected)
+    assert_finds(findings(RULES, manifest, pools=pools), expected)
 
 
 def deployment(replicas, strategy="", pod=APART):
@@ -212,4 +226,4 @@ def deployment(replicas, strategy="", pod=APART):
 )
 def test_a_rolling_update_needs_room_for_one_more_pod(nodes, manifest, is_stuck):
     expected = "warning … spec.replicas: its pods leave no room for one more (didn't match pod anti-affinity"
-    assert_says(findings(RULES, manifest, pools=cpu_pool(f"count: {nodes}")), expected if is_stuck else None)
+    assert_finds(findings(RULES, manifest, pools=cpu_pool(f"count: {nodes}")), expected if is_stuck else None)

@@ -4,8 +4,8 @@ import pytest
 
 from gitops_gen.checks import pods
 from gitops_gen.kube import yaml
-from tests.support.hardware import findings, limits
-from tests.support.in_memory import assert_says, bare, make, whole, workload
+from tests.support.hardware import assert_finds, findings, limits
+from tests.support.in_memory import bare, make, whole, workload
 
 API = "trainer.kubeflow.org/v1alpha1"
 
@@ -70,4 +70,20 @@ def test_a_patch_reaches_only_its_own_step(step, expected):
 def test_too_many_nodes_are_reported_at_their_field():
     amounts = limits("cpu: 4").replace("resources", "resourcesPerNode")
     lines = findings("too-few-nodes", runtime(), train_job(f"trainer: {{numNodes: 4, {amounts}}}"))
-    assert_says(lines, " spec.trainer.numNodes: only 3 of its 4 pods")
+    assert_finds(lines, "spec.trainer.numNodes: only 3 of its 4 pods")
+
+
+@pytest.mark.parametrize(
+    ("trainer", "key", "expected"),
+    [("args: [b, c]", "args", ["b", "c"]), ("env: [{value: b}]", "env", [{"value": "b"}]), ("args: b", "args", "b")],
+)
+def test_what_has_no_names_to_merge_by_is_replaced(trainer, key, expected):
+    [pod] = pods_of(runtime(), train_job(f"trainer: {{{trainer}}}"))
+    assert pod.spec["containers"][0][key] == expected
+
+
+def test_a_patch_of_the_wrong_shape_replaces_the_field():
+    patched = "{name: node, template: {spec: {template: {metadata: a}}}}"
+    patch = f"runtimePatches: [{{trainingRuntimeSpec: {{template: {{spec: {{replicatedJobs: [{patched}]}}}}}}}}]"
+    [pod] = pods_of(runtime(), train_job(patch))
+    assert "labels" not in pod.manifest["metadata"]

@@ -110,7 +110,8 @@ def _check_quota(scope: Scope, workload: Resource, its_pods: list[Pod], queue: R
             )
         else:
             continue
-        field = demands.field(its_pods[0], resource)
+        largest = max(its_pods, key=lambda pod: requested_at_once(pod).get(resource, 0))
+        field = demands.field(largest, resource)
         # A path on its own may lack Kueue's configuration, and the rest of the cohort.
         yield NEVER_ADMITTED.at(workload, message, field, severity="warning" if scope.fragment else None)
 

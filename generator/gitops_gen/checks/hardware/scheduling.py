@@ -71,7 +71,7 @@ def _check_pod(scope: Scope, pod: Pod) -> Iterator[Finding | Unchecked]:
     if usable and not any(node.is_selected_by(pod.spec) for node in usable):
         yield Unchecked(str(pod.owner.id), _UNKNOWN_LABELS)
     if not _site_describes_its_nodes(pod, all_nodes):
-        if not all_nodes and node_fit.devices(pod):
+        if node_fit.devices(pod):
             yield Unchecked(str(pod.owner.id), _NO_POOL)
     elif usable:
         yield from _check_room(pod, usable, refusals)
