@@ -77,7 +77,12 @@ CASES = [
     (
         made("v1/Pod", "spec: {automountServiceAccountToken: false, containers: [{name: a, image: a}]}"),
         ["spec.containers.0.args: [a]", "spec.hostname: a"],
-        ["spec.containers.0.image: b", "spec.activeDeadlineSeconds: 9", "metadata.labels.a: b"],
+        [
+            "spec.containers.0.image: b",
+            "spec.activeDeadlineSeconds: 9",
+            "spec.enableServiceLinks: true",
+            "metadata.labels.a: b",
+        ],
     ),
     (SERVICE, ["spec.clusterIP: None"], ["spec.type: NodePort", "spec.ports.0.port: 81", "spec.selector: {a: b}"]),
     (

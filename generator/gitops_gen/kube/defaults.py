@@ -25,6 +25,12 @@ def _pull_policy(container: Manifest) -> str:
     return "Always" if image.tag == "latest" or not (image.tag or image.digest) else "IfNotPresent"
 
 
+def _pod_spec(pod: Manifest) -> object:
+    """A template has the same type, and does not get this."""
+    spec = pod.get("spec")
+    return spec | {"enableServiceLinks": True} if spec and spec.get("enableServiceLinks") is None else None
+
+
 def _service_account(pod: Manifest) -> object:
     """The field has a deprecated alias, and the server stores both."""
     return pod.get("serviceAccountName") or pod.get("serviceAccount")
@@ -93,6 +99,7 @@ _WEBHOOK = {"failurePolicy": "Fail", "matchPolicy": "Equivalent", "timeoutSecond
 
 # A value stands in for one that is absent or "". A function's result replaces the field, unless it is None.
 DEFAULTS: dict[str, Manifest] = {
+    "core.v1.Pod": {"spec": _pod_spec},
     "core.v1.PodTemplateSpec": {"metadata": {}},
     "core.v1.PodSpec": {
         "restartPolicy": "Always",
