@@ -128,7 +128,7 @@ class Workload(Container):
     )
     """Of the schedule; by default that of the cluster's controller manager."""
     replicas: NonNegativeInt = 1
-    """How many pods. More than one get a disruption budget."""
+    """How many pods. More than one get a PodDisruptionBudget."""
     max_unavailable: NonNegativeInt = 1
     """How many of several replicas a drain may evict at once."""
     host: str | None = None

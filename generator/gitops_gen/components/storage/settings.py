@@ -24,7 +24,7 @@ class Source(Settings):
     pools: list[str] = []
     """The only pools that can mount it; by default all can."""
     on_remove: OnRemove = "keep"
-    """`delete` unprotects a volume's claims, never its files. For a class, a deleted claim's files go too."""
+    """`delete` unprotects a volume's PVCs, never its files. For a class, a deleted PVC's files go too."""
 
     def _only_driver(self, interface: type[D], what: str) -> D:
         """The one field that names a driver. There is no default: a guess would mount something else."""
@@ -56,12 +56,12 @@ class S3Address(Settings):
 
 
 class Share(Source):
-    """Files that exist already and outlive the cluster. Each namespace that uses them gets a volume and a claim."""
+    """Files that exist already and outlive the cluster. Each namespace that uses them gets a volume and a PVC."""
 
     filestore: Filestore | None = None
     """The files are in Google Filestore."""
     size: Size
-    """Shown on the claims. It is no quota."""
+    """Shown on the PVCs. It is no quota."""
     mount_path: MountPath | None = None
     """Where pods mount it; by default `/<name>`."""
     s3: S3Address | None = None
@@ -77,10 +77,10 @@ class Share(Source):
 
 
 class StorageClass(Source):
-    """Gives each claim a directory or an instance of its own."""
+    """Gives each PVC a directory or an instance of its own."""
 
     filestore: FilestoreClass | None = None
-    """Each claim gets a Google Filestore instance."""
+    """Each PVC gets a Google Filestore instance."""
 
     def driver(self) -> ClassDriver:
         return self._only_driver(ClassDriver, "a class")

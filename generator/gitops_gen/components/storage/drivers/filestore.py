@@ -29,7 +29,7 @@ class Filestore(VolumeDriver):
 
 
 class FilestoreClass(ClassDriver):
-    """Each claim makes a Filestore instance, which is billed."""
+    """Each PVC makes a Filestore instance, which is billed."""
 
     tier: Word = "standard"
     """Filestore's service tier."""
