@@ -19,7 +19,7 @@ environments:
 """
 APP = """
 image: registry.example.org/a:1
-env: {LOG_LEVEL: info, DEBUG: "1", KIND: knowledge-base, HOST: "a.{env}.example.org"}
+env: {LOG_LEVEL: info, DEBUG: "1", KIND: knowledge-base}
 workloads:
   web: {port: 80, env: {THREADS: "4"}, sidecars: {proxy: {image: "registry.example.org/proxy:1"}}}
   migrate: {run: beforeRollout, command: [migrate]}
@@ -49,7 +49,7 @@ def test_the_examples_overlay_is_short_and_none_counts_items(example):
 
 def test_a_new_variable_or_secret_changes_no_overlay_of_the_example(example):
     before = overlays(example)
-    example.edit("apps/portal/app.yaml", "env:\n", 'env:\n  FIRST: "1"\n  API: "api.{env}.example.org"\n')
+    example.edit("apps/portal/app.yaml", "env:\n", 'env:\n  FIRST: "1"\n  MODEL: bert-base-uncased\n')
     example.edit("apps/portal/app.yaml", "secrets:\n", "secrets:\n  TOKEN: {from: generated}\n")
     assert overlays(example) == before
 

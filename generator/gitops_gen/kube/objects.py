@@ -17,6 +17,7 @@ POD_TEMPLATES: dict[tuple[str, str], FieldPath] = {
     ("batch", "Job"): _TEMPLATE,
     ("batch", "CronJob"): ("spec", "jobTemplate", *_TEMPLATE),
 }
+_EMPTY: tuple[object, ...] = (None, [], {})
 
 
 class Identity(NamedTuple):
@@ -35,7 +36,8 @@ def identity(manifest: Manifest) -> Identity:
     metadata = manifest.get("metadata")
     if not isinstance(metadata, dict):
         metadata = {}
-    return Identity(*group_kind(manifest), str(metadata.get("namespace") or ""), str(metadata.get("name") or ""))
+    group, kind = group_kind(manifest)
+    return Identity(group, kind, str(metadata.get("namespace") or ""), str(metadata.get("name") or ""))
 
 
 def group_kind(manifest: Manifest) -> tuple[str, str]:
@@ -63,16 +65,21 @@ def containers(data: Any) -> Iterator[Manifest]:
     """Every entry of a `containers` or `initContainers` list at any depth, so also in kinds that we don't know."""
     waiting = [data]
     for node in waiting:
-        for key, value in node.items() if isinstance(node, dict) else enumerate(node if isinstance(node, list) else ()):
-            if key in ("containers", "initContainers") and isinstance(value, list):
-                yield from (container for container in value if isinstance(container, dict))
-            elif not isinstance(value, str):
-                waiting.append(value)
+        if isinstance(node, list):
+            waiting += node
+        elif isinstance(node, dict):
+            for key, value in node.items():
+                if type(value) is str:
+                    continue
+                if key in ("containers", "initContainers") and isinstance(value, list):
+                    yield from (container for container in value if isinstance(container, dict))
+                else:
+                    waiting.append(value)
 
 
 def compact(fields: dict[str, Any]) -> dict[str, Any]:
     """Without the entries that are None or empty lists and maps."""
-    return {key: value for key, value in fields.items() if value is not None and value != [] and value != {}}
+    return {key: value for key, value in fields.items() if value or value not in _EMPTY}
 
 
 def make(

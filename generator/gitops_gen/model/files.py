@@ -35,20 +35,22 @@ def state_folder(root: Path) -> Path:
     return folder
 
 
-def _never_a_link(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NOFOLLOW, 0o666)
-
-
 def replace(root: Path, path: str, content: bytes) -> None:
     """Writes a file whole or not at all. The temporary one is in the state folder, so a crash leaves no litter."""
-    # Paths are text here: a site has thousands of files, and pathlib would double the time.
+    # Paths are text here: a site has thousands of files, and pathlib or a file object would double the time.
     temporary, target = f"{root}/{STATE_FOLDER}/writing-{os.getpid()}", f"{root}/{path}"
     try:
-        with open(temporary, "wb", opener=_never_a_link) as file:
-            file.write(content)
-        if not os.path.isdir(folder := os.path.dirname(target)):  # noqa: PTH112, PTH120
-            os.makedirs(folder)  # noqa: PTH103
-        os.replace(temporary, target)  # noqa: PTH105
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o666)
+        try:
+            while content:
+                content = content[os.write(descriptor, content) :]
+        finally:
+            os.close(descriptor)
+        try:
+            os.replace(temporary, target)  # noqa: PTH105
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(target), exist_ok=True)  # noqa: PTH103, PTH120
+            os.replace(temporary, target)  # noqa: PTH105
     except OSError:
         Path(temporary).unlink(missing_ok=True)
         raise

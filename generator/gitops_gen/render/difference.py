@@ -39,32 +39,27 @@ class CopyDifference:
 
 def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
     """`stamped` says that `namespace:` will be used, so namespaces are no difference."""
-    before = {_key(manifest, stamped): manifest for manifest in old.objects}
-    selectors = _selectors(old, new, stamped=stamped)
-    found, pairs = Difference(), []
-    for entry in new.entries:
-        if (manifest := before.pop(_key(entry.manifest, stamped), None)) is None:
-            found.added.append(entry)
-        else:
-            pairs.append((manifest, entry.manifest))
-    found.shared, found.dropped = len(pairs), len(before)
-    images, replicas = shortcuts.images(pairs, new.objects), shortcuts.replicas(pairs, new.objects)
+    before, after = _by_key(old, stamped), _by_key(new, stamped)
+    selectors = Selectors([*before, *after, *_generated(old, stamped), *_generated(new, stamped)])
+    in_both = [key for key in after if key in before]
+    gone = {key: entry.manifest for key, entry in before.items() if key not in after}
+    found = Difference([entry for key, entry in after.items() if key not in before], len(in_both), len(gone))
+    pairs, wanted_objects = [(before[key].manifest, after[key].manifest) for key in in_both], new.objects
+    images, replicas = shortcuts.images(pairs, wanted_objects), shortcuts.replicas(pairs, wanted_objects)
     found.images = [image.as_kustomize() for image in images.values()]
     found.replicas = [{"name": name, "count": count} for name, count in replicas.items()]
-    # A strategic merge also tidies what it passes, such as nulls, so it is kept from the user's own manifests.
-    users_own = {_key(entry.manifest, stamped) for entry in old.entries if entry.source}
-    for source, wanted in pairs:
+    for key, (source, wanted) in zip(in_both, pairs, strict=True):
         reached = shortcuts.scaled(shortcuts.retagged(source, images), replicas)
         if stamped:
             reached = _moved(reached, wanted)
-        key = _key(source, stamped)
-        may_remove = key.group in ("apps", "batch") and key not in users_own
-        _add_edits(found, source, key, edits.between(reached, wanted, may_remove=may_remove), selectors)
-    for name in old.config_files:
-        if name not in new.config_files:
-            generated = objects.make("v1", "ConfigMap", name, new.namespace)
-            before[_key(generated, stamped)] = generated
-    found.patches += [patches.deletion(selectors.for_patch(key), manifest) for key, manifest in before.items()]
+        # A strategic merge also tidies what it passes, such as nulls, so it is kept from the user's own manifests.
+        may_remove = key.group in ("apps", "batch") and not before[key].source
+        if changes := edits.between(reached, wanted, may_remove=may_remove):
+            _add_edits(found, source, key, changes, selectors)
+    for key in _generated(old, stamped):
+        if key.name not in new.config_files:
+            gone[key] = objects.make("v1", "ConfigMap", key.name)
+    found.patches += [patches.deletion(selectors.for_patch(key), manifest) for key, manifest in gone.items()]
     found.patches = patches.merged(found.patches)
     return found
 
@@ -132,20 +127,25 @@ def restorations(unit: Unit) -> Difference:
 
 def _moved(manifest: Manifest, wanted: Manifest) -> Manifest:
     """As `namespace:` leaves it, which also renames a Namespace."""
-    place = {key: value for key, value in wanted["metadata"].items() if key in ("name", "namespace")}
+    place = {key: wanted["metadata"][key] for key in ("name", "namespace") if key in wanted["metadata"]}
     return manifest | {"metadata": manifest["metadata"] | place}
 
 
-def _selectors(*units: Unit, stamped: bool) -> Selectors:
-    present = [_key(manifest, stamped) for unit in units for manifest in unit.objects]
-    for unit in units:
-        present += [Identity("", "ConfigMap", "" if stamped else unit.namespace, name) for name in unit.config_files]
-    return Selectors(present, is_complete=not any(unit.folders for unit in units))
+def _selectors(unit: Unit, *, stamped: bool) -> Selectors:
+    return Selectors([*_by_key(unit, stamped), *_generated(unit, stamped)], is_complete=not unit.folders)
+
+
+def _generated(unit: Unit, stamped: bool) -> list[Identity]:
+    return [Identity("", "ConfigMap", "" if stamped else unit.namespace, name) for name in unit.config_files]
+
+
+def _by_key(unit: Unit, stamped: bool) -> dict[Identity, Entry]:
+    return {_key(entry.manifest, stamped): entry for entry in unit.entries}
 
 
 def _key(manifest: Manifest, stamped: bool) -> Identity:
     """What an object is known by in both units."""
-    group, kind, namespace, name = objects.identity(manifest)
     if not stamped:
-        return Identity(group, kind, namespace, name)
-    return Identity(group, kind, "", "" if (group, kind) == ("", "Namespace") else name)
+        return objects.identity(manifest)
+    group, kind = objects.group_kind(manifest)
+    return Identity(group, kind, "", "" if (group, kind) == ("", "Namespace") else manifest["metadata"]["name"])

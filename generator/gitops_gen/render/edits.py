@@ -28,7 +28,13 @@ def between(old: Manifest, new: Manifest, *, may_add: bool = True, may_remove: b
 
 def same(one: object, other: object) -> bool:
     """To Python, 1, 1.0 and True are equal; their spellings are not."""
-    return one is other or (one == other and repr(one) == repr(other))
+    if one is other or one != other:
+        return one is other
+    if isinstance(one, dict) and isinstance(other, dict):
+        return all(same(value, other[key]) for key, value in one.items() if type(value) is not str)
+    if isinstance(one, list) and isinstance(other, list):
+        return all(map(same, one, other))
+    return isinstance(one, str) or repr(one) == repr(other)
 
 
 @dataclass
@@ -39,15 +45,13 @@ class _Comparison:
     may_remove: bool
 
     def outside_lists(self, old: object, new: object, path: NamedPath) -> list[Edit]:
-        if same(old, new):
-            return []
         if isinstance(old, dict) and isinstance(new, dict):
             edits = [Edit("remove", (*path, key)) for key in old if key not in new]
             for key, value in new.items():
-                if key in old:
-                    edits += self.outside_lists(old[key], value, (*path, key))
-                else:
+                if key not in old:
                     edits.append(Edit("add", (*path, key), value))
+                elif not same(old[key], value):
+                    edits += self.outside_lists(old[key], value, (*path, key))
             return edits
         can_enter = all(field_paths.is_plain_key(str(key)) for key in path)
         if can_enter and isinstance(old, list) and isinstance(new, list) and _holds_maps(old):

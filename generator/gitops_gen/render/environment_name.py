@@ -51,6 +51,8 @@ def find(base: Unit, units: Mapping[str, Unit]) -> NameFields:
     found: NameFields = {}
     for manifest in base.objects:
         identity, candidates = objects.identity(manifest), list(_candidates(manifest, ()))
+        if not candidates:
+            continue
         key = _kind_and_name(identity)
         keys = dict.fromkeys(units, key)
         renaming = next((each for each in candidates if each.path == _NAME), None)
@@ -151,4 +153,4 @@ def _by_kind_and_name(unit: Unit) -> dict[Identity, Manifest]:
 
 
 def _kind_and_name(identity: Identity) -> Identity:
-    return identity._replace(namespace="", name="" if identity.kind == "Namespace" else identity.name)
+    return Identity(identity.group, identity.kind, "", "" if identity.kind == "Namespace" else identity.name)

@@ -24,13 +24,14 @@ def takes_namespace(unit: Unit) -> bool:
 
 
 def _takes_namespace(manifest: Manifest, namespace: str) -> bool:
-    identity = objects.identity(manifest)
-    if identity[:2] == ("", "Namespace"):
-        return identity.name == namespace
-    subjects = dig(manifest, "subjects", default=[]) if identity.kind == "RoleBinding" else []
-    if not isinstance(subjects, list) or any(_may_be_moved(subject, namespace) for subject in subjects):
-        return False
-    return identity.namespace == namespace or identity[:2] == ("", "PersistentVolume")
+    group, kind, own_namespace, name = objects.identity(manifest)
+    if (group, kind) == ("", "Namespace"):
+        return name == namespace
+    if kind == "RoleBinding":
+        subjects = dig(manifest, "subjects", default=[])
+        if not isinstance(subjects, list) or any(_may_be_moved(subject, namespace) for subject in subjects):
+            return False
+    return own_namespace == namespace or (group, kind) == ("", "PersistentVolume")
 
 
 def _may_be_moved(subject: Manifest, namespace: str) -> bool:
@@ -49,9 +50,10 @@ def _used_images(manifests: list[Manifest]) -> set[Image]:
 
 
 def _containers(manifest: Manifest) -> Iterator[Manifest]:
-    """Kustomize looks everywhere. So do we, but for the core kinds that hold no pod."""
-    has_none = manifest["apiVersion"] == "v1" and not manifest["kind"].startswith(("Pod", "Replication"))
-    return objects.containers(None if has_none else manifest)
+    """Kustomize looks everywhere. So do we, but for common kinds that hold no pod."""
+    version, kind = manifest["apiVersion"], manifest["kind"]
+    has_none = version == "policy/v1" or (version == "v1" and not kind.startswith(("Pod", "Replication")))
+    return iter(()) if has_none else objects.containers(manifest)
 
 
 def images(pairs: Pairs, wanted: list[Manifest]) -> dict[str, Image]:
@@ -68,7 +70,7 @@ def images(pairs: Pairs, wanted: list[Manifest]) -> dict[str, Image]:
 
 
 def retagged(manifest: Manifest, images: dict[str, Image]) -> Manifest:
-    if not images:
+    if not images or next(_containers(manifest), None) is None:
         return manifest
     copy: Manifest = pickle.loads(pickle.dumps(manifest))  # much quicker than deepcopy
     for container in _containers(copy):

@@ -4,6 +4,7 @@ They follow the platform and never the apps, so that adding an app does not touc
 """
 
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from textwrap import indent
 
@@ -22,6 +23,7 @@ def components_of(env: Environment) -> set[str]:
     return names & set(components_with_checks())
 
 
+@cache
 def components_with_checks() -> list[str]:
     return sorted(folder.parent.name.replace("_", "-") for folder in _HERE.parent.glob("*/health"))
 

@@ -30,10 +30,12 @@ def add(env: Environment, unit: Unit) -> None:
         return
     base = None if env.is_base else env.site.base.units.get(unit.name)
     in_base = _described(base) if base else {}
+    written = _fields(objects.dig(env.site.base.input, *unit.at), "")
+    users_texts = {value for _, value in written if isinstance(value, str)}
     data, overrides = {}, {}
     for key, fields in _described(unit).items():
         data[key] = _digest(in_base.get(key, fields))
-        if key in in_base and (overridden := _overridden(in_base[key], fields, env.name)):
+        if key in in_base and (overridden := _overridden(in_base[key], fields, env.name, users_texts)):
             overrides[key] = overridden
     if overrides:
         data["overrides"] = _digest(overrides)
@@ -91,12 +93,12 @@ def _fields(value: object, path: str) -> Iterator[tuple[str, object]]:
         yield path, value
 
 
-def _overridden(in_base: Fields, fields: Fields, environment: str) -> dict[str, list[object]]:
-    """Where the base has its own name, the environment's is no override. An empty list marks a field that is gone."""
+def _overridden(in_base: Fields, fields: Fields, environment: str, users_texts: set[str]) -> dict[str, list[object]]:
+    """Where we wrote the base's name, the environment's is no override. An empty list marks a field that is gone."""
     overridden: dict[str, list[object]] = {path: [] for path in in_base if path not in fields}
     for path, value in fields.items():
         expected = in_base.get(path)
-        if isinstance(expected, str):
+        if isinstance(expected, str) and expected not in users_texts:
             expected = _BASE_AS_WORD.sub(environment, expected)
         if path not in in_base or repr(value) != repr(expected):
             overridden[path] = [value]
