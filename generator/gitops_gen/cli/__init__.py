@@ -47,7 +47,7 @@ def main(ctx: click.Context, folder: str | None) -> None:
     Exit codes: 0 fine, 1 something was found, 2 could not run.
     """
     # A command makes many objects and almost no cycles, so collecting them often only costs time.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 10, 100)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # else it reads every installed package's metadata
     if folder:

@@ -40,6 +40,12 @@ def platform() -> Mapping[str, Component[Any]]:
     return _Platform()
 
 
+def project_component() -> Component[Any]:
+    """Imported late too: it brings the GPU and RDMA components, and many sites have no project."""
+    component: Component[Any] = importlib.import_module(f"{__name__}.project").COMPONENT
+    return component
+
+
 def implied(env: Environment, name: str) -> Iterable[str]:
     """The components that come with this one."""
     return platform()[name].implies(env.platform[name], env) if name in platform() else ()

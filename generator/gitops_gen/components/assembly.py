@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from gitops_gen import components
-from gitops_gen.components import app, custom, project
+from gitops_gen.components import app, custom
 from gitops_gen.components.app import review
 from gitops_gen.components.app.settings import App
 from gitops_gen.components.component import Customisable
@@ -47,7 +47,7 @@ def _contexts(env: Environment) -> Iterator[Context]:
             component = components.platform().get(name, custom.COMPONENT)
             yield Context(env, "platform", name, component, cast(Customisable, settings))
         for name, settings in env.projects.items():
-            yield Context(env, "projects", name, project.COMPONENT, cast(Customisable, settings))
+            yield Context(env, "projects", name, components.project_component(), cast(Customisable, settings))
     for name, settings in env.apps.items():
         copy = SAMPLE_COPY if cast(App, settings).merge_requests and not env.is_base else None
         yield Context(env, "apps", name, app.COMPONENT, cast(Customisable, settings), copy=copy)

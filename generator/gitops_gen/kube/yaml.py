@@ -6,7 +6,7 @@ has Kubernetes' rules for unquoted scalars, and the dumper quotes whatever any r
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -63,6 +63,66 @@ class OneLine(dict[str, Any]):
 
 def dump(data: Any) -> str:
     """One document, keys in their given order."""
+    if data and isinstance(data, dict | list) and type(data) is not OneLine:
+        with suppress(_NotSimple):
+            lines: list[str] = []
+            _add_lines(data, "", "", lines)
+            return "".join(lines)
+    return emit(data)
+
+
+class _NotSimple(Exception):
+    """A text needs escapes, or is of a rare kind. The whole document is then left to libyaml."""
+
+
+def _add_lines(data: Any, start: str, indent: str, lines: list[str]) -> None:
+    """What `emit` writes, in a quarter of the time. `start` is in place of the first line's `indent`."""
+    is_map, inner = isinstance(data, dict), f"{indent}  "
+    for key, value in data.items() if is_map else enumerate(data):
+        head = f"{start}{_on_one_line(key, 100)}:" if is_map else f"{start}-"
+        start = indent
+        if type(value) is str and "\n" not in value:
+            lines.append(f"{head} {_on_one_line(value)}\n")
+        elif not value or not isinstance(value, dict | list) or type(value) is OneLine:
+            lines.append(f"{head} {_spelled(value, inner)}\n")
+        elif is_map:
+            lines.append(f"{head}\n")
+            below = inner if isinstance(value, dict) else indent
+            _add_lines(value, below, below, lines)
+        else:
+            _add_lines(value, f"{head} ", inner, lines)
+
+
+def _spelled(value: Any, indent: str) -> str:
+    if isinstance(value, dict):
+        words = [(_on_one_line(key, 100), _on_one_line(item)) for key, item in value.items() if type(item) is str]
+        if len(words) < len(value) or any(":" in key + item for key, item in words):
+            raise _NotSimple
+        return "{" + ", ".join(f"{key}: {item}" for key, item in words) + "}"
+    if isinstance(value, list):
+        return "[]"
+    if isinstance(value, tuple):
+        raise _NotSimple
+    if isinstance(value, str) and value.isascii() and _style(value) == "|":
+        header = "|" if value.endswith("\n") else "|-"
+        return "\n".join([header, *(line and indent + line for line in value.splitlines())])
+    return _on_one_line(value)
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def _on_one_line(value: Any, longest: int = MAX_BYTES) -> str:
+    """A long key is written in another way, so `longest` is given for keys."""
+    if value is None or isinstance(value, int):
+        return str(_scalar(value).value)
+    if not (isinstance(value, str) and value.isascii() and value.isprintable() and len(value) <= longest):
+        raise _NotSimple
+    if _is_bare(value):
+        return str(value)
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def emit(data: Any) -> str:
+    """`dump`, by libyaml alone."""
     events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
     _add_events(data, events.append)
     events += (yaml.DocumentEndEvent(), yaml.StreamEndEvent())
@@ -70,7 +130,7 @@ def dump(data: Any) -> str:
     return text
 
 
-# Events go straight to the C emitter, since PyYAML's representer would take most of a render's time.
+# Events go straight to the C emitter, since PyYAML's representer is slow.
 _MAP = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
 _ONE_LINE_MAP = yaml.MappingStartEvent(None, None, True, flow_style=True)
 _LIST = yaml.SequenceStartEvent(None, None, True), yaml.SequenceEndEvent()
@@ -102,8 +162,12 @@ def _scalar(value: Any) -> yaml.ScalarEvent:
     return yaml.ScalarEvent(None, None, (True, False), SafeRepresenter().represent_data(value).value)
 
 
+def _is_bare(text: str) -> bool:
+    return bool(_SAFE_BARE.fullmatch(text)) and text.lower() not in _WORDS
+
+
 def _style(text: str) -> str | None:
-    if _SAFE_BARE.fullmatch(text) and text.lower() not in _WORDS:
+    if _is_bare(text):
         return None
     lines = text.removesuffix("\n").split("\n")
     as_block = (
@@ -229,6 +293,10 @@ def _check_limits(source: bytes | str, file: str) -> None:
 
     if len(source) > MAX_BYTES:
         raise refusal(None, f"the file is larger than {MAX_BYTES >> 20} MiB. Split it.")
+    # Each level takes one of these signs, and each alias a star, so a short file needs no second parse.
+    content = source.encode(errors="replace") if isinstance(source, str) else source
+    if b"*" not in content and sum(map(content.count, b"[{-:?")) < MAX_DEPTH:
+        return
     open_nodes: list[tuple[str | None, int]] = []
     anchored: dict[str | None, int] = {}
     nodes = aliased = 0

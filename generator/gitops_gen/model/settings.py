@@ -6,6 +6,7 @@ editors and in the input reference.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from types import GenericAlias
 from typing import Annotated, Any, Literal
 
@@ -34,7 +35,8 @@ def must(test: Callable[[str], object], what: str, remedy: str) -> AfterValidato
 
 
 def matching(pattern: str, what: str, remedy: str) -> AfterValidator:
-    return must(re.compile(pattern).fullmatch, what, remedy)
+    # Compiled when first used: most settings never are, and all of them would slow every start.
+    return must(partial(re.fullmatch, pattern), what, remedy)
 
 
 def _amount(text: str) -> str:

@@ -4,7 +4,7 @@ A JSON patch can only count items. Kustomize's `replacements` can name them, wit
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gitops_gen.kube import yaml
@@ -100,7 +100,7 @@ def get(manifest: Manifest, path: NamedPath) -> object:
     return value
 
 
-def with_value(data: Any, path: NamedPath, value: object) -> Any:
+def with_value(data: Any, path: Sequence[str | int | Item], value: object) -> Any:
     """A copy with another value in a field that exists. What lies off the path is shared."""
     if not path:
         return value

@@ -4,14 +4,15 @@ They read best, but each reaches further than it seems to. So one is used only w
 objects would change none of them. Kustomize runs them after the patches.
 """
 
-import pickle
 import re
 from collections.abc import Iterator
 
 from gitops_gen.kube import objects
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import Manifest, dig
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.units import Unit
+from gitops_gen.render import field_paths
+from gitops_gen.render.edits import CONTAINER_LISTS
 
 Pairs = list[tuple[Manifest, Manifest]]
 """Each object as the base has it, and as it is wanted."""
@@ -45,15 +46,29 @@ def without_namespace(manifest: Manifest) -> Manifest:
 
 
 def _used_images(manifests: list[Manifest]) -> set[Image]:
-    references = (container.get("image") for manifest in manifests for container in _containers(manifest))
-    return {Image.parse(reference) for reference in references if isinstance(reference, str)}
+    used = set()
+    for manifest in manifests:
+        for _, reference in _image_fields(manifest):
+            used.add(Image.parse(reference))
+    return used
 
 
-def _containers(manifest: Manifest) -> Iterator[Manifest]:
-    """Kustomize looks everywhere. So do we, but for common kinds that hold no pod."""
+def _image_fields(manifest: Manifest) -> Iterator[tuple[FieldPath, str]]:
+    """Kustomize looks everywhere. So do we, but in the common kinds, whose pods have one place or none."""
     version, kind = manifest["apiVersion"], manifest["kind"]
-    has_none = version == "policy/v1" or (version == "v1" and not kind.startswith(("Pod", "Replication")))
-    return iter(()) if has_none else objects.containers(manifest)
+    if version == "policy/v1" or (version == "v1" and not kind.startswith(("Pod", "Replication"))):
+        return
+    is_workload = version == "apps/v1" and kind != "ControllerRevision"
+    start: FieldPath = ("spec", "template", "spec") if is_workload else ()
+    waiting = [(start, dig(manifest, *start))]
+    for path, node in waiting:
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node if isinstance(node, list) else ()):
+            if key in CONTAINER_LISTS and isinstance(value, list):
+                for index, container in enumerate(value):
+                    if isinstance(container, dict) and isinstance(container.get("image"), str):
+                        yield (*path, key, index, "image"), container["image"]
+            elif not is_workload and isinstance(value, dict | list):
+                waiting.append(((*path, key), value))
 
 
 def images(pairs: Pairs, wanted: list[Manifest]) -> dict[str, Image]:
@@ -70,13 +85,11 @@ def images(pairs: Pairs, wanted: list[Manifest]) -> dict[str, Image]:
 
 
 def retagged(manifest: Manifest, images: dict[str, Image]) -> Manifest:
-    if not images or next(_containers(manifest), None) is None:
-        return manifest
-    copy: Manifest = pickle.loads(pickle.dumps(manifest))  # much quicker than deepcopy
-    for container in _containers(copy):
-        if isinstance(used := container.get("image"), str):
-            container["image"] = str(images.get(Image.parse(used).name, used))
-    return copy
+    result = manifest
+    for path, reference in _image_fields(manifest) if images else ():
+        if image := images.get(Image.parse(reference).name):
+            result = field_paths.with_value(result, path, str(image))
+    return result
 
 
 def replicas(pairs: Pairs, wanted: list[Manifest]) -> dict[str, int]:

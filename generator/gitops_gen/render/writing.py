@@ -65,8 +65,7 @@ def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
             wanted = {path: [_hash(content)] for path, content in tree.files.items()}
             before = {path: [_hash(pending.found[path])] for path in pending.paths if path in pending.found}
             _save_hashes(root, written | before | {path: new + before.get(path, []) for path, new in wanted.items()})
-            for path, content in pending.write.items():
-                files.replace(root, path, content)
+            _write_files(root, pending.write, tree.folders)
             for path in pending.delete:
                 _delete(root, path)
             if before:
@@ -77,6 +76,19 @@ def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
         raise UserError(
             f"Could not write {error.filename or 'a file'}: {error.strerror}. Mend that and render again."
         ) from None
+
+
+def _write_files(root: Path, contents: Files, folders: set[str]) -> None:
+    new_folders: dict[str, Files] = {folder: {} for folder in sorted(folders) if not (root / folder).exists()}
+    for path, content in contents.items():
+        folder = "/".join(path.split("/")[:2])
+        if folder in new_folders:
+            new_folders[folder][path.removeprefix(f"{folder}/")] = content
+        else:
+            files.replace(root, path, content)
+    for folder, inside in new_folders.items():
+        if inside:
+            files.create_folder(root, folder, inside)
 
 
 def _refuse_hand_edits(root: Path, pending: Plan, written: Hashes) -> None:

@@ -2,7 +2,8 @@
 
 from copy import copy
 
-from gitops_gen.components import app, project
+from gitops_gen import components
+from gitops_gen.components import app
 from gitops_gen.errors import Origin, suggest
 from gitops_gen.model.settings import Settings
 from gitops_gen.model.site import BASE, Cluster, Environment, EnvironmentHeader, Site
@@ -84,7 +85,8 @@ def _read_cluster(env: Environment, validator: Validator) -> None:
         pools.read(env, validator)
     _fill_namespaces(env)
     platform.read(env, validator)
-    env.projects = _read_section(env, "projects", project.COMPONENT.settings, validator)
+    if env.input.map("projects"):
+        env.projects = _read_section(env, "projects", components.project_component().settings, validator)
 
 
 def _fill_namespaces(env: Environment) -> None:

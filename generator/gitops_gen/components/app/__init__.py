@@ -36,7 +36,8 @@ def build(app: App, ctx: Context) -> None:
     secrets.deliver(ctx, unit, app)
     database.add(ctx, unit, app)
     bucket.add(ctx, unit, app)
-    secrets.connect(ctx, unit, controllers)
+    if app.secrets or app.database or app.bucket:
+        secrets.connect(ctx, unit, controllers)
 
     if app.chart:
         custom.install(ctx, unit, app.chart)

@@ -53,11 +53,9 @@ def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
         if controller["kind"] == "Job":
             continue
         template = dig(controller, *objects.POD_TEMPLATES[objects.group_kind(controller)])
-        if not (keys_read := _keys_read(template["spec"])):
-            continue
         # Workloads share their variables, and these are about to differ.
         pod = template["spec"] = copy.deepcopy(template["spec"])
-        for secret, keys in keys_read.items():
+        for secret, keys in _keys_read(pod).items():
             if secret == own:
                 _rename(pod, own, secrets.secret_for_workload(ctx, unit, own, keys, controller))
             elif controller["kind"] != "CronJob":
