@@ -39,9 +39,9 @@ live-sites: tools
 	$(LIVE) --sites
 
 benchmark: tools
-	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)')
+	$(BIN)/python -m benchmarks.speed $(if $(PEER),--peer '$(PEER)') $(if $(QUICK),--quick) \
+		$(if $(GITOPS_GEN_UPSTREAM),--crds "$(GITOPS_GEN_UPSTREAM)")
 	$(BIN)/python -m benchmarks.long_text
-	$(BIN)/python -m benchmarks.rehearsal $(if $(GITOPS_GEN_UPSTREAM),--crds "$(GITOPS_GEN_UPSTREAM)")
 
 try-databases: .venv/installed
 	$(BIN)/pytest scripts/try_databases.py

@@ -1,5 +1,6 @@
 """Times each command beside its baseline, in turns, and prints the medians as a Markdown table."""
 
+import compileall
 import os
 import shlex
 import shutil
@@ -14,12 +15,15 @@ from typing import NamedTuple
 
 import click
 
+import gitops_gen
 from benchmarks import sites
 from gitops_gen.clients import tools
 
+PROJECT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 TOOL = shlex.quote(str(BIN / "gitops-gen"))
 GIT = "git -c user.name=Benchmark -c user.email=benchmark@example.org"
+BARE_CONTROL_PLANE = "from gitops_gen.rehearsal import control_plane\nwith control_plane.start(): pass"
 
 
 class Work(NamedTuple):
@@ -74,9 +78,15 @@ def start_site(root: Path, apps: int) -> None:
 
 @click.command(help=__doc__)
 @click.option("--peer", metavar="COMMAND", help="A shell command with which a peer renders the same 10 x 50 from cold.")
+@click.option("--crds", metavar="DIR", help="For `rehearse`: a folder of CRDs, for charts that have not been fetched.")
 @click.option("--runs", default=3, show_default=True)
 @click.option("--large/--no-large", default=True, help="Also a site of ten times the size, which takes minutes.")
-def main(peer: str | None, runs: int, large: bool) -> None:
+@click.option("--quick", is_flag=True, help="No large site, and a single run of all but `render` and `--help`.")
+def main(peer: str | None, crds: str | None, runs: int, large: bool, quick: bool) -> None:
+    slow_runs = 1 if quick else runs
+    # Without compiled modules, each start of ours would compile them again, which no installed program does.
+    compileall.compile_dir(Path(gitops_gen.__file__).parent, quiet=1)
+    click.echo("| Work | Time | Memory | Baseline | Its time | Result |\n" + "| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         site, cache, plain = folder / "site", folder / "cache", folder / "manifests"
@@ -90,20 +100,21 @@ def main(peer: str | None, runs: int, large: bool) -> None:
         by_path = Work(f"{TOOL} validate --path .", plain, removing(cache))
         bare = Work(f'{shlex.quote(sys.executable)} -c "import click"', site)
 
-        click.echo("| Work | Time | Memory | Baseline | Its time | Result |\n" + "| --- " * 6 + "|")
         if peer:
             compare("`render`, cold", ours["render"], "the peer", Work(peer, folder), runs * 3)
-        compare("`validate --path`, 1,000 manifests", by_path, "`kubernetes-validate --strict`", checker, runs)
-        compare("`validate`, cold cache", ours["validate"], "a loop of `kustomize build`", loop, runs)
-        compare("`validate`, warm cache", Work(ours["validate"].command, site), "that loop", loop, runs)
-        compare("`diff` of one tag, cold cache", ours["diff"], "that loop over both revisions", twice, runs)
+        compare("`validate --path`, 1,000 manifests", by_path, "`kubernetes-validate --strict`", checker, slow_runs)
+        compare("`validate`, cold cache", ours["validate"], "a loop of `kustomize build`", loop, slow_runs)
+        compare("`validate`, warm cache", Work(ours["validate"].command, site), "that loop", loop, slow_runs)
+        compare("`diff` of one tag, cold cache", ours["diff"], "that loop over both revisions", twice, slow_runs)
         compare("`--help`", Work(f"{TOOL} --help", site), '`python -c "import click"`', bare, runs * 7)
-        if large:
+        if large and not quick:
             start_site(folder / "large", 500)
             for name, work in commands(folder / "large", cache).items():
-                compare(
-                    f"`{name}`, cold, 10 x 500", work, "ours at 10 x 50", ours[name], 1 if name == "validate" else runs
-                )
+                large_runs = 1 if name == "validate" else runs
+                compare(f"`{name}`, cold, 10 x 500", work, "ours at 10 x 50", ours[name], large_runs)
+        rehearsal = Work(f"{TOOL} rehearse prod" + (f" --crds {shlex.quote(crds)}" if crds else ""), PROJECT)
+        control_plane = Work(shlex.join([sys.executable, "-c", BARE_CONTROL_PLANE]), PROJECT)
+        compare("`rehearse prod`", rehearsal, "a bare control plane", control_plane, slow_runs)
 
 
 if __name__ == "__main__":

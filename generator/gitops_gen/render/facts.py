@@ -79,8 +79,8 @@ def replacement(source: str, places: list[tuple[OneLine, NamedPath, Manifest]]) 
 
 def _key(path: NamedPath) -> str:
     """What a reader would call the field: a variable by its name, and a limit apart from a request."""
-    words = [step.name if isinstance(step, Item) else step for step in path]
-    words = [word for word in words if word]
+    steps = [step.name if isinstance(step, Item) else step for step in path]
+    words = [step for step in steps if step]
     if words[-1] == "value" and len(words) > 1:
         words.pop()
     is_vague = words[-1] == "name" or words[-2:-1] in (["limits"], ["requests"])
