@@ -16,7 +16,7 @@ COMMON = PlatformSettings.model_json_schema(schema_generator=schema.Described)
 
 
 def pages():
-    schemas = {f"schema/{file}.json": json.dumps(schema.of(file), indent=1) + "\n" for file in ("site", "app")}
+    schemas = {f"schema/{file}.json": json.dumps(schema.of(file), indent=1) + "\n" for file in ("site", "app", "kinds")}
     return {"input.md": input_page(), "rules.md": rules_page(), "commands.md": commands_page(), **schemas}
 
 

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from gitops_gen.changes.rules import immutable
 from gitops_gen.clients.kubernetes import Refused
+from gitops_gen.kinds.catalogue import BUILT_IN
 from gitops_gen.kube import objects
 from gitops_gen.model.changes import Risk
 from gitops_gen.rehearsal.syncing import Sync
@@ -241,4 +241,10 @@ def test_a_crds_rules_block_what_the_server_refuses(api):
 
 
 def test_every_kind_in_the_table_has_a_refused_case():
-    assert immutable.FIELDS.keys() <= {objects.group_kind(manifest) for manifest, refused, _ in CASES if refused}
+    refusals = [
+        (group, kind, entry) for group, kind, described in BUILT_IN.named_kinds() for entry in described.immutable
+    ]
+    by_the_server = {
+        (group, kind) for group, kind, entry in refusals if "server" in entry.refused_by and not entry.once_set
+    }
+    assert by_the_server <= {objects.group_kind(manifest) for manifest, refused, _ in CASES if refused}

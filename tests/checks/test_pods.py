@@ -14,7 +14,7 @@ TEMPLATE = "template: {spec: {containers: [{name: a, image: a}]}}"
         ("batch/v1", "Job", f"parallelism: 8, completions: 3, {TEMPLATE}", [3]),
         ("batch/v1", "CronJob", f"jobTemplate: {{spec: {{parallelism: 2, {TEMPLATE}}}}}", [2]),
         (
-            "a.io/v1",
+            "jobset.x-k8s.io/v1alpha2",
             "JobSet",
             f"replicatedJobs: [{{replicas: 2, template: {{spec: {{parallelism: 3, {TEMPLATE}}}}}}}]",
             [6],

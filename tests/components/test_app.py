@@ -1,6 +1,7 @@
 import pytest
 
 from gitops_gen.argocd import argoproj
+from gitops_gen.kinds.workloads import is_run_by_kubernetes, template_path
 from gitops_gen.kube import objects
 
 SITE = """
@@ -48,11 +49,11 @@ def shop(repo):
 
 
 def pod(manifest):
-    return objects.dig(manifest, *objects.POD_TEMPLATES[objects.group_kind(manifest)])
+    return objects.dig(manifest, *template_path(manifest))
 
 
 def test_the_server_accepts_it_and_its_pods_pass_restricted(shop, judge):
-    workloads = [each for each in judge.accept_site(shop) if objects.group_kind(each) in objects.POD_TEMPLATES]
+    workloads = [each for each in judge.accept_site(shop) if is_run_by_kubernetes(*objects.group_kind(each))]
     made = shop.objects("shop")
     judge.plane.kubectl.apply([made["Namespace/shop-prod"], made["ServiceAccount/shop"]])
     stateless = [each for each in workloads if each["kind"] != "StatefulSet"]

@@ -13,6 +13,8 @@ from gitops_gen.argocd import globs
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import Identity, Manifest, dig
 
+GENERATION = "/metadata/generation"
+"""With `IncludeMutationWebhook=true` Argo CD compares it too, and its dry run raises it if an ignored field differs."""
 FIELD_LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 
 _STRING = r'"(?:[^"\\]|\\["\\])*"'

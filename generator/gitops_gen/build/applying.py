@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from gitops_gen.argocd import argoproj, hooks, waves
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.kube.scopes import CLUSTER_SCOPED
 
 _NAMESPACED_DESPITE_NAME = ("Cluster", "ClusterClass", "ClusterServiceVersion", "ClusterDeployment", "ClusterPool")
 
@@ -28,8 +28,10 @@ def with_helm_hook_translated(manifest: Manifest) -> Manifest | None:
 class Scopes:
     """Which kinds have no namespace."""
 
-    def __init__(self) -> None:
-        self._cluster_scoped = dict.fromkeys(CLUSTER_SCOPED, True)
+    def __init__(self, kinds: KindCatalogue) -> None:
+        self._kinds = kinds
+        self._cluster_scoped: dict[tuple[str, str], bool] = {}
+        """As the CRDs say, which know better than a description."""
 
     def learn(self, manifests: Iterable[Manifest]) -> None:
         for manifest in manifests:
@@ -43,7 +45,8 @@ class Scopes:
         if not isinstance(metadata, dict):
             return manifest
         guess = kind.startswith("Cluster") and kind not in _NAMESPACED_DESPITE_NAME and "namespace" not in metadata
-        if self._cluster_scoped.get((group, kind), guess):
+        described = self._kinds.get(group, kind).scope
+        if self._cluster_scoped.get((group, kind), described == "Cluster" if described else guess):
             return manifest | {"metadata": {key: value for key, value in metadata.items() if key != "namespace"}}
         if namespace and metadata.get("namespace") in (None, ""):
             return manifest | {"metadata": metadata | {"namespace": namespace}}

@@ -13,6 +13,8 @@ from gitops_gen.build.kustomize_inputs import Scanner
 from gitops_gen.build.plans import SourcePlan
 from gitops_gen.build.walk import BuildTask, Walk
 from gitops_gen.errors import InputError, Origin
+from gitops_gen.kinds import loading as kind_files
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application, Build, Resource
 from gitops_gen.model.units import SAMPLE_COPY, ReviewCopy
@@ -36,6 +38,7 @@ class Builder:
         *,
         allow_remote: bool = False,
         crds: Iterable[Manifest] = (),
+        kinds: KindCatalogue | None = None,
         copy: ReviewCopy = SAMPLE_COPY,
         progress: Callable[[int, int], None] = lambda added, done: None,
     ) -> None:
@@ -45,13 +48,14 @@ class Builder:
         folder = cache.folder(self.checkout.root)
         self.store, self.builds = ChartStore(folder, self.checkout.root), cache.Builds(folder)
         self.allow_remote, self.copy, self.progress = allow_remote, copy, progress
-        self.scopes = applying.Scopes()
+        self.kinds = kinds or kind_files.load(self.checkout.root)
+        self.scopes = applying.Scopes(self.kinds)
         self.given_crds = list(crds)
         self.scopes.learn(self.given_crds)
 
     def environment(self, name: str, version: str = DEFAULT_VERSION, changed: Collection[str] | None = None) -> Build:
         """Empty if the environment has no root Application. `version` is of Kubernetes."""
-        build, file = Build(name), root_file(name)
+        build, file = Build(name, kinds=self.kinds), root_file(name)
         try:
             documents = self.checkout.documents(file) if self.checkout.is_file(file) else []
         except InputError as error:
@@ -81,14 +85,14 @@ class Builder:
         """
         helm_major = helm_major or helm_majors.from_variable() or self._helm_major_of_site()
         planner = self._planner(version, repositories, helm_major, guess=True)
-        walk, tasks = self._walk(planner, Build(None), changed), dict[str, BuildTask]()
+        walk, tasks = self._walk(planner, Build(None, kinds=self.kinds), changed), dict[str, BuildTask]()
 
         def add(name: str, file: str, plan: Callable[[], SourcePlan | None]) -> None:
             tasks.setdefault(name, BuildTask(Application(name, None, Origin(file)), [plan]))
 
         for written in paths:
             path = self.checkout.resolve(".", written, Origin(written))
-            found = discovery.find(self.scanner, path)
+            found = discovery.find(self.scanner, path, ignoring=self.kinds.files)
             for folder in found.kustomizations:
                 file = self.checkout.kustomization(folder) or folder
                 add(folder, file, partial(planner.kustomization, folder, None, Origin(file)))

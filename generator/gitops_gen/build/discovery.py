@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -29,7 +30,8 @@ class Found(NamedTuple):
     """Charts, and files that something else fills in."""
 
 
-def find(scanner: Scanner, path: str) -> Found:
+def find(scanner: Scanner, path: str, ignoring: Collection[str] = ()) -> Found:
+    """`ignoring` are files that hold no manifests, although they may look so."""
     checkout = scanner.checkout
     if checkout.is_file(path):
         folder, name = posixpath.split(path)
@@ -37,6 +39,7 @@ def find(scanner: Scanner, path: str) -> Found:
     if checkout.kustomization(path):
         return Found([path], {}, [])
     folders, files, templates = _walk(checkout, path)
+    files = [file for file in files if file not in ignoring]
     used = _inputs(scanner, folders)
     tops = [each for each in folders if checkout.kustomization(each) not in used and not _is_component(checkout, each)]
     by_folder: dict[str, list[str]] = {}

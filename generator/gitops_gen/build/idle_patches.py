@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from gitops_gen.build.checkout import Checkout, Document
 from gitops_gen.build.kustomize_inputs import Inputs
 from gitops_gen.errors import Origin, Problem, closest
-from gitops_gen.kube import objects
+from gitops_gen.kube import lines, objects
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model import lines
 
 _EQUALITY = re.compile(r"\s*([\w./-]+)\s*==?\s*([\w.-]*)\s*")
 

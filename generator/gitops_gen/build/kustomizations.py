@@ -14,11 +14,10 @@ from gitops_gen.build.plans import Output, SourcePlan, unpack
 from gitops_gen.clients import kustomize
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.errors import InputError, Origin
-from gitops_gen.kube import objects, yaml
+from gitops_gen.kube import lines, objects, yaml
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.model import lines
 
 _GENERATORS = {"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}
 # Where kustomize quotes a generator's literals, a patch or an object, any of which may hold a secret.

@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 
 from gitops_gen.build.checkout import Checkout, refusal
 from gitops_gen.errors import InputError, Origin, closest
-from gitops_gen.kube import yaml
+from gitops_gen.kube import lines, yaml
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model import lines
 
 _REMOTE = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|git::|[\w.-]+@[\w.-]+[:/]|(github\.com|gitlab\.com|bitbucket\.org)[:/]")
 _PLUGIN_FIELDS = ("generators", "transformers", "validators")

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from gitops_gen.argocd import argoproj, automation, destinations, hooks, sources
-from gitops_gen.changes import effects, fields, judging, needs, owned, protection
+from gitops_gen.changes import effects, fields, judging, owned, protection
 from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.fields import Delta
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.redaction import Redactor, without_tokens
 from gitops_gen.changes.removal import Removals
 from gitops_gen.changes.shortages import Shortages
+from gitops_gen.kinds.groups import secrets_hashicorp_com as vault_kinds
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Action, Change, Risk
@@ -30,6 +31,7 @@ class Pairing:
         self.environment = environment
         self.old, self.new = owned.paired(base, head)
         self.cluster = TargetCluster.of(pools, [*crds, *(each.manifest for each in self.new.values())])
+        self.cluster.kinds, self.cluster.former_kinds = base.kinds.joined_with(head.kinds), base.kinds
         self.cluster.added = {key.id for key in self.new} - {key.id for key in self.old}
         self.cluster.former_crds = effects.crds_by_kind(each.manifest for each in self.old.values())
         self.redactor = Redactor(each.manifest for each in (*self.old.values(), *self.new.values()))
@@ -81,7 +83,7 @@ class Pairing:
         removed = [key for key, change in found.items() if change.action == "remove" and key not in self.new]
         deleted = {key: self.old[key] for key in removed if self.removals.is_deleted(key)}
         left = [key for key in removed if key not in deleted and not self.old[key].is_hook]
-        for key, effect in Shortages(self.old, self.new, deleted, left).effects():
+        for key, effect in Shortages(self.cluster.kinds, self.old, self.new, deleted, left).effects():
             if change := found.get(key):
                 change.risk, change.noise = max(change.risk, effect.risk), False
                 change.reason += f" {effect.reason}"
@@ -171,7 +173,7 @@ def _place(application: Application) -> tuple[object, ...]:
 
 def _depends_on_others(key: Key, change: Change) -> bool:
     """Another Application may hold what is removed, a claim's StorageClass, or the CRD of a custom kind."""
-    if change.action != "add" and (key.id[:2] == ("", "Secret") or key.id.group == needs.VAULT):
+    if change.action != "add" and (key.id[:2] == ("", "Secret") or key.id.group == vault_kinds.GROUP):
         return True  # the pods that read it may be another Application's
     if change.action != "change":
         return change.action == "remove" and change.risk > Risk.NONE

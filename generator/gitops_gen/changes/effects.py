@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gitops_gen.changes import fields
 from gitops_gen.changes.fields import Delta
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube.objects import Identity, Manifest, defined_kind, dig, identity
 from gitops_gen.model.changes import Risk
 from gitops_gen.model.pools import Pool
@@ -40,6 +41,10 @@ class TargetCluster:
     """Those that the base holds, whose defaults the stored objects got."""
     added: set[Identity] = field(default_factory=set)
     """Those of the objects that the change creates."""
+    kinds: KindCatalogue = BUILT_IN
+    """What either side describes. Where they disagree, the head counts."""
+    former_kinds: KindCatalogue = BUILT_IN
+    """What the base describes."""
 
     @classmethod
     def of(cls, pools: Mapping[str, Pool], manifests: list[Manifest]) -> "TargetCluster":

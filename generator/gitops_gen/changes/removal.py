@@ -8,7 +8,8 @@ from gitops_gen.changes.effects import Effect, TargetCluster
 from gitops_gen.changes.owned import Key, Owned
 from gitops_gen.changes.protection import Fate
 from gitops_gen.changes.visibility import Visibility
-from gitops_gen.kube.objects import Identity, defined_kind, dig
+from gitops_gen.kinds import data
+from gitops_gen.kube.objects import Identity, defined_kind
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.changes import Change, Risk
 
@@ -81,8 +82,10 @@ class Removals:
     def _goes_with(self, cause: Identity, old: Owned, change: Change | None) -> Effect | None:
         lost = effects.verdict(judging.loss(old, self._cluster), "")
         # A database that would keep its claims, or refuse to go, loses them with the namespace all the same.
-        if cause.kind == "Namespace" and (
-            old.id.group == "kubedb.com" or dig(old.manifest, "spec", "volumeClaimTemplates")
+        if (
+            cause.kind == "Namespace"
+            and lost.risk != Risk.DESTRUCTIVE
+            and data.has_volumes(self._cluster.kinds, old.manifest)
         ):
             lost = Effect(Risk.DESTRUCTIVE, "The data on its volumes is lost.")
         left_behind = change and change.action == "remove" and not self._fate(old).deleted

@@ -8,27 +8,35 @@ from gitops_gen.changes import needs, protection
 from gitops_gen.changes.effects import Effect
 from gitops_gen.changes.needs import Read
 from gitops_gen.changes.owned import Key, Owned
+from gitops_gen.kinds import workloads
+from gitops_gen.kinds.catalogue import KindCatalogue
+from gitops_gen.kinds.groups import secrets_hashicorp_com as vault_kinds
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model.changes import Risk
 
-_WORKLOADS = (("apps", "DaemonSet"), ("apps", "Deployment"), ("apps", "StatefulSet"))
 _VAULT_OPERATOR = "vault-secrets-operator"
 
 
 class Shortages:
     def __init__(
-        self, old: Mapping[Key, Owned], new: Mapping[Key, Owned], deleted: Collection[Key], left: Collection[Key]
+        self,
+        kinds: KindCatalogue,
+        old: Mapping[Key, Owned],
+        new: Mapping[Key, Owned],
+        deleted: Collection[Key],
+        left: Collection[Key],
     ) -> None:
         """Of the objects that leave Git, Argo CD deletes some, and leaves the others behind."""
+        self._kinds = kinds
         self._old, self._new, self._deleted, self._left = old, new, deleted, left
-        self._old_suppliers, self._new_suppliers = _suppliers(old), _suppliers(new)
-        self._logins = {key.id: each.manifest for key, each in old.items() if key.id.group == needs.VAULT}
+        self._old_suppliers, self._new_suppliers = _suppliers(kinds, old), _suppliers(kinds, new)
+        self._logins = {key.id: each.manifest for key, each in old.items() if key.id.group == vault_kinds.GROUP}
         self._lasting = {each.application.name for each in new.values()}
         self._lasting |= {each.child.name for each in new.values() if each.child}
 
     def effects(self) -> Iterator[tuple[Key, Effect]]:
         for key, old in self._old.items():
-            if key.id[:2] in _WORKLOADS and key in self._new and dig(old.manifest, "spec", "replicas") != 0:
+            if key in self._new and workloads.keeps_running(workloads.pod_templates(self._kinds, old.manifest)):
                 yield from self._starved(key)
         for key in self._left:
             yield from ((key, effect) for effect in self._stranded(key))
@@ -36,23 +44,23 @@ class Shortages:
 
     def _starved(self, workload: Key) -> Iterator[tuple[Key, Effect]]:
         """The effect is that of the supplier's change, since the workload may have none."""
-        for read in needs.reads(self._old[workload].manifest):
+        for read in needs.reads(self._kinds, self._old[workload].manifest):
             supplier = self._old_suppliers.get((workload.cluster, read.source))
             if not supplier or not self._withdraws(supplier, read):
                 continue
-            if read in needs.reads(self._new[workload].manifest):
+            if read in needs.reads(self._kinds, self._new[workload].manifest):
                 reason = f"{workload.id} still needs {read}, so its next pod cannot start."
                 yield supplier, Effect(Risk.DISRUPTIVE, reason)
             elif self._comes_first(supplier, workload) and (effect := self._too_early(supplier, workload, read)):
                 yield supplier, effect
 
     def _withdraws(self, supplier: Key, read: Read) -> bool:
-        if not needs.may_hold(self._old[supplier].manifest, read.key):
+        if not needs.may_hold(self._kinds, self._old[supplier].manifest, read.key):
             return False
         if successor := self._new_suppliers.get((supplier.cluster, read.source)):
-            return not needs.may_hold(self._new[successor].manifest, read.key)
+            return not needs.may_hold(self._kinds, self._new[successor].manifest, read.key)
         if supplier in self._new:  # the operator deletes a Secret that has been renamed
-            return needs.supplied_by(self._new[supplier].manifest) != supplier.id
+            return needs.supplied_by(self._kinds, self._new[supplier].manifest) != supplier.id
         return supplier in self._deleted
 
     def _comes_first(self, supplier: Key, workload: Key) -> bool:
@@ -71,7 +79,7 @@ class Shortages:
     def _too_early(self, supplier: Key, workload: Key, read: Read) -> Effect | None:
         spec = dig(self._old[workload].manifest, "spec")
         strategy = dig(spec, "strategy", "type") or dig(spec, "updateStrategy", "type")
-        targets = needs.restart_targets(self._new[supplier].manifest) if supplier in self._new else []
+        targets = vault_kinds.restart_targets(self._new[supplier].manifest) if supplier in self._new else []
         is_restarted = workload.id in targets and strategy != "OnDelete"
         early = f"{workload.id} can lose {read} before it is updated"
         remedy = "Update the workload first, and remove this in a later merge."
@@ -87,7 +95,7 @@ class Shortages:
     def _stranded(self, key: Key) -> Iterator[Effect]:
         leftover = self._old[key]
         lost = []
-        for need in needs.with_login(leftover.manifest, self._logins):
+        for need in needs.with_login(self._kinds, leftover.manifest, self._logins):
             place = (key.cluster, need)
             if self._old_suppliers.get(place) in self._deleted and place not in self._new_suppliers:
                 lost.append(f"{need.kind}/{need.name}")
@@ -96,7 +104,7 @@ class Shortages:
         remedy = f'first give it {argoproj.IGNORE_HEALTH}: "true".'
         red = f"It can turn {leftover.application.name} Degraded for good; {remedy}"
         loses = f"It loses {' and '.join(lost)}"
-        if key.id[:2] not in needs.VAULT_SECRETS:
+        if key.id[:2] not in vault_kinds.SECRET_KINDS:
             if lost:
                 yield Effect(Risk.DISRUPTIVE, f"{loses}, which it needs. {red if is_counted else ''}".strip())
         elif lost and is_counted:
@@ -111,15 +119,15 @@ class Shortages:
         """The chart's own clean-up reaches only the operator's namespace."""
         if any(map(_is_vault_operator, self._new.values())):
             return
-        held = [key.id for key in self._deleted if key.id.group == needs.VAULT and not self._old[key].chart]
+        held = [key.id for key in self._deleted if key.id.group == vault_kinds.GROUP and not self._old[key].chart]
         for key in self._deleted:
             if held and _is_vault_operator(self._old[key]):
                 reason = f"The operator can go before it has taken its finalizer off {held[0]}, whose deletion then"
                 yield key, Effect(Risk.DISRUPTIVE, f"{reason} never ends. Remove the operator in a later merge.")
 
 
-def _suppliers(side: Mapping[Key, Owned]) -> dict[tuple[str, Identity], Key]:
-    return {(key.cluster, needs.supplied_by(each.manifest)): key for key, each in side.items()}
+def _suppliers(kinds: KindCatalogue, side: Mapping[Key, Owned]) -> dict[tuple[str, Identity], Key]:
+    return {(key.cluster, needs.supplied_by(kinds, each.manifest)): key for key, each in side.items()}
 
 
 def _is_vault_operator(each: Owned) -> bool:

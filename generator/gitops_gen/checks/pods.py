@@ -5,20 +5,15 @@ RuntimeClass adds its own placement. Quotas, policies and the scheduler all see 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-from gitops_gen.checks import train_jobs
 from gitops_gen.checks.scope import Scope
-from gitops_gen.kube.fields import get_int, get_list, get_map
-from gitops_gen.kube.objects import POD_TEMPLATES, FieldPath, Manifest, compact, dig
+from gitops_gen.kinds import workloads
+from gitops_gen.kinds.workloads import CONTAINER_LISTS, PodTemplate
+from gitops_gen.kube.fields import get_list, get_map
+from gitops_gen.kube.objects import FieldPath, Manifest, compact, dig
 from gitops_gen.model.built import Resource
-
-_CONTAINER_LISTS = ("containers", "initContainers")
-# They hold templates, or parts of one, from which no pod is made as it stands.
-_NO_PODS = {"ClusterTrainingRuntime", "ConfigMap", "CustomResourceDefinition", "PodTemplate", "TrainingRuntime"}
 
 
 @dataclass(eq=False)
@@ -30,6 +25,7 @@ class Pod:
     """How many run at once. None for one on each node."""
     manifest: Manifest
     """A whole v1 Pod with the owner's name and namespace. It shares data with the owner, so never change it."""
+    template: PodTemplate
 
     @property
     def spec(self) -> Manifest:
@@ -37,18 +33,30 @@ class Pod:
         return spec
 
     @property
+    def is_partial(self) -> bool:
+        """Its operator adds to it. What it states can be wrong, but what it lacks proves nothing."""
+        return self.template.is_partial
+
+    @property
     def containers(self) -> list[tuple[FieldPath, Manifest]]:
         """Init containers too, each with its field in the owner. Their requests and limits are always maps."""
-        return [
-            ((*self.path, "spec", key, index), container)
-            for key in _CONTAINER_LISTS
-            for index, container in enumerate(self.spec.get(key, ()))
-        ]
+        found: list[tuple[FieldPath, Manifest]] = []
+        for key in CONTAINER_LISTS:
+            listed = self.spec.get(key, [])
+            if key == "containers" and self.template.main_container_path is not None:
+                found.append((self.template.main_container_path, listed[0]))
+                listed = listed[1:]
+            found += [((*self.path, "spec", key, index), container) for index, container in enumerate(listed)]
+        return found
+
+    def unknown_amounts(self, container: Manifest) -> set[str]:
+        """Those, such as `limits.memory`, that the container leaves to its operator."""
+        return {key for key in self.template.operator_sets if dig(container, "resources", *key.split(".")) is None}
 
 
 @lru_cache(maxsize=1)
 def of(scope: Scope) -> list[Pod]:
-    """One for each pod template of the judged objects."""
+    """One for each pod template of the judged objects, those of operators included."""
     return admitted(scope, scope.resources)
 
 
@@ -56,53 +64,21 @@ def admitted(scope: Scope, resources: list[Resource]) -> list[Pod]:
     """The same for any objects in the scope's cluster."""
     defaults = _limit_range_defaults(scope)
     runtimes = {each.id.name: each.manifest for each in scope.in_cluster("node.k8s.io", "RuntimeClass")}
+
+    def neighbours(group: str, kind: str) -> list[Manifest]:
+        return [each.manifest for each in scope.in_cluster(group, kind)]
+
     found = []
     for owner in resources:
-        made = [(path, dig(owner.manifest, *path), count) for path, count in _templates(owner)]
-        if owner.id[:2] == (train_jobs.GROUP, "TrainJob"):
-            made = [(("spec", "trainer"), *each) for each in train_jobs.templates(scope, owner)]
-        for path, template, count in made:
-            if not isinstance(spec := dig(template, "spec"), dict):
-                continue
-            spec = _with_resources(spec, defaults[owner.id.namespace])
+        for template in workloads.pod_templates(scope.kinds, owner.manifest, neighbours):
+            spec = _with_resources(template, defaults[owner.id.namespace])
             spec["serviceAccountName"] = spec.get("serviceAccountName") or spec.get("serviceAccount") or "default"
             if runtime := runtimes.get(str(spec.get("runtimeClassName"))):
                 spec |= _placement(spec, runtime)
-            metadata = get_map(template, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
-            found.append(
-                Pod(owner, path, count, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
-            )
+            metadata = get_map(template.manifest, "metadata") | {"name": owner.id.name, "namespace": owner.id.namespace}
+            manifest = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+            found.append(Pod(owner, template.path, template.count, manifest, template))
     return found
-
-
-def _templates(owner: Resource) -> Iterator[tuple[FieldPath, int | None]]:
-    spec, kind = owner.manifest.get("spec"), owner.id.kind
-    if (path := POD_TEMPLATES.get((owner.id.group, kind))) is not None:
-        if kind in ("Job", "CronJob"):
-            yield path, _parallelism(dig(owner.manifest, *path[:-1]))
-        else:
-            yield path, None if kind == "DaemonSet" else _number(spec, "replicas")
-    elif kind == "JobSet":
-        for index, job in enumerate(get_list(spec, "replicatedJobs")):
-            count = _number(job, "replicas") * _parallelism(dig(job, "template", "spec"))
-            yield ("spec", "replicatedJobs", index, "template", "spec", "template"), count
-    elif kind not in _NO_PODS:
-        yield from _whole_templates(spec, ("spec",))
-
-
-def _whole_templates(data: Any, path: FieldPath) -> Iterator[tuple[FieldPath, int]]:
-    """In kinds such as PyTorchJob, RayCluster and Rollout. Without images, it only amends an operator's own pod."""
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        containers = get_list(value, "spec", "containers") if str(key).endswith("emplate") else []
-        if containers and all(dig(container, "image") for container in containers):
-            yield (*path, key), _number(data, "replicas")
-        elif isinstance(value, dict | list):
-            yield from _whole_templates(value, (*path, key))
-
-
-def _parallelism(job: Any) -> int:
-    parallelism = _number(job, "parallelism")
-    return min(parallelism, _number(job, "completions", parallelism))
 
 
 def _limit_range_defaults(scope: Scope) -> dict[str, Manifest]:
@@ -118,14 +94,23 @@ def _limit_range_defaults(scope: Scope) -> dict[str, Manifest]:
     return defaults
 
 
-def _with_resources(spec: Manifest, defaults: Manifest) -> Manifest:
-    def complete(container: Any) -> Manifest:
+def _with_resources(template: PodTemplate, limit_range: Manifest) -> Manifest:
+    """The template's spec, with the requests and limits that each container gets."""
+    # An operator fills in its amounts before a LimitRange sees the pod.
+    defaults = {}
+    for side, amounts in limit_range.items():
+        defaults[side] = {
+            name: each for name, each in amounts.items() if f"{side}.{name}" not in template.operator_sets
+        }
+
+    def complete(container: object) -> Manifest:
         own = get_map(container, "resources")
         requests = defaults["requests"] | get_map(own, "limits") | get_map(own, "requests")
         limits = defaults["limits"] | get_map(own, "limits")
         return get_map(container) | {"resources": own | {"requests": requests, "limits": limits}}
 
-    return spec | {key: [complete(each) for each in get_list(spec, key)] for key in _CONTAINER_LISTS if key in spec}
+    spec = get_map(template.manifest, "spec")
+    return spec | {key: [complete(each) for each in get_list(spec, key)] for key in CONTAINER_LISTS if key in spec}
 
 
 def _placement(spec: Manifest, runtime: Manifest) -> Manifest:
@@ -136,7 +121,3 @@ def _placement(spec: Manifest, runtime: Manifest) -> Manifest:
             "overhead": get_map(runtime, "overhead", "podFixed"),
         }
     )
-
-
-def _number(data: Any, key: str, default: int = 1) -> int:
-    return max(get_int(data, key, default=default), 0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gitops_gen.build.checkout import Checkout
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build, Resource
 from gitops_gen.model.site import Environment
@@ -35,6 +36,11 @@ class Scope:
     def resources(self) -> list[Resource]:
         """The objects to judge."""
         return self.build.resources
+
+    @property
+    def kinds(self) -> KindCatalogue:
+        """A path that is tried in an environment gets the site's descriptions, wherever it lies."""
+        return self.environment.site.kinds if self.environment else self.build.kinds
 
     def judged(self, group: str, kind: str) -> list[Resource]:
         return self._judged.get((group, kind), [])

@@ -4,9 +4,9 @@ import click
 
 
 @click.command("schema")
-@click.argument("file", type=click.Choice(["site", "app"]))
-def command(file: Literal["site", "app"]) -> None:
-    """Print the JSON Schema of site.yaml or app.yaml, for an editor."""
+@click.argument("file", type=click.Choice(["site", "app", "kinds"]))
+def command(file: Literal["site", "app", "kinds"]) -> None:
+    """Print the JSON Schema of site.yaml, app.yaml or a file in kinds/, for an editor."""
     import json
 
     from gitops_gen.site import schema

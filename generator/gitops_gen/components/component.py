@@ -100,8 +100,6 @@ S = TypeVar("S", bound=Customisable)
 
 @dataclass(frozen=True)
 class Component(Generic[S]):
-    """Its health checks for Argo CD lie beside it, as `health/<group>_<Kind>.lua`; `+` joins several kinds."""
-
     name: str
     settings: type[S]
     build: Callable[[S, "Context"], None]
@@ -112,3 +110,5 @@ class Component(Generic[S]):
     """Versions besides the chart's that seed site.lock, such as a driver's."""
     implies: Callable[[S, Environment], Iterable[str]] = lambda settings, env: ()
     backend: Backend | None = None
+    health_groups: tuple[str, ...] = ()
+    """The API groups whose health checks, in `kinds/groups/`, Argo CD needs once the component is on."""

@@ -63,6 +63,7 @@ class Context:
         """A new unit. With `pod_security`, its namespace is written too, once in the cluster."""
         unit = Unit(name or self.name, namespace or self.namespace, _ROLES[self.section], self.at)
         unit.pod_security, unit.needs, unit.on_remove = pod_security, set(needs), self.settings.on_remove
+        unit.kinds = self.env.site.kinds
         self.units.append(unit)
         return unit
 

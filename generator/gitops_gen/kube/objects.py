@@ -1,4 +1,4 @@
-"""What identifies an object, and where its pods are."""
+"""What identifies an object, and how to read and make one."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -6,17 +6,6 @@ from typing import Any, NamedTuple
 Manifest = dict[str, Any]
 FieldPath = tuple[str | int, ...]
 
-_TEMPLATE: FieldPath = ("spec", "template")
-POD_TEMPLATES: dict[tuple[str, str], FieldPath] = {
-    ("", "Pod"): (),
-    ("", "ReplicationController"): _TEMPLATE,
-    ("apps", "DaemonSet"): _TEMPLATE,
-    ("apps", "Deployment"): _TEMPLATE,
-    ("apps", "ReplicaSet"): _TEMPLATE,
-    ("apps", "StatefulSet"): _TEMPLATE,
-    ("batch", "Job"): _TEMPLATE,
-    ("batch", "CronJob"): ("spec", "jobTemplate", *_TEMPLATE),
-}
 _EMPTY: tuple[object, ...] = (None, [], {})
 
 

@@ -35,3 +35,11 @@ def text(amount: Fraction | int, *, binary: bool = False) -> str:
 def canonical(quantity: str | int | float) -> str:
     """The spelling that the server would store. Argo CD compares quantities in custom resources as text."""
     return text(parse(quantity), binary=str(quantity).endswith("i"))
+
+
+def is_less(one: object, other: object) -> bool:
+    """False if either is no quantity."""
+    try:
+        return parse(str(one)) < parse(str(other))
+    except ValueError:
+        return False

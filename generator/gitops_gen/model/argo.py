@@ -16,18 +16,6 @@ BEFORE_ROLLOUT_WAVE, ROLLOUT_WAVE = 2, 3
 AUTOSCALERS = (("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject"))
 """They set `replicas`, which self-heal would undo."""
 
-DATA_KINDS = (
-    {"kind": "Namespace"},
-    {"kind": "PersistentVolume"},
-    {"kind": "PersistentVolumeClaim"},
-    {"group": "kubedb.com"},
-)
-"""What is protected among the user's own objects."""
-
-
-def holds_data(group: str, kind: str) -> bool:
-    return ({"group": group} if group else {"kind": kind}) in DATA_KINDS
-
 
 def wave(number: int) -> dict[str, str]:
     return {argoproj.WAVE: str(number)} if number else {}

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from gitops_gen.argocd import versions
 from gitops_gen.errors import Origin
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity, Manifest
 from gitops_gen.model.findings import Verdict
@@ -82,6 +83,8 @@ class Build:
     """Sources that failed to build, and those that could not be tried."""
     helm_major: int = versions.DEFAULT_HELM
     """The one that its charts were rendered with."""
+    kinds: KindCatalogue = BUILT_IN
+    """With the descriptions of the repository that it was built from."""
 
     @property
     def resources(self) -> list[Resource]:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator
 
 from gitops_gen.errors import Origin, Problem, UserError, suggest
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube import images
 from gitops_gen.kube.objects import FieldPath
 from gitops_gen.model import tree
@@ -252,6 +253,7 @@ class Site:
     base: Environment = field(init=False)
     contents: dict[tuple[str, str], bytes] = field(default_factory=dict)
     """The files that the input names, by folder and path. Each is read once, for all environments."""
+    kinds: KindCatalogue = BUILT_IN
 
     def locate(self, path: FieldPath) -> Origin:
         return tree.locate(self.input, path, Origin(self.file))[0]

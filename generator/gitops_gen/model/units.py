@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from gitops_gen.errors import Origin
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube.objects import FieldPath, Manifest
 from gitops_gen.model.secrets import VaultAccess
 from gitops_gen.model.settings import OnRemove, PodSecurity
@@ -122,6 +123,8 @@ class Unit:
     manual: bool = False
     never_prune: bool = False
     """Removing it, or any object of it, would drain nodes or stop Argo CD, so only a person may."""
+    kinds: KindCatalogue = field(default=BUILT_IN, compare=False, repr=False)
+    """The site's descriptions, which tell which of its objects hold data."""
     is_mutated: bool = False
     """A webhook extends lists that its objects set, which Argo CD must allow for when it compares."""
     ignore_differences: list[Manifest] = field(default_factory=list)

@@ -1,12 +1,13 @@
 """Waits until the controllers and the scheduler have done what they can, and says what they could not."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from gitops_gen.clients.kubernetes import Api, Refused
+from gitops_gen.kinds.workloads import template_path
 from gitops_gen.kube import objects
-from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
+from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding, Unchecked, Verdict
 from gitops_gen.rehearsal import verdicts
@@ -29,28 +30,48 @@ class Outcome:
     """For each workload, the nodes of its pods."""
 
 
-def settle(api: Api, stored: list[tuple[Resource, Manifest]]) -> Outcome:
+@dataclass(eq=False)
+class Workload:
+    """Something to wait for: an object that makes pods, or a PVC."""
+
+    resource: Resource
+    live: Manifest
+    """As the server stored it, or what runs in its place."""
+    field: FieldPath
+    """Where a finding about it points."""
+    is_stand_in: bool = False
+
+
+def settle(api: Api, stored: list[tuple[Resource, Manifest]], stand_ins: Iterable[Workload] = ()) -> Outcome:
     """An obstacle counts only once nothing has moved for a while, as many pass by themselves."""
-    verdict = Verdict()
-    watched = list(_to_watch(api, stored, verdict))
+    verdict, watched = Verdict(), []
+    for workload in (*to_watch(api, stored, verdict), *stand_ins):
+        if reason := _why_not_scheduled(workload.live):
+            verdict.unchecked.append(Unchecked(str(workload.resource.id), reason))
+        else:
+            watched.append(workload)
     started = moved = time.monotonic()
     while True:
         state, now = _State(api), time.monotonic()
-        if infrastructure.provision(api, state.claims) | infrastructure.run_pods(api, state.pods):
+        has_provisioned, has_run = infrastructure.provision(api, state.claims), infrastructure.run_pods(api, state.pods)
+        if has_provisioned or has_run:
             moved = now
-        obstacles = {resource: state.obstacles(resource, each) for resource, each in watched if not state.is_done(each)}
+        obstacles = {each: state.obstacle(each) for each in watched if not state.is_done(each.live)}
         is_decided = all(obstacles.values()) and (not obstacles or now - moved > _QUIET_SECONDS)
         if is_decided or now - started > _MAX_SECONDS:
             break
         time.sleep(0.1)
-    verdict.findings += [finding for findings in obstacles.values() for finding in findings]
-    verdict.unchecked += [
-        Unchecked(str(each.id), "its pods had not settled in time") for each in obstacles if not obstacles[each]
-    ]
-    nodes = {
-        str(resource.id): [dig(pod, "spec", "nodeName") for pod in state.pods_of(each)] for resource, each in watched
-    }
-    return Outcome(verdict, {name: sorted(filter(None, found)) for name, found in nodes.items() if any(found)})
+    for workload, finding in obstacles.items():
+        if finding:
+            verdict.findings.append(finding)
+        else:
+            verdict.unchecked.append(Unchecked(str(workload.resource.id), "its pods had not settled in time"))
+    placed: dict[str, list[str]] = {}
+    for workload in watched:
+        for pod in state.pods_of(workload.live):
+            if node := dig(pod, "spec", "nodeName"):
+                placed.setdefault(str(workload.resource.id), []).append(node)
+    return Outcome(verdict, {name: sorted(nodes) for name, nodes in placed.items()})
 
 
 def end_jobs(api: Api) -> None:
@@ -62,10 +83,8 @@ def end_jobs(api: Api) -> None:
             api.delete(pod)
 
 
-def _to_watch(
-    api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict
-) -> Iterator[tuple[Resource, Manifest]]:
-    """What cannot be watched goes into the verdict."""
+def to_watch(api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict) -> Iterator[Workload]:
+    """A CronJob whose Job is refused goes into the verdict."""
     for resource, manifest in stored:
         try:
             live = _one_run(api, manifest)
@@ -73,12 +92,10 @@ def _to_watch(
             message = f"the API server refused its Job: {error}"
             verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("spec", "jobTemplate")))
             continue
-        if live["kind"] not in _WATCHED.get(live["apiVersion"], ()):
-            continue
-        if reason := _why_not_scheduled(live):
-            verdict.unchecked.append(Unchecked(str(resource.id), reason))
-        else:
-            yield resource, live
+        if objects.group_kind(live) == ("", "PersistentVolumeClaim"):
+            yield Workload(resource, live, ("spec",))
+        elif live["kind"] in _WATCHED.get(live["apiVersion"], ()):
+            yield Workload(resource, live, (*template_path(resource.manifest), "spec"))
 
 
 def _why_not_scheduled(live: Manifest) -> str | None:
@@ -134,39 +151,40 @@ class _State:
         is_rolled = updated >= self._wanted(live) or strategy.get("type", "OnDelete") == "OnDelete"
         return bool(spec.get("paused")) or (is_rolled and running >= self._wanted(live))
 
-    def obstacles(self, resource: Resource, stored: Manifest) -> list[Finding]:
-        return list(dict.fromkeys(self._obstacles(resource, self._by_uid.get(_uid(stored), stored))))[:1]
-
-    def _obstacles(self, resource: Resource, live: Manifest) -> Iterator[Finding]:
+    def obstacle(self, workload: Workload) -> Finding | None:
+        resource, field = workload.resource, workload.field
+        live = self._by_uid.get(_uid(workload.live), workload.live)
         if live["kind"] == "PersistentVolumeClaim":
-            spec = live["spec"]
-            cause = (
-                f'volume "{spec["volumeName"]}"'
-                if spec.get("volumeName")
-                else f'class "{spec.get("storageClassName")}"'
+            volume = live["spec"].get("volumeName")
+            cause = f'volume "{volume}"' if volume else f'class "{live["spec"].get("storageClassName")}"'
+            message = f"the PVC did not bind: {cause} is missing, taken, or does not match it."
+            return verdicts.finding(
+                verdicts.CLAIM_NOT_BOUND, resource, f"{message} Add it, or correct the name.", field
             )
-            message = (
-                f"the claim did not bind: {cause} is missing, taken, or does not match it. Add it, or correct the name."
-            )
-            yield verdicts.finding(verdicts.CLAIM_NOT_BOUND, resource, message, ("spec",))
-            return
-        field, pods = (*POD_TEMPLATES[resource.id[:2]], "spec"), self.pods_of(live)
+        pods = self.pods_of(live)
         for pod in pods:
-            for condition in pod["status"].get("conditions", ()):
-                if (condition["type"], condition["status"]) == ("PodScheduled", "False"):
-                    words = condition["message"].partition(" preemption:")[0].partition(" no new claims")[0]
-                    if _UNBOUND_CLAIMS not in words or self._lacks_claims(pod):
-                        count = (
-                            f"{sum(not dig(each, 'spec', 'nodeName') for each in pods)} of {self._wanted(live)} pods"
-                        )
-                        yield verdicts.finding(
-                            verdicts.POD_NOT_PLACED, resource, f"{count} found no node: {words}", field
-                        )
-        if refusal := self._refusals.get(_uid(live)):
-            words = refusal.partition("is forbidden: ")[2] or refusal
-            yield verdicts.finding(
-                verdicts.POD_NOT_CREATED, resource, f"the API server refused its pods: {words}", field
-            )
+            if words := self._why_pending(pod):
+                pending = sum(not dig(each, "spec", "nodeName") for each in pods)
+                message = f"{pending} of {self._wanted(live)} pods found no node: {words}"
+                return verdicts.finding(verdicts.POD_NOT_PLACED, resource, message, field)
+        refusal = self._refusals.get(_uid(live))
+        if not refusal:
+            return None
+        words = refusal.partition("is forbidden: ")[2] or refusal
+        finding = verdicts.finding(
+            verdicts.POD_NOT_CREATED, resource, f"the API server refused its pods: {words}", field
+        )
+        # A policy may ask for something that the real operator would have added.
+        return replace(finding, severity="warning") if workload.is_stand_in else finding
+
+    def _why_pending(self, pod: Manifest) -> str | None:
+        """In the scheduler's words, which are all that it gives."""
+        for condition in pod["status"].get("conditions", ()):
+            if (condition["type"], condition["status"]) == ("PodScheduled", "False"):
+                words: str = condition["message"].partition(" preemption:")[0].partition(" no new claims")[0]
+                if _UNBOUND_CLAIMS not in words or self._lacks_claims(pod):
+                    return words
+        return None
 
     def _lacks_claims(self, pod: Manifest) -> bool:
         namespace = pod["metadata"]["namespace"]

@@ -8,15 +8,13 @@ from gitops_gen.clients.kubernetes import Api
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
-from gitops_gen.model.findings import Unchecked
 from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import control_plane, settling
 from gitops_gen.rehearsal.control_plane import ControlPlane
+from gitops_gen.rehearsal.operator_pods import OperatorPods
 from gitops_gen.rehearsal.settling import Outcome
 from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.rehearsal.syncing import Sync
-
-_MADE_BY_OPERATORS = ("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "RayJob")
 
 
 @dataclass
@@ -24,6 +22,7 @@ class Stage:
     plane: ControlPlane
     api: Api
     sync: Sync
+    operator_pods: OperatorPods
     nodes: int
 
     def play(self, build: Build, replacing: Build | None = None) -> Outcome:
@@ -32,14 +31,10 @@ class Stage:
         if replacing:
             self.sync.prune(replacing, build)
         refusals, stored = self.sync.apply(build)
-        outcome = settling.settle(self.api, stored)
+        stand_ins, not_tried = self.operator_pods.start(stored)
+        outcome = settling.settle(self.api, stored, stand_ins)
         outcome.verdict.findings += refusals.findings + build.faults.findings
-        outcome.verdict.unchecked += refusals.unchecked + build.faults.unchecked
-        outcome.verdict.unchecked += [
-            Unchecked(str(resource.id), "an operator would make its pods, and none runs here")
-            for resource, _ in stored
-            if resource.id.kind in _MADE_BY_OPERATORS
-        ]
+        outcome.verdict.unchecked += refusals.unchecked + build.faults.unchecked + not_tried
         outcome.verdict.objects = len(build.resources)
         return outcome
 
@@ -57,4 +52,4 @@ def start(env: Environment, builds: Iterable[Build], crds: list[Manifest]) -> It
         sync = Sync(api, used)
         sync.install({objects.identity(crd): crd for crd in wanted}.values())
         sync.install(infrastructure.prerequisites(dict.fromkeys((env.host, env))))
-        yield Stage(plane, api, sync, len(nodes))
+        yield Stage(plane, api, sync, OperatorPods(api, env.site.kinds), len(nodes))

@@ -12,6 +12,7 @@ from gitops_gen.argocd import deletion, hooks, waves
 from gitops_gen.argocd.waves import SyncStep
 from gitops_gen.clients.kubernetes import Api, Refused, UnknownKind
 from gitops_gen.errors import UserError
+from gitops_gen.kinds import workloads
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, defined_kind, dig
 from gitops_gen.model.built import Application, Build, Resource
@@ -21,7 +22,6 @@ from gitops_gen.rehearsal import verdicts
 _ADMISSION = "admissionregistration.k8s.io"
 # With no operator behind them, these would make the server call out and refuse what follows.
 _CALL_OPERATORS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService")
-_MAKE_PODS = ("Pod", "ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
 _BEFORE_THE_SYNC, _AFTER_THE_SYNC = SyncStep(-1, 0), SyncStep(len(hooks.SYNC_PHASES), 0)
 _QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 
@@ -60,7 +60,7 @@ class Sync:
     def prune(self, old: Build, new: Build) -> None:
         """Deletes the workloads that are gone, so that their pods make room. Other leftovers do no harm here."""
         for resource in deleted_by_change(old, new):
-            if resource.id.kind in _MAKE_PODS:
+            if workloads.pod_templates(old.kinds, resource.manifest):
                 with suppress(UnknownKind):
                     self.api.delete(resource.manifest)
 
@@ -74,7 +74,7 @@ class Sync:
             ):
                 self.api.apply(manifest, dry_run=True)
             else:
-                if hooks.is_hook(manifest) and resource.id.kind in _MAKE_PODS:
+                if hooks.is_hook(manifest) and workloads.is_run_by_kubernetes(resource.id.group, resource.id.kind):
                     self.api.delete(manifest)
                 self._stored.append((resource, self._store(manifest)))
         except (Refused, UnknownKind) as error:
@@ -185,7 +185,9 @@ def turn_of(application: Application, resource: Resource) -> Turn:
         step = _BEFORE_THE_SYNC
     else:
         step = waves.first_step(resource.manifest) or _AFTER_THE_SYNC
-    return Turn(application.sample, application_waves, step, resource.id.kind in _MAKE_PODS)
+    return Turn(
+        application.sample, application_waves, step, workloads.is_run_by_kubernetes(resource.id.group, resource.id.kind)
+    )
 
 
 def _admitted(manifest: Manifest) -> Manifest:

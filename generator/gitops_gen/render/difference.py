@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gitops_gen.kube import objects
+from gitops_gen.kinds.data import holds_data
+from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Identity, Manifest
 from gitops_gen.kube.yaml import OneLine
@@ -118,10 +119,21 @@ def restorations(unit: Unit) -> Difference:
         if identity.namespace:
             metadata["namespace"] = unit.kustomize.get("namespace", identity.namespace)
         marks = metadata.get("annotations") or {}
-        if unit.on_remove == "keep" and argo.holds_data(identity.group, identity.kind) and isinstance(marks, dict):
+        if unit.on_remove == "keep" and unit.kinds.of(wanted).holds_data and isinstance(marks, dict):
             metadata["annotations"] = marks | argo.protection()
         reached = shortcuts.retagged(wanted, images) | {"metadata": metadata}
         _add_edits(found, reached, objects.identity(reached), edits.between(reached, wanted), selectors)
+    return found
+
+
+def protections(unit: Unit) -> list[Manifest]:
+    """Patches for those objects of a user's kustomization that hold data by a setting, and not by their kind."""
+    found = []
+    for manifest in unit.folder_objects:
+        if holds_data(unit.kinds, manifest) and not unit.kinds.of(manifest).holds_data:
+            identity = objects.identity(manifest)._replace(namespace="")  # the kustomization may set another
+            marked = objects.make(manifest["apiVersion"], identity.kind, identity.name, annotations=argo.protection())
+            found.append({"target": Selectors((), is_complete=False).for_patch(identity), "patch": yaml.dump(marked)})
     return found
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from gitops_gen.kinds import data
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.kube.yaml import OneLine
@@ -154,10 +155,13 @@ def _behavior(old: Files, new: Files) -> str:
 def _transformer_files(unit: Unit, undone: list[Manifest]) -> Files:
     files = {}
     if unit.folders and unit.on_remove == "keep":
-        fields = [kind | {"path": "metadata/annotations", "create": True} for kind in argo.DATA_KINDS]
+        fields = [kind | {"path": "metadata/annotations", "create": True} for kind in data.data_kinds(unit.kinds)]
         marks = objects.make("builtin", "AnnotationsTransformer", "protection")
         marks |= {"annotations": argo.protection(), "fieldSpecs": fields}
-        files["protection.yaml"] = documents.text(marks, note="Keeps the data of the input's own kustomization.")
+        by_name = _patch_transformers("protection", difference.protections(unit))
+        files["protection.yaml"] = documents.text(
+            marks, *by_name, note="Keeps the data of the input's own kustomization."
+        )
     if undone:
         note = "Keeps what is meant for the input's own kustomization or patches from the other objects."
         files["exceptions.yaml"] = documents.text(*_patch_transformers("exception", undone), note=note)

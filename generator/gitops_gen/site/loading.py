@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from gitops_gen.components import assembly
 from gitops_gen.errors import InputError, Origin, Problem, closest, suggest
+from gitops_gen.kinds import loading as kind_files
 from gitops_gen.kube import yaml
 from gitops_gen.model import files, tree
 from gitops_gen.model.lock import LOCK_FILE, Lock
@@ -28,6 +29,10 @@ def load(start: Path, lock: Lock | None = None, *, only_apps: Collection[str] = 
         site = _read_site(root, lock or _read_lock(root, problems), problems)
     except InputError as error:
         raise InputError([*problems, *error.problems]) from None
+    try:
+        site.kinds = kind_files.load(root)
+    except InputError as error:
+        problems += error.problems
     _read_environments(site, apps, problems)
     problems += site.base.problems
     assembly.assemble(site)

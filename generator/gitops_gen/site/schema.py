@@ -1,4 +1,4 @@
-"""JSON Schemas of site.yaml and app.yaml, made from the models, for completion in editors.
+"""JSON Schemas of site.yaml, app.yaml and the files in kinds/, made from the models, for completion in editors.
 
 They are looser than the models: any level of the input may be partial, and an unquoted 1.10 is text to us.
 """
@@ -9,17 +9,19 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, Literal
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from pydantic_core import core_schema
 
 from gitops_gen import components
 from gitops_gen.components import app, custom, project
+from gitops_gen.kinds.description import GroupDescription
 from gitops_gen.model.pools import Machine, Pool
 from gitops_gen.model.settings import Settings
 from gitops_gen.model.site import EnvironmentHeader, Shared, SiteHeader
 
 Schema = dict[str, Any]
-File = Literal["site", "app"]
+File = Literal["site", "app", "kinds"]
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 _SWITCH = {"type": "boolean", "default": True, "description": "`false` removes it."}
 _ANCHORS = {"^x-": {"description": "Ignored: a place for YAML anchors."}}
@@ -30,7 +32,7 @@ class Described(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         made, model = super().model_schema(schema), schema["cls"]
-        for owner in reversed(model.__mro__[: model.__mro__.index(Settings)]):
+        for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
             for name, text in _docstrings(owner).items():
                 made["properties"][model.model_fields[name].alias]["description"] = text
         return made
@@ -47,6 +49,9 @@ def _docstrings(model: type) -> dict[str, str]:
 
 
 def of(file: File) -> Schema:
+    if file == "kinds":  # these files are not merged with others, so nothing in them is loose
+        described = GroupDescription.model_json_schema(schema_generator=Described)
+        return {"$schema": _DRAFT, **described, "title": "kinds/<group>.yaml"}
     schema = _loosened(exact(file))
     required = {"required": ["apiVersion", "name", "repo", "environments"]} if file == "site" else {}
     return {"$schema": _DRAFT, "title": f"{file}.yaml", **schema, **required, "patternProperties": _ANCHORS}

@@ -1,11 +1,13 @@
-"""Reads crd_sources.yaml: where a kind's CRD comes from, for the version of its chart that the cluster runs."""
+"""Where `fetch` finds a CRD that no chart of an environment renders, for the version of the operator that it runs.
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from pathlib import Path
+An operator may register its CRDs when it starts, or the cluster may have it already.
+"""
+
+from collections.abc import Iterable, Mapping
 
 from gitops_gen.build import crds
-from gitops_gen.kube import yaml
+from gitops_gen.kinds.catalogue import KindCatalogue
+from gitops_gen.kinds.description import FileSource
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
 
@@ -13,35 +15,23 @@ Versions = Mapping[str, str]
 """Of the charts in one cluster, by their names."""
 
 
-@cache
-def _table() -> Manifest:
-    table: Manifest = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes())
-    return table
-
-
 def versions_in(builds: Iterable[Build]) -> Versions:
     applications = (application for build in builds for application in build.applications)
     return {chart.name: chart.version for application in applications for chart in application.charts}
 
 
-def charts(group: str) -> Iterator[tuple[str, Manifest]]:
-    """Each chart that defines the group, and the values with which it does."""
-    for name, source in _table()["charts"].items():
-        if group in source["groups"]:
-            yield name, source.get("values", {})
-
-
-def files(group: str, kind: str, versions: Versions) -> Iterator[str]:
-    for source in _table()["files"]:
-        if group in source["groups"]:
-            file = source.get("file") or f"{group}_{_plural(kind.lower())}.yaml"
-            yield f"{_folder(source, versions)}/{file}"
+def url_of(source: FileSource, group: str, kind: str, versions: Versions) -> str:
+    file = source.file or f"{group}_{_plural(kind.lower())}.yaml"
+    return f"{_folder(source, versions)}/{file}"
 
 
 def fetched_for(fetched: crds.Fetched, judged: Build, cluster: list[Build]) -> list[Manifest]:
     """The CRDs that a build lacks. site.lock also keeps those of other environments, and from before an upgrade."""
     versions = versions_in(cluster)
-    others = {name for name in fetched.locked if _is_other_chart(name, versions) or _is_other_file(name, versions)}
+    others = set()
+    for download in fetched.locked:
+        if _is_other_chart(download, versions) or _is_other_file(judged.kinds, download, versions):
+            others.add(download)
     return fetched.find(crds.lacking([judged], cluster), but=others)
 
 
@@ -50,18 +40,20 @@ def _is_other_chart(download: str, versions: Versions) -> bool:
     return versions.get(name, version) != version
 
 
-def _is_other_file(download: str, versions: Versions) -> bool:
+def _is_other_file(kinds: KindCatalogue, download: str, versions: Versions) -> bool:
     folder, _, file = download.rpartition("/")
-    for source in _table()["files"]:
-        if file.partition("_")[0] in source["groups"] and source.get("chart", "").partition("@")[0] in versions:
-            return folder != _folder(source, versions)
-    return False
+    source = kinds.crd_sources(file.partition("_")[0]).fetch_files
+    if not source or source.chart.partition("@")[0] not in versions:
+        return False
+    return folder != _folder(source, versions)
 
 
-def _folder(source: Manifest, versions: Versions) -> str:
-    chart, _, usual = source.get("chart", "").partition("@")
+def _folder(source: FileSource, versions: Versions) -> str:
+    chart, _, usual = source.chart.partition("@")
     version = versions.get(chart, usual)
-    return str(source["folder"] if version == usual else source["otherVersions"].format(version=version))
+    if version == usual or not source.other_versions:
+        return source.folder.rstrip("/")
+    return source.other_versions.replace("{version}", version).rstrip("/")
 
 
 def _plural(kind: str) -> str:

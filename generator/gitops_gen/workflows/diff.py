@@ -11,6 +11,7 @@ from typing import Protocol
 
 from gitops_gen.argocd.sources import DEFAULT_BRANCHES
 from gitops_gen.build import crds
+from gitops_gen.build.applying import Scopes
 from gitops_gen.build.builder import DEFAULT_VERSION, Builder, root_file
 from gitops_gen.changes.comparison import Pairing
 from gitops_gen.clients import git_revisions
@@ -43,7 +44,7 @@ def against(start: Path, base: str, environments: Sequence[str] = (), paths: Seq
         subject = base[:8] if export.commit.startswith(base) else f"{base} ({export.commit[:8]})"
         result = Comparison("diff", subject)
         result.unchecked += [Unchecked(link, "at the base this link leaves the repository.") for link in export.refused]
-        sides = _Sides(Builder(old_root), Builder(root), None if export.links_changed else export.changed, result)
+        sides = _sides(old_root, root, None if export.links_changed else export.changed, result)
         if paths:
             _compare_paths(sides, [_relative(start / path, root, old_root) for path in paths], environments)
         else:
@@ -54,7 +55,7 @@ def against(start: Path, base: str, environments: Sequence[str] = (), paths: Seq
 
 def between(old_root: Path, new_root: Path, env: Environment, subject: str) -> Comparison:
     """One environment as two folders have it rendered. `subject` names the older."""
-    sides = _Sides(Builder(old_root), Builder(new_root), None, Comparison("diff", subject))
+    sides = _sides(old_root, new_root, None, Comparison("diff", subject))
     sides.compare(partial(Builder.environment, name=env.name, version=env.cluster.minor), env.host.pools, env.name)
     sides.result.unchecked = list(dict.fromkeys(sides.result.unchecked))
     return sides.result
@@ -102,6 +103,21 @@ class _Sides:
         folder = f"{Path(root_file(head.environment)).parent}/"
         gone = (file for file in self.changed if not self.new.checkout.is_file(file))
         return not any(file.startswith(folder) or file in built[0].files for file in self.changed) and not any(gone)
+
+
+def _sides(old_root: Path, new_root: Path, changed: Changed, result: Comparison) -> _Sides:
+    """Each side is built with its own descriptions of kinds."""
+    new = Builder(new_root)
+    try:
+        old = Builder(old_root)
+    except InputError as error:  # this merge may be the one that mends them
+        reason = "at the base it is faulty, so only the descriptions of the work tree were used."
+        result.unchecked += [Unchecked(problem.origin.file, reason) for problem in error.problems]
+        old = Builder(old_root, kinds=new.kinds)
+    # An object must have one identity on both sides, also if only one of them knows that its kind has no namespace.
+    both = old.kinds.joined_with(new.kinds)
+    old.scopes, new.scopes = Scopes(both), Scopes(both)
+    return _Sides(old, new, changed, result)
 
 
 def _skipped(build: Build) -> set[tuple[str, str]]:

@@ -66,7 +66,9 @@ class _Survey:
         present = [each for each in wanted if each.id in live.found]
         manifests = [each.manifest for each in wanted]
         redactor = Redactor([*manifests, *live.found.values()])
-        drift = Drift(self.env.name, TargetCluster.of(self.env.host.pools, manifests), redactor)
+        target = TargetCluster.of(self.env.host.pools, manifests)
+        target.kinds = target.former_kinds = self.build.kinds
+        drift = Drift(self.env.name, target, redactor)
         changes = {each.id: drift.missing(each) for each in wanted if each.id not in live.found | live.errors}
         for name, error in live.errors.items():
             self._unread(str(name), error)

@@ -15,6 +15,7 @@ from gitops_gen.build.chart_store import ChartName, ChartStore
 from gitops_gen.clients import downloads, git_revisions, helm, tools
 from gitops_gen.components import argocd
 from gitops_gen.errors import UserError
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model import files
@@ -41,7 +42,7 @@ class Outcome:
 def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
     """Records new digests in site.lock, also when some downloads fail."""
     with downloads.authorities(authority) as trusted:
-        fetcher = _Fetcher(site.root, trusted, plain_http)
+        fetcher = _Fetcher(site.root, site.kinds, trusted, plain_http)
         environments = list(dict.fromkeys(each for env in site.select(names) for each in (env.host, env)))
         for env in environments:
             helm.program(argocd.helm_major(env))
@@ -66,7 +67,7 @@ def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | No
     """The charts of an older revision, so that `diff` can render both sides of an upgrade."""
     with tempfile.TemporaryDirectory() as folder, downloads.authorities(authority) as trusted:
         git_revisions.export(site.root, base, old_root := Path(folder).resolve())
-        fetcher = _Fetcher(old_root, trusted, plain_http)
+        fetcher = _Fetcher(old_root, site.kinds, trusted, plain_http)
         with suppress(UserError):  # it may have no site yet; `diff` says what it could not compare
             for name, old in loading.load(old_root).environments.items():
                 mirrors = site.environments.get(name, old).header.mirrors
@@ -79,7 +80,8 @@ def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) 
     outcomes = []
     with downloads.authorities(authority) as trusted:
         for root, below in places.by_repository(paths).items():
-            fetcher, build = _Fetcher(root, trusted, plain_http), Builder(root).paths(below)
+            build = Builder(root).paths(below)
+            fetcher = _Fetcher(root, build.kinds, trusted, plain_http)
             fetcher.charts_of(build, Mirrors())
             fetcher.crds(crds.lacking([build], [build]), Mirrors(), _used([build]), build.helm_major)
             outcomes.append(fetcher.outcome)
@@ -100,12 +102,12 @@ def _pinned(env: Environment) -> dict[str, ChartName]:
 
 
 class _Fetcher:
-    def __init__(self, root: Path, trusted: Path, plain_http: bool) -> None:
+    def __init__(self, root: Path, kinds: KindCatalogue, trusted: Path, plain_http: bool) -> None:
         tools.require("helm")
         self.root, self.trusted, self.outcome = root, trusted, Outcome(cache.folder(root))
         self.plain_http = plain_http
         self.store, self.locked = ChartStore(self.outcome.folder, root), chart_store.locked_digests(root)
-        self.kept = crds.Fetched(root)
+        self.kept, self.kinds = crds.Fetched(root), kinds
 
     def each(self, jobs: dict[str, Callable[[], object]]) -> None:
         """One failure does not stop the others."""
@@ -147,9 +149,15 @@ class _Fetcher:
         versions = {name: chart.version for name, chart in pinned.items()}
         jobs: dict[str, Callable[[], object]] = {}
         for group, kind in kinds:
-            for name, values in crd_sources.charts(group):
-                jobs[str(known[name])] = partial(self._crds_of_chart, known[name], values, mirrors, helm_major)
-            for url in crd_sources.files(group, kind, versions):
+            sources = self.kinds.crd_sources(group)
+            if source := sources.fetch_chart:
+                if chart := known.get(source.name):
+                    jobs[str(chart)] = partial(self._crds_of_chart, chart, source.values, mirrors, helm_major)
+                else:
+                    reason = f'nothing here uses the chart "{source.name}". In kinds/, name one in use, or fetchFiles.'
+                    self.outcome.failures[f"the CRDs of {group}"] = reason
+            if sources.fetch_files:
+                url = crd_sources.url_of(sources.fetch_files, group, kind, versions)
                 jobs[url] = partial(self._crds_of_file, url, mirrors)
         self.each(jobs)
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitops_gen.components.shared import images
+from gitops_gen.kinds.workloads import is_run_by_kubernetes
 from gitops_gen.kube.images import Image
-from gitops_gen.kube.objects import POD_TEMPLATES, Manifest, dig
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Application, Build
 from gitops_gen.model.site import Environment
 
@@ -55,7 +56,9 @@ def _of_application(env: Environment, application: Application) -> Iterator[str 
     for resource in application.resources:
         if resource.id.group == "kubedb.com":
             yield from _of_database(env, resource.manifest)
-        if resource.id[:2] in POD_TEMPLATES or (resource.chart not in listed and resource.id.group not in _CATALOGUES):
+        if is_run_by_kubernetes(*resource.id[:2]) or (
+            resource.chart not in listed and resource.id.group not in _CATALOGUES
+        ):
             yield from images.used(resource.manifest)
     unit = env.units.get(application.name.removeprefix(f"{env.name}-"))
     yield from unit.started_images if unit else ()

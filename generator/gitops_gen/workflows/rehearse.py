@@ -63,7 +63,7 @@ def _built_at(ref: str, env: Environment) -> Build:
     with tempfile.TemporaryDirectory(prefix="gitops-gen-") as folder:
         old = Path(folder).resolve()
         git_revisions.export(env.site.root, ref, old)
-        return Builder(old).environment(env.name, env.cluster.minor)
+        return Builder(old, kinds=env.site.kinds).environment(env.name, env.cluster.minor)
 
 
 def _simulated(env: Environment, nodes: int) -> str:
@@ -74,5 +74,6 @@ def _simulated(env: Environment, nodes: int) -> str:
     return (
         f"Real: etcd and the API server, controllers and scheduler of Kubernetes {version}.\n"
         f"Simulated: {nodes} nodes{autoscaled}, the site's prerequisites, and volumes for PVCs with a class.\n"
+        "A Deployment stands in for the pods of each database or the like, with what its object states.\n"
         "No operator, webhook, kubelet or Argo CD runs: a placed pod counts as ready, and no container starts."
     )

@@ -39,7 +39,7 @@ def manifests(build: Build) -> str:
 
 def health_patch(env: Environment) -> str:
     """A merge patch for the ConfigMap argocd-cm, with the health checks that the environment counts on."""
-    return yaml.dump({"data": health_checks.config(health_checks.components_of(env))})
+    return yaml.dump({"data": health_checks.config(env.site.kinds, health_checks.components_of(env))})
 
 
 def prerequisites(env: Environment) -> str:

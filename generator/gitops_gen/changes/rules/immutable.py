@@ -1,64 +1,15 @@
-"""Updates of built-in kinds that the API server refuses. The tests put each case to a real one."""
+"""Updates of built-in kinds that the API server refuses only under some condition.
+
+Plainly immutable fields are in the descriptions. The tests put each case of both sorts to a real server.
+"""
 
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.changes import fields
 from gitops_gen.changes.effects import Edit, Effect, updated
 from gitops_gen.kube.objects import dig
 from gitops_gen.model.changes import Risk
 
-_RBAC, _STORAGE = "rbac.authorization.k8s.io", "storage.k8s.io"
-_SELECTOR = {"spec.selector": None}
-_ROLE = {"roleRef.kind": None, "roleRef.name": None}
-_VOLUME_SOURCES = ("nfs", "hostPath", "local", "iscsi", "fc", "cephfs", "rbd", "flexVolume", "azureFile")
-_CLOUD_DISKS = ("awsElasticBlockStore", "azureDisk", "cinder", "gcePersistentDisk", "portworxVolume", "vsphereVolume")
-
-# Each field with the default that the server gives it.
-FIELDS: dict[tuple[str, str], dict[str, Any]] = {
-    ("", "PersistentVolume"): {
-        **{f"spec.{source}": None for source in (*_VOLUME_SOURCES, *_CLOUD_DISKS)},
-        "spec.volumeMode": "Filesystem",
-    },
-    ("", "PersistentVolumeClaim"): {
-        **dict.fromkeys(("spec.accessModes", "spec.selector", "spec.dataSource", "spec.dataSourceRef")),
-        "spec.resources.limits": None,
-        "spec.volumeMode": "Filesystem",
-    },
-    ("", "ResourceQuota"): {"spec.scopes": None},
-    ("", "Secret"): {"type": "Opaque"},
-    ("apiextensions.k8s.io", "CustomResourceDefinition"): dict.fromkeys(("spec.scope", "spec.names.kind")),
-    ("apps", "DaemonSet"): _SELECTOR,
-    ("apps", "Deployment"): _SELECTOR,
-    ("apps", "ReplicaSet"): _SELECTOR,
-    ("apps", "StatefulSet"): _SELECTOR | {"spec.serviceName": "", "spec.podManagementPolicy": "OrderedReady"},
-    ("batch", "Job"): {
-        **dict.fromkeys(("spec.podFailurePolicy", "spec.successPolicy", "spec.backoffLimitPerIndex", "spec.managedBy")),
-        **_SELECTOR,
-        "spec.completionMode": "NonIndexed",
-    },
-    ("discovery.k8s.io", "EndpointSlice"): {"addressType": None},
-    ("networking.k8s.io", "IngressClass"): {"spec.controller": None},
-    ("node.k8s.io", "RuntimeClass"): {"handler": None},
-    (_RBAC, "ClusterRoleBinding"): _ROLE,
-    (_RBAC, "RoleBinding"): _ROLE,
-    ("resource.k8s.io", "ResourceClaim"): {"spec": None},
-    ("resource.k8s.io", "ResourceClaimTemplate"): {"spec": None},
-    ("scheduling.k8s.io", "PriorityClass"): {"value": 0, "preemptionPolicy": "PreemptLowerPriority"},
-    (_STORAGE, "CSIDriver"): {"spec.attachRequired": True, "spec.volumeLifecycleModes": ["Persistent"]},
-    (_STORAGE, "StorageClass"): {
-        "provisioner": None,
-        "parameters": {},
-        "reclaimPolicy": "Delete",
-        "volumeBindingMode": "Immediate",
-    },
-    (_STORAGE, "VolumeAttributesClass"): dict.fromkeys(("driverName", "parameters")),
-}
-_SET_ONCE = {
-    ("", "Node"): ("spec.podCIDR", "spec.providerID"),
-    ("", "PersistentVolume"): ("spec.nodeAffinity",),
-    ("", "PersistentVolumeClaim"): ("spec.volumeName", "spec.storageClassName"),
-}
 _POD_MAY_CHANGE = ("spec.containers.*.image", "spec.initContainers.*.image", "spec.activeDeadlineSeconds")
 _WAITING_JOB_MAY_CHANGE = (
     *("metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations", "spec.schedulingGates"),
@@ -69,20 +20,6 @@ _WAITING_JOB_MAY_CHANGE = (
 def refusal(field: str, by: str = "The API server") -> Effect:
     remedy = "Keep the old value, or give the object a new name."
     return Effect(Risk.BLOCKED, f"{by} will refuse it: {field} is immutable. {remedy}")
-
-
-@updated(*FIELDS)
-def _fixed_fields(edit: Edit) -> Iterator[Effect]:
-    for field, default in FIELDS[edit.id.group, edit.id.kind].items():
-        if edit.alters(field, default):
-            yield refusal(field)
-
-
-@updated(*_SET_ONCE)
-def _fields_set_once(edit: Edit) -> Iterator[Effect]:
-    for field in _SET_ONCE[edit.id.group, edit.id.kind]:
-        if edit.values(field)[0] is not None and edit.alters(field):
-            yield refusal(field)
 
 
 @updated(("", "ConfigMap"), ("", "Secret"))

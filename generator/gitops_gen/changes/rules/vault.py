@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gitops_gen.changes import needs
 from gitops_gen.changes.effects import Edit, Effect, TargetCluster, updated
 from gitops_gen.changes.fields import Delta
-from gitops_gen.changes.needs import VAULT, VAULT_SECRETS
+from gitops_gen.kinds.groups.secrets_hashicorp_com import GROUP, SECRET_KINDS, restart_targets
 from gitops_gen.kube.objects import Manifest, dig, identity
 from gitops_gen.model.changes import Risk
 
@@ -19,7 +19,7 @@ _DEFAULTS = {
 _ISSUED_ANEW = ("VaultDynamicSecret", "VaultPKISecret")
 
 
-@updated(*VAULT_SECRETS)
+@updated(*SECRET_KINDS)
 def _edited(edit: Edit) -> Iterator[Effect]:
     if _changes_spec(edit):
         yield from _restart(edit.cluster, [edit.after], "at any change of this spec, even if no value changes")
@@ -27,19 +27,20 @@ def _edited(edit: Edit) -> Iterator[Effect]:
         yield from _restart(edit.cluster, [edit.after], "as a new label or annotation makes it ask Vault anew")
 
 
-@updated((VAULT, "SecretTransformation"))
+@updated((GROUP, "SecretTransformation"))
 def _transformed(edit: Edit) -> Iterator[Effect]:
-    users = [each for each in _secrets(edit.cluster) if edit.id in needs.of(each)]
+    users = [each for each in _secrets(edit.cluster) if edit.id in needs.of(edit.cluster.kinds, each)]
     if _changes_spec(edit):
         yield from _restart(edit.cluster, users, "if this changes the content of their Secrets")
 
 
-@updated((VAULT, "VaultAuth"), (VAULT, "VaultConnection"))
+@updated((GROUP, "VaultAuth"), (GROUP, "VaultConnection"))
 def _logged_in_anew(edit: Edit) -> Iterator[Effect]:
     users = [
         each
         for each in _secrets(edit.cluster)
-        if each["kind"] == "VaultDynamicSecret" and edit.id in needs.with_login(each, edit.cluster.objects)
+        if each["kind"] == "VaultDynamicSecret"
+        and edit.id in needs.with_login(edit.cluster.kinds, each, edit.cluster.objects)
     ]
     if _changes_spec(edit):
         yield from _restart(edit.cluster, users, "as their dynamic secrets are issued anew after the next login")
@@ -54,7 +55,7 @@ def _spells_default(delta: Delta) -> bool:
 
 
 def _secrets(cluster: TargetCluster) -> list[Manifest]:
-    return [manifest for each, manifest in cluster.objects.items() if each[:2] in VAULT_SECRETS]
+    return [manifest for each, manifest in cluster.objects.items() if each[:2] in SECRET_KINDS]
 
 
 def _restart(cluster: TargetCluster, secrets: list[Manifest], when: str) -> Iterator[Effect]:
@@ -63,6 +64,6 @@ def _restart(cluster: TargetCluster, secrets: list[Manifest], when: str) -> Iter
         # The password of a static role is compared first, as a rotation is.
         if identity(secret).kind == "VaultDynamicSecret" and dig(secret, "spec", "allowStaticCreds"):
             continue
-        targets += [each for each in needs.restart_targets(secret) if each not in cluster.added]
+        targets += [each for each in restart_targets(secret) if each not in cluster.added]
     if names := ", ".join(dict.fromkeys(f"{each.kind}/{each.name}" for each in targets)):
         yield Effect(Risk.RESTART, f"The operator restarts {names} {when}.", always_said=True, restarts=tuple(targets))

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from gitops_gen.changes import fields
 from gitops_gen.changes.effects import ANY_KIND, Edit, Effect, deleted, updated
 from gitops_gen.changes.fields import Delta, Item
-from gitops_gen.kube import objects
-from gitops_gen.kube.objects import dig
+from gitops_gen.kinds import workloads
+from gitops_gen.kube.fields import get_labels
+from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model.changes import Risk
 
 _ROLLING = (("apps", "DaemonSet"), ("apps", "Deployment"), ("apps", "StatefulSet"))
-_RUNNING = (*_ROLLING, ("apps", "ReplicaSet"), ("", "ReplicationController"), ("", "Pod"))
-_ROUTES = (("", "Service"), ("networking.k8s.io", "Ingress"), ("route.openshift.io", "Route"))
-# These hold templates for pods that start later, or describe pods without running any.
-_NO_PODS = frozenset(("argoproj.io", "apiextensions.k8s.io", "catalog.kubedb.com", "trainer.kubeflow.org"))
 _POD_FIELDS = frozenset(("image", "podTemplate", "containers", "initContainers"))
 
 
@@ -35,44 +33,49 @@ def _rollout(edit: Edit) -> Iterator[Effect]:
         yield Effect(Risk.RESTART, f"Its pods roll: {_causes(deltas)}.", restarts=(edit.id,))
 
 
-@updated(("", "Pod"))
-def _pod_image(edit: Edit) -> Iterator[Effect]:
-    if edit.touches("spec.containers.*.image"):
-        yield Effect(Risk.RESTART, "Its containers restart with the new image.")
-
-
 @updated(("", "ConfigMap"), ("", "Secret"))
 def _same_name(edit: Edit) -> Iterator[Effect]:
     if edit.touches("data", "binaryData"):
         yield Effect(Risk.NONE, "Applied in place. That alone restarts no pod that uses it.")
 
 
-@updated(("batch", "CronJob"))
-def _next_run(edit: Edit) -> Iterator[Effect]:
-    if edit.touches("spec.jobTemplate"):
-        yield Effect(Risk.NONE, "It takes effect from the next run.")
-
-
 @updated(ANY_KIND)
 def _operated_pods(edit: Edit) -> Iterator[Effect]:
-    if edit.id[:2] in objects.POD_TEMPLATES or edit.id.group in _NO_PODS:
+    kinds = edit.cluster.kinds
+    if workloads.is_run_by_kubernetes(edit.id.group, edit.id.kind) or kinds.of(edit.after).pods == []:
         return
-    if deltas := [delta for delta in edit.touches("spec") if _POD_FIELDS.intersection(delta.path)]:
+    old, new = workloads.pod_templates(kinds, edit.before), workloads.pod_templates(kinds, edit.after)
+    if new and workloads.keeps_running(old) and not workloads.keeps_running(new):
+        yield Effect(Risk.DISRUPTIVE, "It is scaled to zero, so its service goes down.")
+    # A field with such a name counts also where no description leads to it.
+    deltas = [delta for delta in edit.touches("spec") if _POD_FIELDS.intersection(delta.path)]
+    if not deltas and len(old) == len(new):
+        for before, after in zip(old, new, strict=True):
+            deltas += fields.between(before.manifest, after.manifest)
+    if deltas:
         yield Effect(Risk.RESTART, f"Its operator is likely to replace its pods: {_causes(deltas)}.")
 
 
-@deleted(*_RUNNING)
+@deleted(ANY_KIND)
 def _stopped(edit: Edit) -> Iterator[Effect]:
-    others = (edit.id._replace(group=group, kind=kind) for group, kind in _ROLLING if kind != edit.id.kind)
-    if heir := next((other for other in others if other in edit.cluster.objects), None):
+    kinds = edit.cluster.kinds
+    if kinds.of(edit.before).holds_data:
+        return  # its description says more
+    heir = _heir(edit) if workloads.is_run_by_kubernetes(edit.id.group, edit.id.kind) else None
+    templates = workloads.pod_templates(kinds, edit.before)
+    if heir and not any(template.is_batch for template in templates):
         yield Effect(Risk.DISRUPTIVE, f"A {heir.kind} takes its place: its pods are replaced, not rolled.")
-    elif dig(edit.before, "spec", "replicas") != 0:
+    elif workloads.keeps_running(templates):
         yield Effect(Risk.DISRUPTIVE, "Its pods stop.")
 
 
-@deleted(*_ROUTES, ("gateway.networking.k8s.io", "Gateway"), ("gateway.networking.k8s.io", "HTTPRoute"))
-def _unreachable(edit: Edit) -> Iterator[Effect]:
-    yield Effect(Risk.DISRUPTIVE, "Its address stops answering.")
+def _heir(edit: Edit) -> Identity | None:
+    """A workload of another kind with the same name."""
+    for group, kind in _ROLLING:
+        other = edit.id._replace(group=group, kind=kind)
+        if kind != edit.id.kind and other in edit.cluster.objects:
+            return other
+    return None
 
 
 @updated(("", "Service"))
@@ -92,22 +95,17 @@ def _former_hosts(edit: Edit) -> Iterator[Effect]:
             yield Effect(Risk.NONE, f"It no longer answers for {host}.", always_said=True)
 
 
-@updated(("kueue.x-k8s.io", "ClusterQueue"), ("kueue.x-k8s.io", "LocalQueue"))
-def _drained_queue(edit: Edit) -> Iterator[Effect]:
-    if edit.alters("spec.stopPolicy") and dig(edit.after, "spec", "stopPolicy") == "HoldAndDrain":
-        yield Effect(Risk.DISRUPTIVE, "Kueue evicts every job that runs in this queue.")
-
-
 def _finds_pods(edit: Edit, selector: object) -> bool:
-    workloads = (
-        manifest
-        for other, manifest in edit.cluster.objects.items()
-        if other[:2] in _ROLLING and other.namespace == edit.id.namespace
-    )
-    labels = (dig(each, "spec", "template", "metadata", "labels") for each in workloads)
-    return isinstance(selector, dict) and any(
-        all(dig(each, key) == value for key, value in selector.items()) for each in labels
-    )
+    if not isinstance(selector, dict):
+        return False
+    for other, manifest in edit.cluster.objects.items():
+        if other.namespace != edit.id.namespace:
+            continue
+        for template in workloads.pod_templates(edit.cluster.kinds, manifest):
+            labels = get_labels(template.manifest)
+            if not template.is_batch and all(labels.get(key) == value for key, value in selector.items()):
+                return True
+    return False
 
 
 def _causes(deltas: Iterable[Delta]) -> str:

@@ -57,7 +57,7 @@ def http01_solvers(scope: Scope) -> Iterator[Finding | Unchecked]:
                 yield _finding(solver, f"{limit_range.id} refuses it: {fault}")
         for quota in around.of(solver, "ResourceQuota"):
             members = quotas.members_of_quotas(scope)[quota] | {solver.service: [], solver.pod: [pod]}
-            for finding in quotas.against(quota, members, {solver.pod.id, solver.service.id}):
+            for finding in quotas.against(scope, quota, members, {solver.pod.id, solver.service.id}):
                 yield _finding(solver, finding.message)
         if policy := _isolating(around.of(solver, "NetworkPolicy"), pod):
             yield _finding(solver, f"{policy.id} lets no other namespace reach its port {SOLVER_PORT}.", "warning")

@@ -124,7 +124,7 @@ class Fleet:
         found: Manifest = {}
         charts = [chart for each in self.applications for chart in each.charts if chart.name == "argo-cd"]
         if self.scope.environment and not charts:  # the owner of another Argo CD is asked to add our checks
-            found |= health_checks.config()
+            found |= health_checks.config(self.scope.kinds)
         for chart in charts:
             found |= get_map(chart.values, "configs", "cm") | get_map(chart.values, "configs", "params")
         for config in self.scope.in_cluster("", "ConfigMap"):

@@ -12,7 +12,7 @@ from gitops_gen.argocd.waves import SyncStep, first_step, is_moved_forward, name
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.references import collecting
-from gitops_gen.checks.references.inventory import AT_RUN_TIME, Provider, inventory_of
+from gitops_gen.checks.references.inventory import Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube.fields import get_str
@@ -58,7 +58,7 @@ def references(scope: Scope) -> Iterator[Finding]:
         is_awaited = health.is_awaited(user.id.group, user.id.kind, fleet.settings)
         # An Ingress gets its address from its controller, with or without its backends.
         is_awaited = is_awaited or (user.id.kind, reference.target.kind) == ("Ingress", "IngressClass")
-        if reference.blocks and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
+        if reference.rule.blocks_readiness and is_awaited and dig(user.manifest, "spec", "replicas") != 0:
             yield from _needed_too_early(
                 fleet, user, str(reference.target), inventory.providers(reference.target), reference.field
             )
@@ -131,7 +131,7 @@ def foundations(scope: Scope) -> Iterator[Finding]:
 
 def _fails_dry_run(application: Application, resource: Resource, definitions: list[Provider]) -> Iterator[Finding]:
     """Its kind has no CRD in Git: an operator of the same Application registers it."""
-    comes_at_run_time = all(each.application is application and each.entry is AT_RUN_TIME for each in definitions)
+    comes_at_run_time = all(each.application is application and each.at_run_time for each in definitions)
     skips_dry_run = SyncOptions(application.manifest, resource.manifest).skip_dry_run
     if definitions and comes_at_run_time and not skips_dry_run and not resource.chart:
         message = f"{definitions[0].maker} registers this kind only once the sync is under way."

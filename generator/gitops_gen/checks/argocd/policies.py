@@ -12,6 +12,7 @@ from gitops_gen.checks.argocd import ignoring
 from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kinds.data import holds_data
 from gitops_gen.kube.fields import find_strings, get_int, get_map, get_str
 from gitops_gen.kube.objects import Identity, dig
 from gitops_gen.model import argo
@@ -57,7 +58,6 @@ EXCLUDED = Rule(
 )
 _ANNOTATIONS_LIMIT = 262_144
 _DURATION = re.compile(r"[0-9]+|([0-9.]+(ns|us|ms|s|m|h))+")
-_HOLD_DATA = {"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Tenant"}
 
 
 @check(RETRY, PAIRING)
@@ -106,7 +106,9 @@ def data(scope: Scope) -> Iterator[Finding]:
     fleet = fleets.of(scope)
     namespaces = {each.id.name: each for each in scope.in_cluster("", "Namespace")}
     for application in scope.build.applications:
-        for resource in filter(_holds_data, application.resources):
+        for resource in application.resources:
+            if not holds_data(scope.kinds, resource.manifest):
+                continue
             at = ("metadata", "annotations", argoproj.SYNC_OPTIONS)
             options = SyncOptions(application.manifest, resource.manifest)
             if options.replace and options.force:
@@ -149,10 +151,6 @@ def _fight(application: Application, resource: Resource, autoscaler: Identity | 
     if resource.id.kind == "Job" and "ttlSecondsAfterFinished" in spec and not is_hook(resource.manifest):
         message = "each time it is cleared away, self-heal runs it again. Make it a hook, or remove the time limit."
         yield FIGHT.at(resource, message, ("spec", "ttlSecondsAfterFinished"))
-
-
-def _holds_data(resource: Resource) -> bool:
-    return resource.id.kind in _HOLD_DATA or resource.id.group == "kubedb.com"
 
 
 def _size(resource: Resource) -> int:

@@ -8,7 +8,7 @@ from gitops_gen.argocd.projects import DEFAULT_PROJECT, Permissions, project_of
 from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.argocd.fleet import Fleet
-from gitops_gen.checks.references import catalogue
+from gitops_gen.checks.references import preexisting
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.components import argocd
@@ -76,7 +76,7 @@ def _without_project(fleet: Fleet, application: Application) -> Iterator[Finding
     resource, path = fleet.declaration(application)
     declared = env and (
         name == argocd.settings_of(env).project
-        or {f"AppProject/{name}", f"AppProject/{resource.id.namespace}/{name}"} & catalogue.declared(env)
+        or {f"AppProject/{name}", f"AppProject/{resource.id.namespace}/{name}"} & preexisting.declared(env)
     )
     if name == DEFAULT_PROJECT and not fleet.defines_project(name):
         message = 'it is in the project "default", which permits everything unless it was edited. Give it its own.'
@@ -137,7 +137,9 @@ def _objects(fleet: Fleet, application: Application, project: Resource) -> Itera
             and permissions.permits_kind(identity._replace(namespace="?"))
         ):
             continue  # it may be a namespaced object that was given no namespace
-        if not catalogue.knows_group(fleet.scope, group) and permissions.permits_kind(identity._replace(namespace="")):
+        if not preexisting.knows_group(fleet.scope, group) and permissions.permits_kind(
+            identity._replace(namespace="")
+        ):
             continue  # without its CRD, it may well be cluster-scoped
         if f"{group}/{kind}" not in seen and not permissions.permits_kind(identity):
             seen.add(f"{group}/{kind}")

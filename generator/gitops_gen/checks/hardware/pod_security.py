@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from gitops_gen.argocd import destinations
@@ -11,6 +12,7 @@ from gitops_gen.checks.pods import Pod
 from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kinds import workloads
 from gitops_gen.kube.fields import find_fields, get_labels, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
 from gitops_gen.model.findings import Finding
@@ -49,6 +51,8 @@ def pod_security(scope: Scope) -> Iterator[Finding]:
 
 def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
     for pod in asked:
+        if pod.is_partial:
+            pod = replace(pod, manifest=pod.manifest | {"spec": workloads.with_assumptions(pod.spec)})
         marks = _namespace_labels(scope, pod)
         level, pinned = get_str(marks, _LEVEL), get_str(marks, f"{_LEVEL}-version")
         minor = min(int(found[1]) for each in (scope.version, pinned) if (found := re.match(r"v?1\.(\d{1,4})", each)))

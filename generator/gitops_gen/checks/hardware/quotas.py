@@ -12,8 +12,10 @@ from gitops_gen.checks.hardware.demands import Amounts
 from gitops_gen.checks.pods import Pod
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kinds import workloads
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube import selectors
-from gitops_gen.kube.fields import get_int, get_list, get_map, get_quantities, get_str, get_strings
+from gitops_gen.kube.fields import get_list, get_map, get_quantities, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
@@ -53,7 +55,7 @@ def idle_keys(scope: Scope) -> Iterator[Finding]:
 def exceeded(scope: Scope) -> Iterator[Finding]:
     judged = {each.id for each in scope.resources}
     for quota, members in members_of_quotas(scope).items():
-        yield from against(quota, members, judged)
+        yield from against(scope, quota, members, judged)
 
 
 @lru_cache(maxsize=1)
@@ -76,14 +78,16 @@ def members_of_quotas(scope: Scope) -> dict[Resource, dict[Resource, list[Pod]]]
     return found
 
 
-def against(quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]) -> Iterator[Finding]:
+def against(
+    scope: Scope, quota: Resource, members: dict[Resource, list[Pod]], judged: set[Identity]
+) -> Iterator[Finding]:
     spec = get_map(quota.manifest, "spec")
     hard = {_ALIASES.get(key, key): amount for key, amount in get_quantities(spec, "hard").items()}
     is_scoped, used = bool(spec.get("scopes") or spec.get("scopeSelector")), Amounts()
     # A job may wait for other jobs to end, but not for what runs for good.
     for owner, its_pods in sorted(members.items(), key=lambda member: any(map(demands.is_batch, member[1]))):
         covered = [pod for pod in its_pods if _is_covered(spec, pod)]
-        usage = demands.added([*map(_usage, covered), {} if is_scoped else _storage(owner)])
+        usage = demands.added([*map(_usage, covered), {} if is_scoped else _objects_usage(scope.kinds, owner)])
         over = next((key for key in hard if usage.get(key) and used.get(key, 0) + usage[key] > hard[key]), None)
         if owner.id in judged:
             yield from (finding for pod in covered for finding in _unstated(quota, hard, pod))
@@ -103,8 +107,8 @@ def _usage(pod: Pod) -> Amounts:
     return demands.times(1 if pod.count is None else pod.count, one | {"pods": Fraction(1)})
 
 
-def _storage(owner: Resource) -> Amounts:
-    """And the Services, which are only counted."""
+def _objects_usage(kinds: KindCatalogue, owner: Resource) -> Amounts:
+    """What it takes beside pods: Services, which are only counted, and PVCs."""
     spec = get_map(owner.manifest, "spec")
     if owner.id[:2] == ("", "Service"):
         is_balanced = spec.get("type") == "LoadBalancer"
@@ -114,18 +118,18 @@ def _storage(owner: Resource) -> Amounts:
             "services.loadbalancers": Fraction(is_balanced),
             "services.nodeports": Fraction(len(get_list(spec, "ports")) if on_nodes else 0),
         }
-    claims = [get_map(each, "spec") for each in get_list(spec, "volumeClaimTemplates")]
     usage = []
-    for claim in [spec] if owner.id.kind == "PersistentVolumeClaim" else claims:
-        size = get_quantities(claim, "resources", "requests").get("storage", Fraction())
-        one = {"persistentvolumeclaims": Fraction(1), "requests.storage": size}
-        usage.append(one | {f"{get_str(claim, 'storageClassName')}{_CLASS}{key}": each for key, each in one.items()})
-    return demands.times(get_int(spec, "replicas", default=1), demands.added(usage))
+    for claim in workloads.claim_templates(kinds, owner.manifest):
+        one = {"persistentvolumeclaims": Fraction(1), "requests.storage": claim.size or Fraction()}
+        of_class = {f"{claim.storage_class}{_CLASS}{key}": amount for key, amount in one.items()}
+        usage.append(demands.times(claim.count, one | of_class))
+    return demands.added(usage)
 
 
 def _unstated(quota: Resource, hard: Amounts, pod: Pod) -> Iterator[Finding]:
     for at, container in () if pod.spec.get("resources") else pod.containers:
         stated = {f"{side}.{name}" for side in ("requests", "limits") for name in get_map(container, "resources", side)}
+        stated |= pod.unknown_amounts(container)
         if missing := [key for key in _MUST_BE_STATED if key in hard and key not in stated]:
             message = (
                 f"failed quota: {quota.id.name}: must specify {', '.join(missing)}. Set them, or add a LimitRange."

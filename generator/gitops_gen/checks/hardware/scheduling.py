@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitops_gen.checks import pods
 from gitops_gen.checks.hardware import demands, node_fit, nodes
 from gitops_gen.checks.hardware.node_fit import Closeness, Refusal
 from gitops_gen.checks.hardware.nodes import REQUIRED, PoolNode
@@ -53,7 +54,7 @@ class PodsPerNode(NamedTuple):
 def scheduling(scope: Scope) -> Iterator[Finding | Unchecked]:
     if not scope.environment:
         return
-    for pod in demands.with_operators(scope):
+    for pod in pods.of(scope):
         # DaemonSets have a rule of their own, and a pod with a nodeName never meets the scheduler.
         if pod.count is not None and not get_str(pod.spec, "nodeName") and pod.containers:
             yield from _check_pod(scope, pod)

@@ -10,8 +10,8 @@ from gitops_gen.checks.lint.floating import FLOATING_CHART
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import InputError, Origin
+from gitops_gen.kube import lines
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model import lines
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.findings import Finding
 

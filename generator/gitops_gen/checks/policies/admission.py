@@ -128,6 +128,8 @@ def _judge(scope: Scope, bound: _Bound, request: AdmissionRequest) -> Iterator[t
             if not request.path and bound.matches(request, "UPDATE"):
                 raise Unsupported("it judges only changes to an object")
             return
+        if request.pod and request.pod.is_partial and not request.object:
+            raise Unsupported("its pod template has fields that only its operator understands")
         all_params = _params(scope, bound, request) if request.object else []
     except Unsupported as error:
         yield unchecked(error)
@@ -140,7 +142,14 @@ def _judge(scope: Scope, bound: _Bound, request: AdmissionRequest) -> Iterator[t
                 continue
             verb, subject = "refuses" if denies else "warns about", "its pods" if request.path else "it"
             message = f'policy "{policy.name}" {verb} {subject}: {denial.message.rstrip(".")}.'
-            field = (*request.path, *blame.field(policy, denial.validation, data))
+            culprit = blame.field(policy, denial.validation, data)
+            field = (*request.path, *culprit)
+            if request.pod and request.pod.is_partial:
+                stated = blame.stated_field(request.pod, culprit)
+                if stated is None:
+                    yield unchecked(Unsupported("it reads a part of the pods that their operator fills in"))
+                    continue
+                field = stated
             yield (denial, denies), DENIED.at(request.owner, message, field, severity="error" if denies else "warning")
 
 

@@ -9,6 +9,7 @@ from gitops_gen.checks import pods
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
 from gitops_gen.checks.server.cluster import OfflineApiServer
+from gitops_gen.kinds import workloads
 from gitops_gen.kube import objects, selectors
 from gitops_gen.kube.cel.expressions import Shared, Unsupported
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
@@ -30,6 +31,8 @@ class AdmissionRequest:
     namespace: Manifest | None
     """None for a cluster-scoped object, and if the Namespace is not in the build."""
     server: OfflineApiServer
+    pod: pods.Pod | None = None
+    """Set if the manifest is that of a pod which the owner makes."""
 
     @cached_property
     def resource(self) -> Manifest:
@@ -109,9 +112,11 @@ def _namespaces(scope: Scope) -> dict[str, Manifest]:
 
 
 def of_pod(scope: Scope, pod: pods.Pod) -> AdmissionRequest:
-    return AdmissionRequest(
-        pod.owner, pod.path, pod.manifest, _namespaces(scope).get(pod.owner.id.namespace), cluster.of(scope)
-    )
+    manifest = pod.manifest
+    if pod.is_partial:
+        manifest = manifest | {"spec": workloads.with_assumptions(pod.spec)}
+    namespace = _namespaces(scope).get(pod.owner.id.namespace)
+    return AdmissionRequest(pod.owner, pod.path, manifest, namespace, cluster.of(scope), pod)
 
 
 def of(scope: Scope) -> Iterator[AdmissionRequest]:

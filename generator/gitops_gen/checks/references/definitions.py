@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from gitops_gen.checks.references import catalogue, existence
+from gitops_gen.checks.references import existence, preexisting
 from gitops_gen.checks.references.inventory import inventory_of
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
 from gitops_gen.checks.server import cluster
+from gitops_gen.kinds import charts
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Identity
 from gitops_gen.model.built import Application
@@ -28,7 +29,9 @@ def definitions(scope: Scope) -> Iterator[Finding | Unchecked]:
     if not (env := scope.environment) or not env.is_admin:
         return
     inventory, server = inventory_of(scope), cluster.of(scope)
-    unknown = [each for each in inventory.fleet.applications if not each.complete and not _has_known_charts(each)]
+    unknown = [
+        each for each in inventory.fleet.applications if not each.complete and not _has_known_charts(scope, each)
+    ]
     custom = (each for each in reversed(scope.resources) if cluster.kind_of(each.manifest) in server.custom_kinds)
     for (group, kind), resource in {each.id[:2]: each for each in custom if not each.chart}.items():
         if group == "argoproj.io" or inventory.definitions(group, kind) or _is_expected(env, group):
@@ -41,9 +44,10 @@ def definitions(scope: Scope) -> Iterator[Finding | Unchecked]:
             yield NOT_INSTALLED.at(resource, message, ("kind",))
 
 
-def _has_known_charts(application: Application) -> bool:
+def _has_known_charts(scope: Scope, application: Application) -> bool:
     """Their groups are listed, so they hide no CRD when they are not at hand."""
-    return bool(application.charts) and all(each.name in catalogue.operators()["charts"] for each in application.charts)
+    known = [charts.contents(scope.kinds, chart.name).is_known for chart in application.charts]
+    return bool(known) and all(known)
 
 
 def _is_expected(env: Environment, group: str) -> bool:
@@ -52,5 +56,5 @@ def _is_expected(env: Environment, group: str) -> bool:
         each for member in (env.host, *env.host.guests) for unit in member.units.values() for each in unit.entries
     )
     return any(
-        name.startswith(f"{_CRD}/") and name.partition(".")[2] == group for name in catalogue.declared(env)
+        name.startswith(f"{_CRD}/") and name.partition(".")[2] == group for name in preexisting.declared(env)
     ) or any(not each.source and objects.group_kind(each.manifest)[0] == group for each in entries)

@@ -3,10 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.references import catalogue, collecting, keys
+from gitops_gen.checks.references import collecting, keys, preexisting
 from gitops_gen.checks.references.collecting import Reference
 from gitops_gen.checks.references.inventory import Inventory, Provider, inventory_of
 from gitops_gen.checks.rules import Rule, check
@@ -20,8 +19,7 @@ from gitops_gen.model.findings import Finding, Severity, Unchecked
 MISSING = Rule(
     "missing-reference",
     "error",
-    "The API server accepts a name that leads nowhere. The pod then never starts, or the claim, route or grant is "
-    "idle.",
+    "The API server accepts a name that leads nowhere. The pod then never starts, or the PVC, route or grant is idle.",
     "Correct the name or add the object. If the cluster has it already, list it under `provided`.",
 )
 MISSING_KEY = Rule(
@@ -51,7 +49,7 @@ _MOST_COMPARED = 200
 def references(scope: Scope) -> Iterator[Finding | Unchecked]:
     inventory, reported = inventory_of(scope), set()
     for reference in collecting.references_in(scope):
-        may_be_unseen = reference.referrer.chart and not reference.in_charts
+        may_be_unseen = reference.referrer.chart and not reference.rule.in_charts
         if may_be_unseen and reference.target.name not in _words_in_values(inventory.fleet.owner[reference.referrer]):
             continue  # the chart's own affair: its hooks and its operator make things that we cannot see
         if inventory.providers(reference.target):
@@ -71,14 +69,19 @@ def absent(inventory: Inventory, reference: Reference, rule: Rule = MISSING) -> 
     else:
         fault, remedy = "does not exist", "Add it or, if the cluster has it, list it under `provided`."
     message = f"{target} {fault}. " + (f'Did you mean "{meant}"?' if meant else remedy)
-    return rule.at(
-        reference.referrer, message, reference.field, severity="warning" if scope.fragment or reference.soft else None
-    )
+    is_certain = not scope.fragment and not reference.rule.warn_only
+    return rule.at(reference.referrer, message, reference.field, severity=None if is_certain else "warning")
 
 
 def _offered(providers: list[Provider]) -> set[str] | None:
-    offers = [keys.of(provider) for provider in providers]
-    return None if not offers or None in offers else {key for offer in offers for key in offer or ()}
+    """The keys that any of them gives. None unless those of all are known."""
+    offered: set[str] = set()
+    for provider in providers:
+        known = keys.of(provider)
+        if known is None:
+            return None
+        offered |= known
+    return offered if providers else None
 
 
 def _keys(reference: Reference, providers: list[Provider]) -> Iterator[Finding]:
@@ -107,7 +110,7 @@ def sub_paths(scope: Scope) -> Iterator[Finding]:
                     yield MISSING_KEY.at(pod.owner, message, (*at, "subPath"), severity=severity)
 
 
-def _files(scope: Scope, user: Resource, volume: Any) -> set[str] | None:
+def _files(scope: Scope, user: Resource, volume: object) -> set[str] | None:
     """The names at the top of a ConfigMap's or Secret's volume. None where we cannot know."""
     for key, kind, name_key in (("configMap", "ConfigMap", "name"), ("secret", "Secret", "secretName")):
         if (source := get_map(volume, key)) and not source.get("optional"):
@@ -122,9 +125,8 @@ def _is_only_a_label(inventory: Inventory, reference: Reference) -> bool:
     """Between a claim and a volume made by hand, a class is a word that both carry; no object need have that name."""
     if reference.target.kind != "StorageClass":
         return False
-    return bool(dig(reference.referrer.manifest, "spec", "volumeName")) or reference.target.name in _classes_of_volumes(
-        inventory
-    )
+    names_its_volume = bool(dig(reference.referrer.manifest, "spec", "volumeName"))
+    return names_its_volume or reference.target.name in _classes_of_volumes(inventory)
 
 
 @lru_cache(maxsize=1)
@@ -146,7 +148,7 @@ def namespaces(scope: Scope) -> Iterator[Finding | Unchecked]:
         firsts = {each.id.namespace: each for each in reversed(application.resources) if each.id.namespace}
         for name, resource in reversed(firsts.items()):
             if not inventory.namespace(name) and (
-                not scope.fragment or catalogue.knows_group(scope, resource.id.group)
+                not scope.fragment or preexisting.knows_group(scope, resource.id.group)
             ):
                 reference = Reference(resource, ("metadata", "namespace"), Identity("", "Namespace", "", name))
                 yield absent(inventory, reference, MISSING_NAMESPACE)
@@ -156,8 +158,8 @@ def namespaces(scope: Scope) -> Iterator[Finding | Unchecked]:
 def made_twice(scope: Scope) -> Iterator[Finding]:
     inventory, judged = inventory_of(scope), set(scope.resources)
     for name, providers in inventory.by_name.items():
-        made = next((each for each in providers if dig(each.entry, "sole")), None) if len(providers) > 1 else None
-        if not made or not made.resource or dig(made.resource.manifest, "spec", "destination", "overwrite"):
+        made = next((each for each in providers if each.created and each.created.is_exclusive), None)
+        if len(providers) == 1 or not made or not made.resource:
             continue
         for other in (each.resource for each in inventory.providers_seen_by(made.resource, Identity("", *name))):
             if other and other.id != made.resource.id and (other in judged or made.resource in judged):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gitops_gen.argocd import argoproj, compare_options, ignored
 from gitops_gen.argocd.hooks import is_compared
+from gitops_gen.argocd.ignored import GENERATION
 from gitops_gen.argocd.settings import IGNORE_DIFFERENCES_PREFIX
 from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.checks.argocd import fleet as fleets
@@ -12,12 +13,11 @@ from gitops_gen.checks.argocd.fleet import Fleet
 from gitops_gen.checks.references import webhook_trust
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
+from gitops_gen.kinds.description import OperatorField
 from gitops_gen.kube.fields import find_fields, get_str
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.model import operator_fields
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Finding
-from gitops_gen.model.operator_fields import GENERATION, AddedField
 
 DRIFTS = Rule(
     "operator-field-drifts",
@@ -33,7 +33,7 @@ def added_fields(scope: Scope) -> Iterator[Finding]:
     """One finding for each object."""
     fleet = fleets.of(scope)
     for resource in scope.resources:
-        fields = operator_fields.of(resource.id.group, resource.id.kind)
+        fields = scope.kinds.of(resource.manifest).operator_fields
         if fields and _is_compared(fleet, resource):
             found = [finding for field in fields for finding in _added(fleet, resource, field)]
             yield from found[:1]
@@ -51,8 +51,8 @@ def injected_bundles(scope: Scope) -> Iterator[Finding]:
             yield DRIFTS.at(resource, message, (*at, "caBundle"))
 
 
-def _added(fleet: Fleet, resource: Resource, field: AddedField) -> Iterator[Finding]:
-    for at, parent in find_fields(resource.manifest, field.parent):
+def _added(fleet: Fleet, resource: Resource, field: OperatorField) -> Iterator[Finding]:
+    for at, parent in find_fields(resource.manifest, field.at):
         if not isinstance(parent, dict) or field.key in parent:
             continue
         is_ignored = _is_ignored(fleet, resource, _with_field(resource.manifest, at, field.key), (*at, field.key))
@@ -66,7 +66,7 @@ def _added(fleet: Fleet, resource: Resource, field: AddedField) -> Iterator[Find
 
 
 def _written_later(
-    fleet: Fleet, resource: Resource, field: AddedField, at: FieldPath, is_ignored: bool
+    fleet: Fleet, resource: Resource, field: OperatorField, at: FieldPath, is_ignored: bool
 ) -> Iterator[Finding]:
     application, on_server = fleet.owner[resource].manifest, _is_diffed_on_server(fleet, resource)
     if not on_server and not SyncOptions(application, resource.manifest).server_side_apply:

@@ -21,7 +21,7 @@ from gitops_gen.model.findings import Finding
 SELECTOR = Rule(
     "selector-matches-nothing",
     "error",
-    "A Service whose selector matches no pod has no endpoints, and a disruption budget that matches none guards "
+    "A Service whose selector matches no pod has no endpoints, and a PodDisruptionBudget that matches none guards "
     "nothing.",
     "Make the selector agree with the labels of the pod template.",
 )
@@ -60,8 +60,10 @@ class _Labelled:
         self.fleet = fleets.of(scope)
         around = [each for build in scope.surroundings for each in build.resources]
         self._pods: dict[tuple[Any, str, str], list[Pod]] = defaultdict(list)
-        self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope)}
+        self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope) if not pod.is_partial}
         for pod in (*pods.of(scope), *pods.admitted(scope, around)):
+            if pod.is_partial:
+                continue  # only its operator knows its labels and ports
             for key, value in get_labels(pod.manifest).items():
                 self._pods[self._place(pod.owner), key, str(value)].append(pod)
         self.operated = {
@@ -162,7 +164,7 @@ def ports(scope: Scope) -> Iterator[Finding]:
                 (*reference.field[:-1], "port"),
             )
     for pod in pods.of(scope):
-        for path, container in pod.containers:
+        for path, container in () if pod.is_partial else pod.containers:
             names = {name for _, name in find_strings(container, "ports[].name")}
             for at, name in (found for handler in _HANDLERS for found in find_strings(container, handler, path)):
                 if name not in names and not name.isdigit():

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from gitops_gen.checks import pods
-from gitops_gen.checks.references import catalogue, existence, keys
+from gitops_gen.checks.references import existence
 from gitops_gen.checks.references.collecting import Reference
 from gitops_gen.checks.references.inventory import Inventory, inventory_of
 from gitops_gen.checks.rules import Rule, check
@@ -18,6 +18,7 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.components.vault import paths
 from gitops_gen.components.vault.settings import Vault
 from gitops_gen.errors import suggest
+from gitops_gen.kinds.groups import secrets_hashicorp_com as vault_kinds
 from gitops_gen.kube.fields import find_strings, get_annotation, get_map, get_str, get_strings
 from gitops_gen.kube.objects import FieldPath, Identity
 from gitops_gen.model.built import Resource
@@ -52,8 +53,7 @@ WRITERS = Rule(
     "for ever, and restart their targets each time.",
     "Give all that write one Secret the same source and transformation. In a patch, match them with `name: NAME.*`.",
 )
-_GROUP = "secrets.hashicorp.com"
-_KINDS = ("VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret")
+_GROUP = vault_kinds.GROUP
 _PREFIX = "vault.hashicorp.com/"
 _KEY_IN_TEMPLATE = re.compile(r'get \.Secrets "([^"]+)"|\.Secrets\.(\w+)')
 _FOREIGN_ROLE = "its Vault role is not one that `vault apply` makes"
@@ -62,7 +62,7 @@ _FOREIGN_ROLE = "its Vault role is not one that `vault apply` makes"
 @check(LOGIN, PATH)
 def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
     inventory = inventory_of(scope)
-    for secret in (each for kind in _KINDS for each in scope.judged(_GROUP, kind)):
+    for secret in (each for kind in vault_kinds.SECRET_KINDS for each in scope.judged(*kind)):
         spec, at = get_map(secret.manifest, "spec"), ("spec", "vaultAuthRef")
         if get_str(spec, "type") == "kv-v2" and re.match(
             rf"/?({re.escape(get_str(spec, 'mount'))}/)?data/", get_str(spec, "path")
@@ -85,7 +85,7 @@ def secrets(scope: Scope) -> Iterator[Finding | Unchecked]:
 def _through(inventory: Inventory, secret: Resource, auth: Resource) -> Iterator[Finding | Unchecked]:
     login, env = get_map(auth.manifest, "spec", "kubernetes"), inventory.fleet.scope.environment
     # The operator looks for the account in the secret's namespace, not in the VaultAuth's.
-    account = catalogue.target("ServiceAccount", secret.id.namespace, get_str(login, "serviceAccount"))
+    account = Identity("", "ServiceAccount", secret.id.namespace, get_str(login, "serviceAccount"))
     user = auth if auth.id.namespace == secret.id.namespace and auth in _judged(inventory.fleet.scope) else secret
     at: FieldPath = ("spec", "kubernetes") if user is auth else ("spec", "vaultAuthRef")
     if account.name and not inventory.providers(account):
@@ -130,7 +130,7 @@ def _reads(secret: Resource, access: VaultAccess) -> Iterator[Finding]:
     else:
         templates = [template for _, template in find_strings(spec, "destination.transformation.templates.*.text")]
         read = {"".join(found) for template in templates for found in _KEY_IN_TEMPLATE.findall(template)}
-        for key in sorted({*read, *(keys.included_from_vault(spec) or ())} - granted[path]):
+        for key in sorted({*read, *(vault_kinds.copied_keys(spec) or ())} - granted[path]):
             message = f'nothing puts the key "{key}" in {path}. {suggest(key, granted[path])}'
             yield PATH.at(secret, message, ("spec", "destination", "transformation"), severity="warning")
 
@@ -142,7 +142,7 @@ def writers(scope: Scope) -> Iterator[Finding]:
         destination = get_map(secret.manifest, "spec", "destination")
         if destination.get("create"):
             continue
-        target = catalogue.target("Secret", secret.id.namespace, get_str(destination, "name"))
+        target = Identity("", "Secret", secret.id.namespace, get_str(destination, "name"))
         for provider in inventory.providers_seen_by(secret, target):
             maker = provider.resource
             if maker and maker.id[:2] == secret.id[:2] and _content(maker) != _content(secret):
@@ -176,7 +176,7 @@ def agents(scope: Scope) -> Iterator[Finding | Unchecked]:
             if not (access := _roles(env).get(role)):
                 yield _unknown_role(env, owner, role, at)
                 continue
-            account = catalogue.target("ServiceAccount", owner.id.namespace, get_str(pod.spec, "serviceAccountName"))
+            account = Identity("", "ServiceAccount", owner.id.namespace, get_str(pod.spec, "serviceAccountName"))
             for fault in _refusals(access, account):
                 yield LOGIN.at(owner, f"Vault would refuse the login: {fault}. Correct the role or the account.", at)
             granted = {f"{path.mount}/{middle}{path.path}" for path in access.paths for middle in ("", "data/")}

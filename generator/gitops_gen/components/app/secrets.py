@@ -8,6 +8,7 @@ from gitops_gen.components.context import Context
 from gitops_gen.components.shared import containers, secrets
 from gitops_gen.components.vault import agent
 from gitops_gen.components.vault.settings import Vault
+from gitops_gen.kinds.workloads import template_path
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.secrets import SecretKey
@@ -52,7 +53,7 @@ def connect(ctx: Context, unit: Unit, controllers: list[Manifest]) -> None:
     for controller in controllers:
         if controller["kind"] == "Job":
             continue
-        template = dig(controller, *objects.POD_TEMPLATES[objects.group_kind(controller)])
+        template = dig(controller, *template_path(controller))
         # Workloads share their variables, and these are about to differ.
         pod = template["spec"] = copy.deepcopy(template["spec"])
         for secret, keys in _keys_read(pod).items():

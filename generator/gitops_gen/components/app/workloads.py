@@ -9,6 +9,7 @@ from gitops_gen.components.app.settings import App, Workload
 from gitops_gen.components.app.volumes import Volumes
 from gitops_gen.components.context import Context
 from gitops_gen.components.shared import routes
+from gitops_gen.kinds.workloads import template_path
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import FieldPath, Manifest, compact
 from gitops_gen.model import argo
@@ -156,7 +157,7 @@ def _add_route(ctx: Context, unit: Unit, name: str, workload: Workload, port: tu
 
 
 def _traces(controller: Manifest, workload: Workload, at: FieldPath) -> dict[FieldPath, FieldPath]:
-    pod = (*objects.POD_TEMPLATES[objects.group_kind(controller)], "spec")
+    pod = (*template_path(controller), "spec")
     traces: dict[FieldPath, FieldPath] = {("spec",): at, pod: at, (*pod, "containers", 0): at}
     if not workload.image:
         traces[(*pod, "containers", 0, "image")] = ("tag",)

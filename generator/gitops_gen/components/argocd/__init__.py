@@ -114,7 +114,7 @@ def build(settings: ArgoCd, ctx: Context) -> None:
     else:
         unit = ctx.unit(pod_security="restricted")
         unit.never_prune = True
-        checks = health_checks.config(_checked_components(settings, ctx))
+        checks = health_checks.config(ctx.env.site.kinds, _checked_components(settings, ctx))
         parameters = {
             "controller.diff.server.side": "true",
             "controller.sync.timeout.seconds": str(settings.sync_timeout_minutes * 60),
@@ -151,4 +151,5 @@ COMPONENT = Component(
         CRDS_AND_ROLES,
         kubernetes=("1.25", None),
     ),
+    health_groups=("apiextensions.k8s.io", "apps", "argoproj.io", "batch"),
 )

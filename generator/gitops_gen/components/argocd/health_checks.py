@@ -5,13 +5,12 @@ They follow the platform and never the apps, so that adding an app does not touc
 
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
-from textwrap import indent
 
+from gitops_gen import components
 from gitops_gen.argocd.settings import HEALTH_PREFIX
+from gitops_gen.kinds import health
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.model.site import Environment
-
-_HERE = Path(__file__).parent
 
 
 def components_of(env: Environment) -> set[str]:
@@ -25,24 +24,17 @@ def components_of(env: Environment) -> set[str]:
 
 @cache
 def components_with_checks() -> list[str]:
-    return sorted(folder.parent.name.replace("_", "-") for folder in _HERE.parent.glob("*/health"))
+    return sorted(name for name, component in components.platform().items() if component.health_groups)
 
 
-def scripts(components: Collection[str] | None = None) -> dict[str, str]:
-    """The Lua by `<group>_<Kind>`: for Kubernetes' and Argo CD's own kinds, and for these components, or all."""
-    checks: dict[str, str] = {}
-    first_start = (_HERE / "first_start.lua").read_text()
-    for component in components_with_checks() if components is None else {"argocd", *components}:
-        for file in (_HERE.parent / component.replace("-", "_")).glob("health/*.lua"):
-            group, _, kinds = file.stem.partition("_")
-            script = file.read_text()
-            # Argo CD's own kinds have no operator, and a check that reads the object's age has made its own choice.
-            if '"Degraded"' in script and "creationTimestamp" not in script and component != "argocd":
-                script = f"local function check()\n{indent(script, '  ')}end\n{first_start}"
-            checks |= {f"{group}_{kind}": script for kind in kinds.split("+")}
-    return dict(sorted(checks.items()))
+def scripts(names: Collection[str] | None = None, kinds: KindCatalogue = BUILT_IN) -> dict[str, str]:
+    """The Lua by `<group>_<Kind>`: for these components or all, and always for the site's own descriptions."""
+    groups = {file.group for file in kinds.own if any(entry.health for entry in file.kinds.values())}
+    for name in components_with_checks() if names is None else {"argocd", *names}:
+        groups.update(components.platform()[name].health_groups)
+    return health.scripts(kinds, groups)
 
 
-def config(components: Collection[str] | None = None) -> dict[str, str]:
+def config(kinds: KindCatalogue, names: Collection[str] | None = None) -> dict[str, str]:
     """The same, as keys of the ConfigMap argocd-cm."""
-    return {HEALTH_PREFIX + kind: script for kind, script in scripts(components).items()}
+    return {HEALTH_PREFIX + kind: script for kind, script in scripts(names, kinds).items()}

@@ -25,4 +25,4 @@ def build(settings: CertManager, ctx: Context) -> None:
     ctx.install(ctx.unit(pod_security="restricted"), values)
 
 
-COMPONENT = Component("cert-manager", CertManager, build, chart=CHART)
+COMPONENT = Component("cert-manager", CertManager, build, chart=CHART, health_groups=("cert-manager.io",))

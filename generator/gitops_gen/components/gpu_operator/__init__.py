@@ -90,4 +90,5 @@ COMPONENT = Component(
         kubernetes=("1.33", "1.36"),
     ),
     pins={"driver": "595.91.07"},
+    health_groups=("nvidia.com",),
 )

@@ -52,4 +52,5 @@ COMPONENT = Component(
     ),
     implies=_companions,
     backend=KubeDbDatabases(),
+    health_groups=("kubedb.com",),
 )

@@ -43,4 +43,5 @@ COMPONENT = Component(
         ),
     ),
     implies=lambda settings, env: [appscode.ROLES, "cert-manager"] if settings.managed and env.is_admin else [],
+    health_groups=("core.kubestash.com",),
 )

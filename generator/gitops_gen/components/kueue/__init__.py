@@ -113,4 +113,5 @@ COMPONENT = Component(
         other_namespaces=("kube-system",),
         kubernetes=("1.29", None),
     ),
+    health_groups=("kueue.x-k8s.io",),
 )

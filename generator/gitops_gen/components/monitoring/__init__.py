@@ -113,4 +113,5 @@ COMPONENT = Component(
         kubernetes=("1.25", None),
     ),
     implies=_implies,
+    health_groups=("monitoring.coreos.com",),
 )

@@ -104,4 +104,5 @@ COMPONENT = Component(
         kubernetes=("1.31", "1.35"),
     ),
     pins={"nicDriver": "doca3.4.1-26.04-1.1.0.0-1"},
+    health_groups=("mellanox.com",),
 )

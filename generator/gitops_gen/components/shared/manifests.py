@@ -8,9 +8,9 @@ from typing import Any
 from gitops_gen.argocd.sync_options import SyncOptions
 from gitops_gen.components.context import Context
 from gitops_gen.errors import InputError, Origin, Problem
+from gitops_gen.kinds.data import holds_data
 from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
-from gitops_gen.kube.scopes import CLUSTER_SCOPED
 from gitops_gen.model import argo, files
 from gitops_gen.model.files import KUSTOMIZATION_FILES
 from gitops_gen.model.units import Entry, Unit
@@ -68,7 +68,7 @@ def _add_object(ctx: Context, unit: Unit, manifest: Any, at: FieldPath, origin: 
         manifest["metadata"].pop("namespace", None)
     else:
         manifest["metadata"]["namespace"] = str(manifest["metadata"].get("namespace") or unit.namespace)
-    if unit.on_remove == "keep" and argo.holds_data(*objects.group_kind(manifest)):
+    if unit.on_remove == "keep" and holds_data(unit.kinds, manifest):
         _protect(manifest["metadata"])
     unit.entries.append(Entry(manifest, at, source=origin))
 
@@ -120,4 +120,5 @@ def _listed_files(root: Path, kustomization: Path) -> Iterator[bytes]:
 def _is_cluster_scoped(manifest: Manifest, unit: Unit) -> bool:
     group, kind = objects.group_kind(manifest)
     defined = [objects.defined_kind(crd) for crd in unit.objects if dig(crd, "spec", "scope") == "Cluster"]
-    return (group, kind) in CLUSTER_SCOPED or (group, kind) in defined or f"{group}/{kind}" in unit.cluster_kinds
+    is_described = unit.kinds.is_cluster_scoped(group, kind)
+    return is_described or (group, kind) in defined or f"{group}/{kind}" in unit.cluster_kinds

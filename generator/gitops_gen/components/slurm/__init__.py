@@ -174,4 +174,5 @@ COMPONENT = Component(
     build,
     chart=Chart(slurm_operator.REPOSITORY, "slurm", "1.2.1", kubernetes=("1.29", None)),
     implies=_implies,
+    health_groups=("slinky.slurm.net",),
 )

@@ -47,4 +47,5 @@ COMPONENT = Component(
     build,
     chart=Chart(appscode.REPOSITORY, "stash", "v2025.10.17", (*CRDS_AND_ROLES, *WEBHOOKS, *_KINDS), ("kube-system",)),
     implies=lambda settings, env: [appscode.ROLES] if settings.managed and env.is_admin else [],
+    health_groups=("stash.appscode.com",),
 )

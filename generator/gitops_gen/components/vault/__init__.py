@@ -50,4 +50,5 @@ COMPONENT = Component(
     chart=Chart("https://helm.releases.hashicorp.com", "vault-secrets-operator", "1.4.1", CRDS_AND_ROLES),
     implies=_implies,
     backend=VaultSecretsOperator(),
+    health_groups=("secrets.hashicorp.com",),
 )

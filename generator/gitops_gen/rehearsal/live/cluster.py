@@ -16,6 +16,7 @@ from gitops_gen.argocd import argoproj
 from gitops_gen.clients import sandbox
 from gitops_gen.clients.argocd_api import ArgoCdApi
 from gitops_gen.clients.loopback import HOST
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.rehearsal import control_plane
 from gitops_gen.rehearsal.control_plane import ControlPlane
@@ -72,7 +73,9 @@ class SandboxCluster:
 
 
 @contextmanager
-def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -> Iterator[SandboxCluster]:
+def start(
+    programs: Mapping[str, Path], admission_plugins: Sequence[str] = (), kinds: KindCatalogue = BUILT_IN
+) -> Iterator[SandboxCluster]:
     """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitops-gen-")))
@@ -93,7 +96,7 @@ def start(programs: Mapping[str, Path], admission_plugins: Sequence[str] = ()) -
         by_hand = path | _trusting(network.full_bundle) | {"KUBECONFIG": str(plane.kubeconfig)}
 
         api = plane.api()
-        ctx = Context(api, Informers(api))
+        ctx = Context(api, Informers(api), kinds)
         for kind in argoproj.KINDS:
             ctx.cluster.watch(argoproj.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)

@@ -1,4 +1,4 @@
-"""What the stand-ins know of particular images and kinds. `images.yaml` and `operators.yaml` hold it."""
+"""What the stand-ins know of particular images, from `images.yaml`. What they know of kinds is in `kinds`."""
 
 from fnmatch import fnmatchcase
 from functools import cache
@@ -11,11 +11,9 @@ from gitops_gen.kube.images import Image, qualified
 from gitops_gen.kube.objects import Manifest
 
 
-class _Entry(BaseModel):
+class KnownImage(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-
-class KnownImage(_Entry):
     title: str
     image: str
     """The end of its name, with no tag; a mirror changes the start."""
@@ -35,38 +33,9 @@ class KnownImage(_Entry):
     """API groups. The stand-in installs those of their CRDs that are at hand."""
 
 
-class Need(_Entry):
-    kind: str
-    name: str
-    """The path of a field, with [] for each item of a list."""
-
-
-class Operator(_Entry):
-    title: str
-    kinds: list[str]
-    """As `apiVersion/Kind`."""
-    image: str = ""
-    """If the site installs it, nothing happens until a pod of it is ready."""
-    needs: list[Need] = []
-    status: Manifest = {}
-    unmet: Manifest = {}
-    """The status while a need is missing."""
-    defaults: Manifest = {}
-    """What its mutating webhook fills in, where the object has no value."""
-    writes: Manifest = {}
-    """What the operator itself adds to the object, and adds again whenever it is taken away."""
-    makes: list[Manifest] = []
-    installs_crds: list[str] = []
-
-
 @cache
 def images() -> list[KnownImage]:
     return [KnownImage(**each) for each in yaml.load(Path(__file__).with_name("images.yaml").read_bytes())]
-
-
-@cache
-def operators() -> list[Operator]:
-    return [Operator(**each) for each in yaml.load(Path(__file__).with_name("operators.yaml").read_bytes())]
 
 
 def is_image(container: Manifest, ending: str) -> bool:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from gitops_gen.clients.kubernetes import Api, Refused
+from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kube.objects import Identity, Manifest, dig
 from gitops_gen.rehearsal.certificates import Authority
 from gitops_gen.rehearsal.informers import Informers
@@ -20,6 +21,7 @@ MANAGER = "stand-in"
 class Context:
     api: Api
     cluster: Informers
+    kinds: KindCatalogue = BUILT_IN
     authority: Authority = field(default_factory=lambda: Authority("stand-in for the cluster's issuers"))
     images: set[str] = field(default_factory=set)
     """Of all containers that Git holds. An operator that is not among them is taken for the cluster's own."""

@@ -1,23 +1,24 @@
-"""Stands in for the operators of `operators.yaml`. Once an object has what it needs, it gets a healthy status."""
+"""Stands in for operators, as `standIn` describes them. Once an object has what it needs, it gets a healthy status."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from gitops_gen.kinds.description import StandIn, split_kind
 from gitops_gen.kube import objects
+from gitops_gen.kube.fields import find_strings, get_str
 from gitops_gen.kube.objects import Manifest, dig
-from gitops_gen.rehearsal.stand_ins import catalogue
-from gitops_gen.rehearsal.stand_ins.catalogue import Operator
 from gitops_gen.rehearsal.stand_ins.context import MANAGER, Context, is_deleted, now, uid
 
 
 class Operators:
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._done = ctx, dict[str, object]()
-        self._by_kind = by_kind()
-        for operator in catalogue.operators():
-            for kind in operator.kinds:
-                ctx.cluster.watch(*kind.rsplit("/", 1))
+        self._by_kind: dict[tuple[str, str], StandIn] = {}
+        for group, kind, described in ctx.kinds.named_kinds():
+            if described.stand_in:
+                self._by_kind[group, kind] = described.stand_in
+                ctx.cluster.watch(f"{group}/{described.stand_in.version}".lstrip("/"), kind)
 
     def objects(self) -> list[Manifest]:
         return [each for kind in self._by_kind for each in self._ctx.cluster.all(*kind) if not is_deleted(each)]
@@ -41,27 +42,21 @@ class Operators:
             self._ctx.set_status(manifest, filled(status, manifest))
         self._done[uid(manifest)] = state
 
-    def _act(self, manifest: Manifest, operator: Operator) -> None:
-        self._ctx.install_crds(operator.installs_crds)
-        for made in operator.makes:
+    def _act(self, manifest: Manifest, operator: StandIn) -> None:
+        self._ctx.install_crds(self._ctx.kinds.of(manifest).registers_crds)
+        for made in operator.creates:
             self._ctx.api.apply(filled(made, manifest), manager=MANAGER)
         if additions := absent(filled(operator.writes, manifest), manifest):
             self._ctx.patch(manifest, additions)
 
-    def _missing(self, manifest: Manifest, operator: Operator) -> Iterator[str]:
+    def _missing(self, manifest: Manifest, operator: StandIn) -> Iterator[str]:
         for need in operator.needs:
-            group, _, kind = need.kind.rpartition("/")
-            *path, last = need.name.replace("[]", ".[]").split(".")
-            for holder in _at(manifest, path):
-                if name := dig(holder, last):
-                    namespace = holder.get("namespace") or objects.identity(manifest).namespace
-                    is_there = any(self._ctx.cluster.get(group, kind, each, name) for each in (namespace, ""))
-                    if not is_there and f"{kind}/{namespace}/{name}" not in self._ctx.provided:
-                        yield f'the {kind} "{name}"'
-
-
-def by_kind() -> dict[tuple[str, str], Operator]:
-    return {(kind.split("/")[0], kind.split("/")[-1]): each for each in catalogue.operators() for kind in each.kinds}
+            group, kind = split_kind(need.kind)
+            for path, name in find_strings(manifest, need.name):
+                namespace = get_str(manifest, *path[:-1], "namespace") or objects.identity(manifest).namespace
+                is_there = any(self._ctx.cluster.get(group, kind, each, name) for each in (namespace, ""))
+                if not is_there and f"{kind}/{namespace}/{name}" not in self._ctx.provided:
+                    yield f'the {kind} "{name}"'
 
 
 def filled(template: Any, manifest: Manifest) -> Any:
@@ -90,13 +85,3 @@ def absent(wanted: Manifest, present: Manifest) -> Manifest:
         elif isinstance(value, dict) and isinstance(present[key], dict) and (below := absent(value, present[key])):
             lacking[key] = below
     return lacking
-
-
-def _at(data: object, path: list[str]) -> Iterator[Manifest]:
-    if not path:
-        if isinstance(data, dict):
-            yield data
-        return
-    step, *rest = path
-    for each in (data if isinstance(data, list) else []) if step == "[]" else [dig(data, step)]:
-        yield from _at(each, rest)

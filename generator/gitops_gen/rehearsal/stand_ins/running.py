@@ -64,10 +64,8 @@ class StandIns:
         self._prerequisites += prerequisites
 
         # A CRD that a hook or an operator of the site will install must wait for it. The rest are the cluster's own.
-        kinds = {f"{each.get('apiVersion')}/{each.get('kind')}" for each in manifests}
         awaited = [group for each in filter(None, map(catalogue.look_up, containers)) for group in each.installs_crds]
-        for operator in catalogue.operators():
-            awaited += operator.installs_crds if kinds.intersection(operator.kinds) else []
+        awaited += [group for each in manifests for group in self.ctx.kinds.of(each).registers_crds]
         groups = {crd["spec"]["group"] for crd in crds}
         self.ctx.install_crds([group for group in groups if not any(fnmatchcase(group, each) for each in awaited)])
 

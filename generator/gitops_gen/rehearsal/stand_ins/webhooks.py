@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitops_gen.clients import loopback
-from gitops_gen.kube import objects
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube.objects import FieldPath, Manifest, dig
 from gitops_gen.rehearsal.certificates import KeyPair
 from gitops_gen.rehearsal.informers import CRD
 from gitops_gen.rehearsal.servers import web
-from gitops_gen.rehearsal.stand_ins import catalogue, operators
+from gitops_gen.rehearsal.stand_ins import catalogue
 from gitops_gen.rehearsal.stand_ins.context import Context, annotation, contents, encoded, uid
 
 INJECTIONS = ("cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret")
@@ -70,7 +70,7 @@ class Webhooks:
                 loopback.forward(socket.create_server(address), known.port)
                 return
         self._ctx.stood_in.add(f"the webhook {service['metadata']['name']}")
-        web.Server(*address, partial(self._tls, service)).responders.append(_respond)
+        web.Server(*address, partial(self._tls, service)).responders.append(partial(_respond, self._ctx.kinds))
 
     def _tls(self, service: Manifest) -> ssl.SSLContext:
         if not (pod := self._pod_behind(service)):
@@ -134,7 +134,7 @@ def _host_names(service: Manifest) -> list[str]:
     return [f"{service['metadata']['name']}.{service['metadata']['namespace']}.svc"]
 
 
-def _respond(request: web.Request) -> web.Answer | None:
+def _respond(kinds: KindCatalogue, request: web.Request) -> web.Answer | None:
     if not request.body:
         if request.path.startswith("/apis/") and request.path.count("/") == 3:
             group_version = request.path.removeprefix("/apis/")
@@ -148,12 +148,12 @@ def _respond(request: web.Request) -> web.Answer | None:
         converted = [each | {"apiVersion": asked["desiredAPIVersion"]} for each in asked["objects"]]
         answer: Manifest = {"result": {"status": "Success"}, "convertedObjects": converted}
     else:
-        answer = {"allowed": True} | (_defaults(asked["object"]) if "mutate" in request.path else {})
+        answer = {"allowed": True} | (_defaults(kinds, asked["object"]) if "mutate" in request.path else {})
     return web.Answer.of_json(review | {"response": {"uid": asked["uid"], **answer}})
 
 
-def _defaults(manifest: Manifest | None) -> Manifest:
-    if not manifest or not (operator := operators.by_kind().get(objects.group_kind(manifest))):
+def _defaults(kinds: KindCatalogue, manifest: Manifest | None) -> Manifest:
+    if not manifest or not (operator := kinds.of(manifest).stand_in):
         return {}
     operations = list(_additions(operator.defaults, manifest, ()))
     patch = base64.b64encode(json.dumps(operations).encode()).decode()

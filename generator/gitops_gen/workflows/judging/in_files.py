@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from gitops_gen.build.checkout import MANIFEST_ENDINGS, Checkout, Document
 from gitops_gen.errors import InputError, Origin
+from gitops_gen.kube import lines
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import FieldPath, dig
-from gitops_gen.model import lines
 from gitops_gen.model.built import Resource
 
 

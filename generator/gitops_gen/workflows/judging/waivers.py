@@ -10,8 +10,8 @@ from gitops_gen.build.checkout import Checkout, refusal
 from gitops_gen.checks import rules
 from gitops_gen.checks.building import UNKNOWN_WAIVER
 from gitops_gen.errors import Origin, closest
+from gitops_gen.kube import lines
 from gitops_gen.kube.objects import dig
-from gitops_gen.model import lines
 from gitops_gen.model.findings import Finding
 from gitops_gen.model.site import Environment, Waiver
 from gitops_gen.rehearsal.verdicts import RULES as REHEARSAL_RULES

@@ -1,0 +1,4 @@
+---
+group: acme.cert-manager.io
+crds:
+  installedBy: [cert-manager]

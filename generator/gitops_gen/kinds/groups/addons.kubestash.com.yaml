@@ -1,0 +1,6 @@
+---
+group: addons.kubestash.com
+crds:
+  fetchChart: {name: kubestash}
+kinds:
+  Addon Function: {scope: Cluster}

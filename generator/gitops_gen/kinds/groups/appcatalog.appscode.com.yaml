@@ -1,0 +1,4 @@
+---
+group: appcatalog.appscode.com
+crds:
+  registeredBy: [kubedb]

@@ -1,0 +1,4 @@
+---
+group: apps.k8s.appscode.com
+kinds:
+  PlacementPolicy: {scope: Cluster}

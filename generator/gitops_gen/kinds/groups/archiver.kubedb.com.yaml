@@ -1,0 +1,5 @@
+---
+group: archiver.kubedb.com
+crds:
+  registeredBy: [kubedb]
+  fetchLike: kubedb.com

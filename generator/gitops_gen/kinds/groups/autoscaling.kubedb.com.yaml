@@ -1,0 +1,5 @@
+---
+group: autoscaling.kubedb.com
+crds:
+  registeredBy: [kubedb]
+  fetchLike: kubedb.com

@@ -1,0 +1,7 @@
+---
+group: bitnami.com
+crds:
+  installedBy: [sealed-secrets]
+kinds:
+  SealedSecret:
+    creates: [{kind: Secret, name: "{metadata.name}", deletedWithOwner: true}]

@@ -1,0 +1,29 @@
+---
+group: cert-manager.io
+crds:
+  installedBy: [cert-manager]
+  fetchChart: {name: cert-manager, values: {crds: {enabled: true}}}
+kinds:
+  ClusterIssuer:
+    scope: Cluster
+  Issuer:
+    references: [{at: spec.ca.secretName, to: Secret, requiredKeys: [tls.crt, tls.key]}]
+  Certificate:
+    references:
+    - {at: spec.issuerRef, to: cert-manager.io/Issuer, when: {kind: [Issuer, null], group: [cert-manager.io, null]}}
+    - {at: spec.issuerRef, to: cert-manager.io/ClusterIssuer, when: {kind: ClusterIssuer, group: [cert-manager.io, null]}}
+    creates: [{kind: Secret, name: "{spec.secretName}"}]
+  Certificate ClusterIssuer Issuer:
+    health:
+      lua: |
+        -- Argo CD's own check fails a sync on the Ready=False that these have for a moment, before their Secret is written.
+        local conditions = {}
+        for _, condition in ipairs((obj.status or {}).conditions or {}) do
+          conditions[condition.type] = condition
+        end
+        local issuing, ready = conditions.Issuing or {}, conditions.Ready or {}
+        if issuing.status == "True" then
+          return { status = "Progressing", message = issuing.message }
+        end
+        local verdicts = { True = "Healthy", False = "Degraded" }
+        return { status = verdicts[ready.status or ""] or "Progressing", message = ready.message or "Waiting for cert-manager" }

@@ -1,0 +1,4 @@
+---
+group: certificates.k8s.io
+kinds:
+  CertificateSigningRequest ClusterTrustBundle: {scope: Cluster}

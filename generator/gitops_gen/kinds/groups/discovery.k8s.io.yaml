@@ -1,0 +1,5 @@
+---
+group: discovery.k8s.io
+kinds:
+  EndpointSlice:
+    immutable: [{field: addressType}]

@@ -1,0 +1,4 @@
+---
+group: flowcontrol.apiserver.k8s.io
+kinds:
+  FlowSchema PriorityLevelConfiguration: {scope: Cluster}

@@ -1,0 +1,5 @@
+---
+group: isindir.github.com
+kinds:
+  SopsSecret:
+    creates: [{kind: Secret, name: "{spec.secretTemplates[].name}"}]

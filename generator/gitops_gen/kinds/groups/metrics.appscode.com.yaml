@@ -1,0 +1,4 @@
+---
+group: metrics.appscode.com
+kinds:
+  MetricsConfiguration: {scope: Cluster}

@@ -1,0 +1,10 @@
+---
+group: networking.gke.io
+crds:
+  fetchFiles: {folder: https://raw.githubusercontent.com/GoogleCloudPlatform/gke-networking-api/v0.2.0/config/crds}
+kinds:
+  GKENetworkParamSet:
+    scope: Cluster
+  Network:
+    scope: Cluster
+    references: [{at: spec.parametersRef, to: networking.gke.io/GKENetworkParamSet, when: {kind: GKENetworkParamSet}}]

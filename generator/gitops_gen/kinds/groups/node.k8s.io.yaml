@@ -1,0 +1,7 @@
+---
+group: node.k8s.io
+kinds:
+  RuntimeClass:
+    scope: Cluster
+    fromCharts: {gpu-operator: [nvidia]}
+    immutable: [{field: handler}]

@@ -1,0 +1,38 @@
+---
+group: nvidia.com
+crds:
+  installedBy: [gpu-operator]
+  fetchChart: {name: gpu-operator}
+kinds:
+  ClusterPolicy GPUCluster NVIDIADriver:
+    scope: Cluster
+  ClusterPolicy:
+    creates: [{kind: node.k8s.io/RuntimeClass, name: nvidia}]
+    standIn: &operator
+      title: the GPU Operator
+      version: v1
+      image: gpu-operator
+      status: {state: ready}
+      creates:
+      - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia}
+  NVIDIADriver:
+    standIn: {<<: *operator, version: v1alpha1}
+  ClusterPolicy NVIDIADriver:
+    health:
+      lua: |
+        -- Holds later waves until the GPU nodes are ready.
+        local status = obj.status or {}
+        if status.state == "ready" then
+          return { status = "Healthy" }
+        end
+        if status.state == "ignored" then
+          return { status = "Degraded", message = "The operator ignores this object in favour of another" }
+        end
+        for _, condition in ipairs(status.conditions or {}) do
+          if condition.type == "Error" and condition.status == "True" then
+            -- The operator also reports its ordinary waiting as an error.
+            local waiting = condition.reason == "OperandNotReady" or condition.reason == "DriverNotReady"
+            return { status = waiting and "Progressing" or "Degraded", message = condition.message }
+          end
+        end
+        return { status = "Progressing", message = "Waiting for the GPU nodes" }

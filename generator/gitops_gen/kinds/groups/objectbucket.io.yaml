@@ -1,0 +1,9 @@
+---
+group: objectbucket.io
+kinds:
+  ObjectBucketClaim:
+    creates:
+    - {kind: Secret, name: "{metadata.name}"}
+    - {kind: ConfigMap, name: "{metadata.name}"}
+    holdsData: true
+    onDelete: [{risk: destructive, reason: The bucket is lost.}]

@@ -1,0 +1,5 @@
+---
+group: onepassword.com
+kinds:
+  OnePasswordItem:
+    creates: [{kind: Secret, name: "{metadata.name}"}]

@@ -1,0 +1,5 @@
+---
+group: ops.kubedb.com
+crds:
+  registeredBy: [kubedb]
+  fetchLike: kubedb.com

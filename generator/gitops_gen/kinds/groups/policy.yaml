@@ -1,0 +1,4 @@
+---
+group: policy
+kinds:
+  PodSecurityPolicy: {scope: Cluster}

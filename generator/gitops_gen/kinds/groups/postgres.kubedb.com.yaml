@@ -1,0 +1,4 @@
+---
+group: postgres.kubedb.com
+crds:
+  fetchLike: kubedb.com

@@ -1,0 +1,5 @@
+---
+group: project.openshift.io
+kinds:
+  Project:
+    creates: [{kind: Namespace, name: "{metadata.name}"}]

@@ -1,0 +1,4 @@
+---
+group: schema.kubedb.com
+crds:
+  fetchLike: kubedb.com

@@ -1,0 +1,5 @@
+---
+group: secrets-store.csi.x-k8s.io
+kinds:
+  SecretProviderClass:
+    creates: [{kind: Secret, name: "{spec.secretObjects[].secretName}"}]

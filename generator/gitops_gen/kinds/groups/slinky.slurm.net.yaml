@@ -1,0 +1,55 @@
+---
+group: slinky.slurm.net
+crds:
+  installedBy: [slurm-operator-crds]
+  fetchChart: {name: slurm-operator, values: {crds: {enabled: true}}}
+kinds:
+  Accounting:
+    pods:
+    - {template: template, partial: true, unless: spec.external, container: {image: slurmdbd.image, resources: slurmdbd.resources}}
+  LoginSet:
+    pods:
+    - {template: template, partial: true, replicas: replicas, container: {image: login.image, resources: login.resources}}
+  RestApi:
+    pods:
+    - template: template
+      partial: true
+      replicas: replicas
+      container: {image: slurmrestd.image, resources: slurmrestd.resources}
+  Controller:
+    pods:
+    - template: template
+      partial: true
+      unless: spec.external
+      container: {image: slurmctld.image, resources: slurmctld.resources}
+    standIn:
+      title: Slurm's operator
+      version: v1beta1
+      image: slurm-operator
+      needs: [{kind: Secret, name: spec.slurmKeyRef.name}, {kind: Secret, name: spec.jwtKeyRef.name}]
+  NodeSet:
+    pods:
+    - &workers
+      when: {spec.scalingMode: [StatefulSet, null]}
+      template: template
+      partial: true
+      replicas: replicas
+      container: {image: slurmd.image, resources: slurmd.resources}
+    - {<<: *workers, when: {spec.scalingMode: DaemonSet}, onEachNode: true}
+    standIn:
+      title: Slurm's operator
+      version: v1beta1
+      image: slurm-operator
+      needs: [{kind: slinky.slurm.net/Controller, name: spec.controllerRef.name}]
+      status: {observedGeneration: "{metadata.generation}", replicas: 1, readyReplicas: 1, selector: "", nodeSetHash: ""}
+    health:
+      lua: |
+        -- An update waits for running jobs, perhaps for days, so only readiness counts.
+        local status = obj.status or {}
+        if status.observedGeneration == nil or status.observedGeneration < obj.metadata.generation then
+          return { status = "Progressing", message = "Waiting for the operator" }
+        end
+        if (status.readyReplicas or 0) < (status.replicas or 0) then
+          return { status = "Progressing", message = "Some compute nodes are not ready" }
+        end
+        return { status = "Healthy" }
