@@ -153,6 +153,7 @@ DEFAULTS: dict[str, Manifest] = {
     "apps.v1.StatefulSetSpec": {
         **_REPLICAS,
         **_HISTORY,
+        "serviceName": "",
         "podManagementPolicy": "OrderedReady",
         "updateStrategy": {},
         "persistentVolumeClaimRetentionPolicy": {},
@@ -179,7 +180,8 @@ DEFAULTS: dict[str, Manifest] = {
     "rbac.v1.Subject": {"apiGroup": _subject_group},
     "resource.v1.ExactDeviceRequest": _DEVICES,
     "resource.v1.DeviceSubRequest": _DEVICES,
-    "scheduling.v1.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
+    "scheduling.v1.PriorityClass": {"value": 0, "preemptionPolicy": "PreemptLowerPriority"},
+    "storage.v1.CSIDriver": {"spec": {}},
     "storage.v1.CSIDriverSpec": {"attachRequired": True, "volumeLifecycleModes": ["Persistent"]},
     "storage.v1.StorageClass": {"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"},
     "admissionregistration.v1.ValidatingWebhook": _WEBHOOK,

@@ -51,7 +51,7 @@ def _job(edit: Edit) -> Iterator[Effect]:
         yield Effect(Risk.BLOCKED, f"The API server will refuse it: a Job's spec.template is immutable. {remedy}")
     completions, parallelism = edit.values("spec.completions")[1], edit.values("spec.parallelism", 1)[1]
     elastic = dig(edit.after, "spec", "completionMode") == "Indexed" and completions == parallelism
-    if not elastic and edit.alters("spec.completions", None if dig(edit.before, "spec", "parallelism") else 1):
+    if not elastic and edit.alters("spec.completions"):
         yield refusal("spec.completions")
 
 

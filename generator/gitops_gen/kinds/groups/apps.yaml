@@ -22,15 +22,14 @@ kinds:
       reason: "The PVCs of the replicas that go are lost: whenDeleted is Delete."
     onChange:
     - field: spec.replicas
-      default: 1
       change: shrinks
       when: {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete}
       ifSet: spec.volumeClaimTemplates
       risk: destructive
       reason: "The PVCs of the replicas that go are lost: whenScaled is Delete."
     immutable:
-    - {field: spec.serviceName, default: ""}
-    - {field: spec.podManagementPolicy, default: OrderedReady}
+    - {field: spec.serviceName}
+    - {field: spec.podManagementPolicy}
     health:
       firstStartGrace: false  # no operator is still starting
       lua: |

@@ -14,7 +14,7 @@ kinds:
     - {field: spec.backoffLimitPerIndex}
     - {field: spec.managedBy}
     - {field: spec.selector}
-    - {field: spec.completionMode, default: NonIndexed}
+    - {field: spec.completionMode}
     health:
       firstStartGrace: false  # no operator is still starting
       lua: |

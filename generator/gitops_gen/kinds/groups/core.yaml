@@ -54,7 +54,7 @@ kinds:
     - {field: spec.dataSource}
     - {field: spec.dataSourceRef}
     - {field: spec.resources.limits}
-    - {field: spec.volumeMode, default: Filesystem}
+    - {field: spec.volumeMode}
     - {field: spec.volumeName, onceSet: true}
     - {field: spec.storageClassName, onceSet: true}
   PersistentVolume:
@@ -71,7 +71,6 @@ kinds:
     - {risk: disruptive, reason: Pods can no longer mount it. The storage behind it is retained.}
     onChange:
     - field: spec.persistentVolumeReclaimPolicy
-      default: Retain
       old: Retain
       new: Delete
       risk: none
@@ -93,13 +92,13 @@ kinds:
     - {field: spec.gcePersistentDisk}
     - {field: spec.portworxVolume}
     - {field: spec.vsphereVolume}
-    - {field: spec.volumeMode, default: Filesystem}
+    - {field: spec.volumeMode}
     - {field: spec.nodeAffinity, onceSet: true}
 
   ResourceQuota:
     immutable: [{field: spec.scopes}]
   Secret:
-    immutable: [{field: type, default: Opaque}]
+    immutable: [{field: type}]
   Service:
     onDelete: [{risk: disruptive, reason: Its address stops answering.}]
   ServiceAccount:

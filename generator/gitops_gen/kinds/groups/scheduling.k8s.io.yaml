@@ -4,5 +4,5 @@ kinds:
   PriorityClass:
     scope: Cluster
     immutable:
-    - {field: value, default: 0}
-    - {field: preemptionPolicy, default: PreemptLowerPriority}
+    - {field: value}
+    - {field: preemptionPolicy}

@@ -6,13 +6,13 @@ kinds:
   CSIDriver:
     fromCharts: {csi-driver-nfs: [nfs.csi.k8s.io], csi-wekafsplugin: [csi.weka.io]}
     immutable:
-    - {field: spec.attachRequired, default: true}
-    - {field: spec.volumeLifecycleModes, default: [Persistent]}
+    - {field: spec.attachRequired}
+    - {field: spec.volumeLifecycleModes}
   StorageClass:
     immutable:
     - {field: provisioner}
-    - {field: parameters, default: {}}
-    - {field: reclaimPolicy, default: Delete}
-    - {field: volumeBindingMode, default: Immediate}
+    - {field: parameters}
+    - {field: reclaimPolicy}
+    - {field: volumeBindingMode}
   VolumeAttributesClass:
     immutable: [{field: driverName}, {field: parameters}]
