@@ -10,7 +10,7 @@ from gitops_gen.kube.yaml import OneLine
 from gitops_gen.model import argo
 from gitops_gen.model.units import Entry, Unit
 from gitops_gen.render import edits, facts, field_paths, patches, shortcuts
-from gitops_gen.render.edits import Edit
+from gitops_gen.render.edits import FieldEdit
 from gitops_gen.render.facts import Fact
 from gitops_gen.render.selectors import Selectors
 
@@ -24,7 +24,7 @@ class Difference:
     images: list[Manifest] = field(default_factory=list)
     replicas: list[Manifest] = field(default_factory=list)
     patches: list[Manifest] = field(default_factory=list)
-    replaced: list[tuple[OneLine, Edit]] = field(default_factory=list)
+    replaced: list[tuple[OneLine, FieldEdit]] = field(default_factory=list)
     """The edits inside lists, each with the selector of its object. They become facts."""
 
 
@@ -44,9 +44,11 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
     selectors = Selectors([*before, *after, *_generated(old, stamped), *_generated(new, stamped)])
     in_both = [key for key in after if key in before]
     gone = {key: entry.manifest for key, entry in before.items() if key not in after}
-    found = Difference([entry for key, entry in after.items() if key not in before], len(in_both), len(gone))
-    pairs, wanted_objects = [(before[key].manifest, after[key].manifest) for key in in_both], new.objects
-    images, replicas = shortcuts.images(pairs, wanted_objects), shortcuts.replicas(pairs, wanted_objects)
+    added = [entry for key, entry in after.items() if key not in before]
+    found = Difference(added, shared=len(in_both), dropped=len(gone))
+
+    pairs = [(before[key].manifest, after[key].manifest) for key in in_both]
+    images, replicas = shortcuts.images(pairs, new.objects), shortcuts.replicas(pairs, new.objects)
     found.images = [image.as_kustomize() for image in images.values()]
     found.replicas = [{"name": name, "count": count} for name, count in replicas.items()]
     for key, (source, wanted) in zip(in_both, pairs, strict=True):
@@ -57,6 +59,7 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
         may_remove = key.group in ("apps", "batch") and not before[key].source
         if changes := edits.between(reached, wanted, may_remove=may_remove):
             _add_edits(found, source, key, changes, selectors)
+
     for key in _generated(old, stamped):
         if key.name not in new.config_files:
             gone[key] = objects.make("v1", "ConfigMap", key.name)
@@ -65,7 +68,9 @@ def between(old: Unit, new: Unit, *, stamped: bool) -> Difference:
     return found
 
 
-def _add_edits(found: Difference, manifest: Manifest, key: Identity, changes: list[Edit], selectors: Selectors) -> None:
+def _add_edits(
+    found: Difference, manifest: Manifest, key: Identity, changes: list[FieldEdit], selectors: Selectors
+) -> None:
     outside_lists, removed_paths = [], []
     for edit in changes:
         if not field_paths.enters_list(edit.path):
@@ -85,13 +90,15 @@ def between_copies(sample: Unit) -> CopyDifference:
     if not sample.review:
         return CopyDifference()
     template = sample.review.template
-    before = {_key(manifest, stamped=True): manifest for manifest in sample.objects}
-    pairs = [(before[key], wanted) for wanted in template.objects if (key := _key(wanted, stamped=True)) in before]
-    images = shortcuts.images(pairs, template.objects)
+    before, after = _by_key(sample, stamped=True), _by_key(template, stamped=True)
+    pairs = {key: (before[key].manifest, after[key].manifest) for key in after if key in before}
+    images = shortcuts.images(list(pairs.values()), template.objects)
     selectors = _selectors(sample, stamped=True)
-    found, replaced, in_sample = CopyDifference([image.as_kustomize() for image in images.values()]), [], {}
-    for source, wanted in pairs:
-        key, direct = _key(source, stamped=True), []
+    found = CopyDifference(images=[image.as_kustomize() for image in images.values()])
+    replaced = []
+    in_sample = {}  # for each value of the template, what the sample has in its place
+    for key, (source, wanted) in pairs.items():
+        direct = []
         for edit in edits.between(_moved(shortcuts.retagged(source, images), wanted), wanted, may_add=False):
             keys = [step for step in edit.path if isinstance(step, str)]
             if edit.op == "replace" and all(map(field_paths.is_plain_key, keys)):
@@ -103,7 +110,7 @@ def between_copies(sample: Unit) -> CopyDifference:
             found.patches.append(patches.json_patch(selectors.for_patch(key), direct))
     found.facts = facts.collect(replaced, by_value=True)
     if found.facts:
-        changes = [Edit("replace", (facts.REVIEW_COPY, fact.key), fact.value) for fact in found.facts]
+        changes = [FieldEdit("replace", (facts.REVIEW_COPY, fact.key), fact.value) for fact in found.facts]
         found.patches.append(patches.json_patch(OneLine(kind=facts.KIND), changes))
     for fact in found.facts:
         fact.value = in_sample[repr(fact.value)]

@@ -1,6 +1,4 @@
-"""How a generated YAML file looks."""
-
-from typing import Any
+"""How a generated YAML file looks. Its first line tells a reader, and the next render, that it is ours."""
 
 from gitops_gen.kube import yaml
 
@@ -11,7 +9,7 @@ Files = dict[str, bytes]
 """Contents by path."""
 
 
-def text(*documents: Any, note: str = "") -> bytes:
+def text(*documents: object, note: str = "") -> bytes:
     comment = "".join(f"# {line}\n" for line in note.splitlines())
     return (_HEADER + comment + "".join(f"---\n{yaml.dump(document)}" for document in documents)).encode()
 

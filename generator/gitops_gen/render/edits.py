@@ -15,13 +15,13 @@ from gitops_gen.render.field_paths import NamedPath
 CONTAINER_LISTS = ("initContainers", "containers")
 
 
-class Edit(NamedTuple):
+class FieldEdit(NamedTuple):
     op: Literal["add", "replace", "remove"]
     path: NamedPath
     value: object = None
 
 
-def between(old: Manifest, new: Manifest, *, may_add: bool = True, may_remove: bool = False) -> list[Edit]:
+def between(old: Manifest, new: Manifest, *, may_add: bool = True, may_remove: bool = False) -> list[FieldEdit]:
     """The options are about the inside of lists. Removing there takes a strategic merge, which not all objects bear."""
     return _Comparison(may_add, may_remove).outside_lists(old, new, ())
 
@@ -44,12 +44,12 @@ class _Comparison:
     may_add: bool
     may_remove: bool
 
-    def outside_lists(self, old: object, new: object, path: NamedPath) -> list[Edit]:
+    def outside_lists(self, old: object, new: object, path: NamedPath) -> list[FieldEdit]:
         if isinstance(old, dict) and isinstance(new, dict):
-            edits = [Edit("remove", (*path, key)) for key in old if key not in new]
+            edits = [FieldEdit("remove", (*path, key)) for key in old if key not in new]
             for key, value in new.items():
                 if key not in old:
-                    edits.append(Edit("add", (*path, key), value))
+                    edits.append(FieldEdit("add", (*path, key), value))
                 elif not same(old[key], value):
                     edits += self.outside_lists(old[key], value, (*path, key))
             return edits
@@ -58,9 +58,9 @@ class _Comparison:
             item_edits = self._items(old, new, path)
             if item_edits is not None:
                 return item_edits
-        return [Edit("replace", path, new)]
+        return [FieldEdit("replace", path, new)]
 
-    def _inside_list(self, old: object, new: object, path: NamedPath) -> list[Edit] | None:
+    def _inside_list(self, old: object, new: object, path: NamedPath) -> list[FieldEdit] | None:
         if same(old, new):
             return []
         finer = None
@@ -72,11 +72,11 @@ class _Comparison:
             return finer
         # A replacement keeps the type of the field that it overwrites.
         if _type_of(old) is _type_of(new) and _can_be_copied(new):
-            return [Edit("replace", path, new)]
+            return [FieldEdit("replace", path, new)]
         return None
 
-    def _fields(self, old: Manifest, new: Manifest, path: NamedPath) -> list[Edit] | None:
-        edits = [Edit("remove", (*path, key)) for key in old if key not in new]
+    def _fields(self, old: Manifest, new: Manifest, path: NamedPath) -> list[FieldEdit] | None:
+        edits = [FieldEdit("remove", (*path, key)) for key in old if key not in new]
         if edits and not (self.may_remove and _is_container(path)):
             return None
         for key, value in new.items():
@@ -89,7 +89,7 @@ class _Comparison:
             edits += field_edits
         return edits
 
-    def _new_field(self, value: object, path: NamedPath) -> list[Edit] | None:
+    def _new_field(self, value: object, path: NamedPath) -> list[FieldEdit] | None:
         if not self.may_add or not _can_be_copied(value):
             return None
         if path[-1] == "env" and isinstance(value, list):
@@ -97,9 +97,9 @@ class _Comparison:
         # A new field has no type to keep, so the text "80" would become a number.
         if isinstance(value, str) and not field_paths.is_plain_name(value.replace("/", "a")):
             return None
-        return [Edit("add", path, value)]
+        return [FieldEdit("add", path, value)]
 
-    def _items(self, old: list[Any], new: list[Any], path: NamedPath) -> list[Edit] | None:
+    def _items(self, old: list[Any], new: list[Any], path: NamedPath) -> list[FieldEdit] | None:
         old_names, new_names = field_paths.names_of(old), field_paths.names_of(new)
         if old_names is not None and new_names:
             named_edits = self._named_items(
@@ -111,7 +111,7 @@ class _Comparison:
             return self._inside_list(old[0], new[0], (*path, field_paths.ONLY_ITEM))
         return None
 
-    def _named_items(self, old: Manifest, new: Manifest, path: NamedPath) -> list[Edit] | None:
+    def _named_items(self, old: Manifest, new: Manifest, path: NamedPath) -> list[FieldEdit] | None:
         """An item can only be added at the end. So those that must follow a new one are removed, and added again."""
         kept = _start_in_order(list(new), list(old))
         removed = [name for name in old if name not in kept]
@@ -120,7 +120,7 @@ class _Comparison:
         if (appended and not self.may_add) or (removed and not (can_remove and len(kept) >= len(appended))):
             return None
         neighbours = [*old, *new]
-        edits = [Edit("remove", (*path, field_paths.Item(name, ""))) for name in removed]
+        edits = [FieldEdit("remove", (*path, field_paths.ListItem(name, ""))) for name in removed]
         for name in kept:
             if same(old[name], new[name]):
                 continue
@@ -129,7 +129,9 @@ class _Comparison:
             if item_edits is None:
                 return None
             edits += item_edits
-        return edits + [Edit("add", (*path, field_paths.new_item(name, neighbours)), new[name]) for name in appended]
+        return edits + [
+            FieldEdit("add", (*path, field_paths.new_item(name, neighbours)), new[name]) for name in appended
+        ]
 
 
 def _start_in_order(wanted: list[str], present: list[str]) -> list[str]:

@@ -112,7 +112,7 @@ def _candidates(value: object, path: NamedPath) -> Iterator[NameField]:
             yield field
     elif isinstance(value, dict):
         # An item's name is how it is found, so it stays.
-        is_named_item = bool(path) and isinstance(path[-1], field_paths.Item) and path[-1].name is not None
+        is_named_item = bool(path) and isinstance(path[-1], field_paths.ListItem) and path[-1].name is not None
         for key, inner in value.items():
             if field_paths.is_plain_key(key) and not (is_named_item and key == "name"):
                 yield from _candidates(inner, (*path, key))

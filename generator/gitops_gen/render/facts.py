@@ -11,8 +11,8 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest, compact
 from gitops_gen.kube.yaml import OneLine
 from gitops_gen.render import edits, field_paths
-from gitops_gen.render.edits import Edit
-from gitops_gen.render.field_paths import Item, NamedPath
+from gitops_gen.render.edits import FieldEdit
+from gitops_gen.render.field_paths import ListItem, NamedPath
 
 FILE, KIND = "facts.yaml", "OverlayFacts"
 ENVIRONMENT, OVERRIDES, REVIEW_COPY = "environment", "overrides", "reviewCopy"
@@ -23,11 +23,11 @@ ENVIRONMENT, OVERRIDES, REVIEW_COPY = "environment", "overrides", "reviewCopy"
 class Fact:
     key: str
     value: object
-    places: list[tuple[OneLine, Edit]] = field(default_factory=list)
+    places: list[tuple[OneLine, FieldEdit]] = field(default_factory=list)
     """Each with the selector of its object."""
 
 
-def collect(changes: list[tuple[OneLine, Edit]], *, by_value: bool = False) -> list[Fact]:
+def collect(changes: list[tuple[OneLine, FieldEdit]], *, by_value: bool = False) -> list[Fact]:
     """Fields with the same name and value share a fact. With `by_value`, the value is enough."""
     found: list[Fact] = []
     # Facts are applied in their order, and the items that one list gains must keep theirs.
@@ -79,7 +79,7 @@ def replacement(source: str, places: list[tuple[OneLine, NamedPath, Manifest]]) 
 
 def _key(path: NamedPath) -> str:
     """What a reader would call the field: a variable by its name, and a limit apart from a request."""
-    steps = [step.name if isinstance(step, Item) else step for step in path]
+    steps = [step.name if isinstance(step, ListItem) else step for step in path]
     words = [step for step in steps if step]
     if words[-1] == "value" and len(words) > 1:
         words.pop()

@@ -11,7 +11,7 @@ from gitops_gen.kube import yaml
 from gitops_gen.kube.objects import Manifest
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     """A step into a list."""
 
     name: str | None
@@ -19,8 +19,8 @@ class Item(NamedTuple):
     """As a replacement's field path spells it."""
 
 
-ONLY_ITEM = Item(None, "*")
-NamedPath = tuple[str | Item, ...]
+ONLY_ITEM = ListItem(None, "*")
+NamedPath = tuple[str | ListItem, ...]
 
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_./-]*")
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
@@ -43,7 +43,7 @@ def names_of(items: list[Any]) -> list[str] | None:
     return texts if len(set(texts)) == len(items) else None
 
 
-def existing_item(list_path: NamedPath, name: str, neighbours: Iterable[str]) -> Item | None:
+def existing_item(list_path: NamedPath, name: str, neighbours: Iterable[str]) -> ListItem | None:
     """None if the item cannot be named. To Kustomize the name is a regular expression, found anywhere in a name."""
     if not is_plain_name(name):
         return None
@@ -52,27 +52,27 @@ def existing_item(list_path: NamedPath, name: str, neighbours: Iterable[str]) ->
         return None
     # A variable is always anchored, or adding SQL_LOG_LEVEL would change the path of LOG_LEVEL.
     if list_path[-1] == "env" or any(re.search(name, other) for other in others):
-        return Item(name, f"[name=^{name}$]")
-    return Item(name, f"[name={name}]")
+        return ListItem(name, f"[name=^{name}$]")
+    return ListItem(name, f"[name={name}]")
 
 
-def new_item(name: str, neighbours: Iterable[str]) -> Item:
+def new_item(name: str, neighbours: Iterable[str]) -> ListItem:
     """Kustomize appends an item if its selector finds none. The item is then overwritten, name and all."""
     selector = name if is_plain_name(name) else "item"
     others = [other for other in neighbours if other != name]
     while any(re.search(selector, other) for other in others):
         selector = f"new-{selector}"
-    return Item(name, f"[name={selector}]")
+    return ListItem(name, f"[name={selector}]")
 
 
 def enters_list(path: NamedPath) -> bool:
-    return any(isinstance(step, Item) for step in path)
+    return any(isinstance(step, ListItem) for step in path)
 
 
 def as_field_path(path: NamedPath) -> str:
     steps = []
     for step in path:
-        if isinstance(step, Item):
+        if isinstance(step, ListItem):
             steps.append(step.selector)
         else:
             steps.append(f"[{step}]" if "." in step else step)
@@ -88,7 +88,7 @@ def get(manifest: Manifest, path: NamedPath) -> object:
     """None if the object has no such field."""
     value: object = manifest
     for step in path:
-        if isinstance(step, Item):
+        if isinstance(step, ListItem):
             index = _index(value, step) if isinstance(value, list) else None
             if index is None or not isinstance(value, list):
                 return None
@@ -100,18 +100,18 @@ def get(manifest: Manifest, path: NamedPath) -> object:
     return value
 
 
-def with_value(data: Any, path: Sequence[str | int | Item], value: object) -> Any:
+def with_value(data: Any, path: Sequence[str | int | ListItem], value: object) -> Any:
     """A copy with another value in a field that exists. What lies off the path is shared."""
     if not path:
         return value
     step = path[0]
-    key = _index(data, step) if isinstance(step, Item) else step
+    key = _index(data, step) if isinstance(step, ListItem) else step
     copy = data.copy()
     copy[key] = with_value(data[key], path[1:], value)
     return copy
 
 
-def _index(items: list[Any], step: Item) -> int | None:
+def _index(items: list[Any], step: ListItem) -> int | None:
     if step.name is None:
         return 0 if len(items) == 1 else None
     names = names_of(items) or []

@@ -1,4 +1,7 @@
-"""The files of a base and of an overlay. Components write no patches: an overlay is derived from the difference."""
+"""The files of a base and of an overlay. Components write no patches: an overlay is derived from the difference.
+
+A unit is "stamped" if its kustomization's `namespace:` gives the objects their namespace, so their files name none.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,8 +15,7 @@ from gitops_gen.model.units import Entry, Unit
 from gitops_gen.render import difference, documents, environment_name, facts, patches, shortcuts
 from gitops_gen.render.difference import CopyDifference, Difference
 from gitops_gen.render.documents import Files
-from gitops_gen.render.edits import Edit
-from gitops_gen.render.field_paths import NamedPath
+from gitops_gen.render.edits import FieldEdit
 
 FILES_FOLDER = "files"
 _TOP = "../../.."
@@ -52,8 +54,7 @@ def overlay(environment: str, unit: Unit, base: Base | None) -> tuple[Files, boo
     if found is None or _hides_images(found, copies):
         base, found = None, Difference(added=unit.entries)
     undone = difference.restorations(unit) if unit.folders else Difference()
-    per_copy = [(selector, edit.path) for fact in copies.facts for selector, edit in fact.places]
-    overrides = [(selector, edit) for selector, edit in found.replaced if _is_own(selector, edit, per_copy)]
+    overrides = [(selector, edit) for selector, edit in found.replaced if not _is_set_by_copies(selector, edit, copies)]
     sections = {facts.OVERRIDES: facts.collect(overrides + undone.replaced), facts.REVIEW_COPY: copies.facts}
     is_named = bool(base and base.name_fields)
 
@@ -104,24 +105,26 @@ def _hides_images(found: Difference, copies: CopyDifference) -> bool:
     return any(image["name"] in str(edit.value) for image in copies.images for _, edit in found.replaced)
 
 
-def _is_own(selector: OneLine, edit: Edit, per_copy: list[tuple[OneLine, NamedPath]]) -> bool:
+def _is_set_by_copies(selector: OneLine, edit: FieldEdit, copies: CopyDifference) -> bool:
     """A field that each review copy sets need not be overridden first."""
-    return edit.op == "add" or (selector, edit.path) not in per_copy
+    for fact in copies.facts:
+        if any(other == selector and each.path == edit.path for other, each in fact.places):
+            return edit.op == "replace"
+    return False
 
 
 def _object_files(entries: Iterable[Entry], stamped: bool) -> Files:
     files: Files = {}
-    for manifest, _, note, *_ in entries:
-        identity = objects.identity(manifest)
+    for entry in entries:
+        identity = objects.identity(entry.manifest)
         stem = "namespace" if identity.kind == "Namespace" else f"{identity.kind}-{identity.name}"
         stem = name = re.sub(r"[^a-z0-9.-]+", "-", stem.lower())[:200]
         count = 1
         while f"{name}.yaml" in files:
             count += 1
             name = f"{stem}-{count}"
-        files[f"{name}.yaml"] = documents.text(
-            shortcuts.without_namespace(manifest) if stamped else manifest, note=note
-        )
+        manifest = shortcuts.without_namespace(entry.manifest) if stamped else entry.manifest
+        files[f"{name}.yaml"] = documents.text(manifest, note=entry.note)
     return files
 
 

@@ -9,15 +9,15 @@ from gitops_gen.kube import objects, yaml
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.kube.yaml import OneLine
 from gitops_gen.render import edits, field_paths
-from gitops_gen.render.edits import Edit
-from gitops_gen.render.field_paths import Item, NamedPath
+from gitops_gen.render.edits import FieldEdit
+from gitops_gen.render.field_paths import ListItem, NamedPath
 
 _DELETE = {"$patch": "delete"}
 # With a target, Kustomize ignores the name in the patch, but wants one.
 _ANY_NAME = "any"
 
 
-def json_patch(target: OneLine, changes: Iterable[Edit]) -> Manifest:
+def json_patch(target: OneLine, changes: Iterable[FieldEdit]) -> Manifest:
     operations = []
     for op, path, value in changes:
         operation: Manifest = {"op": op, "path": field_paths.as_json_pointer(path)}
@@ -37,7 +37,7 @@ def removals(target: OneLine, manifest: Manifest, paths: list[NamedPath]) -> Man
     for path in paths:
         list_name, container, *rest = path[start:]
         assert isinstance(list_name, str)
-        assert isinstance(container, Item)
+        assert isinstance(container, ListItem)
         if list_name not in pod:
             # Every container is named, which keeps their order.
             present = field_paths.get(manifest, (*pod_path, list_name))
@@ -46,7 +46,7 @@ def removals(target: OneLine, manifest: Manifest, paths: list[NamedPath]) -> Man
         patch = pod[list_name][container.name]
         if not rest:
             patch |= _DELETE
-        elif isinstance(rest[-1], Item):
+        elif isinstance(rest[-1], ListItem):
             patch.setdefault("env", []).append(OneLine(name=rest[-1].name, **_DELETE))
         else:
             patch[str(rest[-1])] = None

@@ -25,30 +25,39 @@ def render(site: Site, names: tuple[str, ...] = (), *, afresh: bool = False) -> 
 
     `afresh` drops from the AppProjects what only earlier renders needed.
     """
-    tree, bases, shared = Tree(), dict[str, Files](), _bases(site)
+    tree, bases = Tree(), _bases(site)
+    base_files: dict[str, Files] = {}  # of the bases that the rendered overlays build on
     on_disk = disk.rendered_environments(site.root)
     waiting = [env.name for env in site.select(names)]
     if not names:
-        waiting += sorted(on_disk - site.environments.keys())
+        waiting += sorted(on_disk - site.environments.keys())  # removed from the input, so their files go
     for name in waiting:
         tree.environments.append(name)
         tree.folders |= {f"overlays/{name}", f"argocd/{name}"}
         rendered = {} if afresh else disk.read(site.root, f"argocd/{name}")
         env = site.environments.get(name)
-        new_bases = _add_environment(tree, env, shared, bases, rendered) if env else []
-        others = sorted(on_disk - set(waiting))
-        for base in new_bases if others else ():
-            if disk.differs(site.root, f"base/{base}", bases[base]):
-                users = [other for other in others if other not in waiting and disk.uses_base(site.root, other, base)]
-                waiting += users
-                tree.also += users
+        used_bases = _add_environment(tree, env, bases, rendered) if env else []
+        for base in used_bases:
+            if base not in base_files:
+                base_files[base] = _under(f"base/{base}", bases[base].files())
+                affected = _affected_environments(site, on_disk - set(waiting), base, base_files[base])
+                waiting += affected
+                tree.also += affected
     untouched = on_disk - set(waiting)
-    for base in bases.keys() | disk.subfolders(site.root, "base"):
-        if base in bases or not any(disk.uses_base(site.root, other, base) for other in untouched):
+    for base in base_files.keys() | disk.subfolders(site.root, "base"):
+        # A base that no rendered overlay uses goes, unless an environment that is not rendered builds on it.
+        if base in base_files or not any(disk.uses_base(site.root, other, base) for other in untouched):
             tree.folders.add(f"base/{base}")
-            tree.files |= bases.get(base, {})
+            tree.files |= base_files.get(base, {})
     tree.lock = _lock(site, tree.environments)
     return tree
+
+
+def _affected_environments(site: Site, others: set[str], base: str, files: Files) -> list[str]:
+    """Those of the others that build on the base, if it changes."""
+    if not others or not disk.differs(site.root, f"base/{base}", files):
+        return []
+    return [other for other in sorted(others) if disk.uses_base(site.root, other, base)]
 
 
 def _bases(site: Site) -> dict[str, Base]:
@@ -59,21 +68,18 @@ def _bases(site: Site) -> dict[str, Base]:
     return bases
 
 
-def _add_environment(
-    tree: Tree, env: Environment, shared: dict[str, Base], bases: dict[str, Files], rendered: Files
-) -> list[str]:
-    """Returns the bases that no earlier environment used, and adds their files to `bases`."""
-    new_bases = []
+def _add_environment(tree: Tree, env: Environment, bases: dict[str, Base], rendered: Files) -> list[str]:
+    """Returns the bases that its overlays build on."""
+    used_bases = []
     tree.files |= _under(f"argocd/{env.name}", applications.files(env, rendered)) | guides.files(env)
     for name, unit in env.units.items():
-        files, uses_base = kustomizations.overlay(env.name, unit, shared.get(name))
+        files, uses_base = kustomizations.overlay(env.name, unit, bases.get(name))
         if unit.review:
             files |= review_copies.pipeline(env, unit, unit.review)
         tree.files |= _under(f"overlays/{env.name}/{name}", files)
-        if uses_base and name not in bases:
-            bases[name] = _under(f"base/{name}", shared[name].files())
-            new_bases.append(name)
-    return new_bases
+        if uses_base:
+            used_bases.append(name)
+    return used_bases
 
 
 def _under(folder: str, files: Files) -> Files:

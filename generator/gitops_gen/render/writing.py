@@ -24,8 +24,9 @@ _HASHES_FILE = "written.json"
 
 
 @dataclass
-class Plan:
+class PendingWrites:
     found: Files
+    """What the generated folders hold now."""
     write: Files
     delete: list[str]
 
@@ -34,9 +35,11 @@ class Plan:
         return sorted([*self.write, *self.delete])
 
 
-def plan(root: Path, tree: Tree) -> Plan:
+def plan(root: Path, tree: Tree) -> PendingWrites:
     """What a render would change. It writes nothing."""
-    found = {path: content for folder in sorted(tree.folders) for path, content in disk.read(root, folder).items()}
+    found: Files = {}
+    for folder in sorted(tree.folders):
+        found |= disk.read(root, folder)
     written = _read_hashes(root)
     stale = [path for path in found if path not in tree.files and (path in written or disk.is_generated(path, found))]
     write = {path: content for path, content in tree.files.items() if found.get(path) != content}
@@ -44,10 +47,10 @@ def plan(root: Path, tree: Tree) -> Plan:
     if not (root / LOCK_FILE).exists() or (root / LOCK_FILE).read_text(errors="replace") != lock:
         write = {LOCK_FILE: lock.encode(), **write}
     # A kustomization goes last, as it shows which config files are ours.
-    return Plan(found, write, sorted(stale, key=lambda path: path.endswith("/kustomization.yaml")))
+    return PendingWrites(found, write, sorted(stale, key=lambda path: path.endswith("/kustomization.yaml")))
 
 
-def as_patch(root: Path, pending: Plan) -> bytes:
+def as_patch(root: Path, pending: PendingWrites) -> bytes:
     """Its paths start at the top of the repository: in a subfolder, `git apply` silently skips any others."""
     from gitops_gen.clients import git_writing
 
@@ -56,7 +59,7 @@ def as_patch(root: Path, pending: Plan) -> bytes:
     return git_writing.patch(before, {str(folder / path): content for path, content in pending.write.items()})
 
 
-def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
+def write(root: Path, tree: Tree, *, force: bool = False) -> PendingWrites:
     try:
         with FileLock(files.state_folder(root) / "lock"):
             pending, written = plan(root, tree), _read_hashes(root)
@@ -64,7 +67,9 @@ def write(root: Path, tree: Tree, *, force: bool = False) -> Plan:
                 _refuse_hand_edits(root, pending, written)
             wanted = {path: [_hash(content)] for path, content in tree.files.items()}
             before = {path: [_hash(pending.found[path])] for path in pending.paths if path in pending.found}
-            _save_hashes(root, written | before | {path: new + before.get(path, []) for path, new in wanted.items()})
+            # Until the last file is written, each may have its old content or its new.
+            either = {path: new + before.get(path, []) for path, new in wanted.items()}
+            _save_hashes(root, written | before | either)
             _write_files(root, pending.write, tree.folders)
             for path in pending.delete:
                 _delete(root, path)
@@ -91,7 +96,7 @@ def _write_files(root: Path, contents: Files, folders: set[str]) -> None:
             files.create_folder(root, folder, inside)
 
 
-def _refuse_hand_edits(root: Path, pending: Plan, written: Hashes) -> None:
+def _refuse_hand_edits(root: Path, pending: PendingWrites, written: Hashes) -> None:
     unknown = [
         path
         for path in pending.paths

@@ -27,7 +27,7 @@ class _Node:
     start: int
     end: int
     children: list["_Node"] = field(default_factory=list)
-    meant: "_Node | None" = None
+    anchored: "_Node | None" = None
     """For an alias: the node that has the anchor."""
 
     def entry(self, key: str) -> "tuple[_Node, _Node] | None":
@@ -64,7 +64,7 @@ class Document:
         """Removes a key that the map itself has. A comment beside it stays."""
         self._detach(path, key)
         owner = self._find(self._parse(), path)[1]
-        if not (entry := owner.entry(key)) or (entry[1].event.anchor and not entry[1].meant):
+        if not (entry := owner.entry(key)) or (entry[1].event.anchor and not entry[1].anchored):
             return
         before, after = self._text[: entry[0].start], self._text[entry[1].end :]
         if getattr(owner.event, "flow_style", False):
@@ -81,7 +81,7 @@ class Document:
         owner = self._find(root, path)[1]
         if entry := owner.entry(key):
             for node in reversed(list(root.walk())):
-                if node.meant is entry[1] and not owner.start <= node.start < owner.end:
+                if node.anchored is entry[1] and not owner.start <= node.start < owner.end:
                     self._splice(node.start, node.end, self._text[self._after_anchor(entry[1]) : entry[1].end])
 
     def _replace(self, name: _Node, old: _Node, value: str | None) -> None:
@@ -93,7 +93,7 @@ class Document:
         self._splice(start, end, _spell(value, self._text[start]))
 
     def _add(self, name: _Node, owner: _Node, entry: str) -> None:
-        if owner.meant:
+        if owner.anchored:
             self._splice(owner.start, owner.end, f"{{<<: *{owner.event.anchor}, {entry}}}")
         elif owner.start == owner.end:
             self._after_colon(name, f"{{{entry}}}")
@@ -131,7 +131,7 @@ class Document:
                 node = _Node(event, event.start_mark.index, event.end_mark.index)
                 open_nodes[-1].children.append(node)
                 if isinstance(event, events.AliasEvent):
-                    node.meant = anchors[event.anchor]
+                    node.anchored = anchors[event.anchor]
                 elif event.anchor:
                     anchors[event.anchor] = node
                 if isinstance(event, events.CollectionStartEvent):
@@ -150,7 +150,7 @@ class Document:
 
 def _lookup(node: _Node, key: str) -> tuple[_Node, _Node] | None:
     """Also through aliases and `<<`."""
-    node = node.meant or node
+    node = node.anchored or node
     if isinstance(node.event, events.SequenceStartEvent):
         return next(filter(None, (_lookup(item, key) for item in node.children)), None)
     merged = node.entry("<<")

@@ -102,7 +102,7 @@ def _fill_namespaces(env: Environment) -> None:
 
 def _read_section(env: Environment, section: str, model: type[Settings], validator: Validator) -> dict[str, Settings]:
     found = {}
-    for name, tree in shaping.things(env.input.map(section), (section,), validator.refuse):
+    for name, tree in shaping.named_entries(env.input.map(section), (section,), validator.refuse):
         settings = validator.validate(model, tree, (section, name))
         if validator.check_name(name, (section, name)) and settings:
             found[name] = settings

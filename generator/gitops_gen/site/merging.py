@@ -10,7 +10,7 @@ from gitops_gen.model.settings import names_as_keys, path_alone
 from gitops_gen.model.tree import Blank, Items, Map
 
 _APPENDED = ("patches", "manifests")
-_SHORTHANDS: dict[str, Callable[[Any], Any]] = {
+_SHORTHANDS: dict[str, Callable[[Any], object]] = {
     "chart": custom.address_as_chart,
     "health": path_alone,
     "volumes": names_as_keys,
@@ -40,7 +40,7 @@ def merge(under: Map, over: Map, *, in_values: bool = False) -> Map:
     return merged
 
 
-def _as_map(data: Any, origin: Origin) -> Any:
+def _as_map(data: object, origin: Origin) -> object:
     """What a shorthand stands for, so that a map laid over it merges with it."""
     if not isinstance(data, dict):
         return data

@@ -1,4 +1,4 @@
-"""Makes pools from machines."""
+"""Reads an environment's node pools. A pool names a machine type and inherits its GPUs, NICs, labels and taints."""
 
 from functools import cache
 from itertools import combinations
@@ -16,7 +16,7 @@ from gitops_gen.site import reading, shaping
 from gitops_gen.site.merging import merge
 from gitops_gen.site.validation import Validator
 
-_ATTACHED = "nvidia-tesla-"
+_GKE_ACCELERATOR_PREFIX = "nvidia-tesla-"
 
 
 @cache
@@ -27,7 +27,7 @@ def catalogue() -> Map:
 def read(env: Environment, validator: Validator) -> None:
     own_machines = env.site.input.map("machines")
     machines = merge(catalogue(), own_machines)
-    for name, tree in shaping.things(env.input.map("pools"), ("pools",), validator.refuse):
+    for name, tree in shaping.named_entries(env.input.map("pools"), ("pools",), validator.refuse):
         at, machine = ("pools", name), tree.get("machine") if isinstance(tree, Map) else None
         if not names.is_dns_label(name):
             validator.refuse(at, f'"{name}" is not a valid name. Use lower-case letters, digits and dashes.')
@@ -43,7 +43,7 @@ def read(env: Environment, validator: Validator) -> None:
             elif pool.machine:
                 pool = _check_fixed_gpus(pool, machines.map(pool.machine), at, validator)
             _check_sharing(pool, at, validator)
-            env.pools[name] = _reserve(pool)
+            env.pools[name] = _with_reservation(pool)
     _refuse_lookalikes(env)
 
 
@@ -64,7 +64,7 @@ def _remedy(machine: str, machines: Map) -> str:
 def _attach_gpus(pool: Pool, at: FieldPath, validator: Validator) -> Pool:
     if not pool.gpus and not pool.gpu_type:
         return pool
-    model = (pool.gpu_type or "").lower().removeprefix(_ATTACHED)
+    model = (pool.gpu_type or "").lower().removeprefix(_GKE_ACCELERATOR_PREFIX)
     if pool.gpus not in pool.gpu_options.get(model, []):
         valid = "; ".join(f"{_either(counts)} {name}" for name, counts in pool.gpu_options.items())
         asked = f"{pool.gpus} {pool.gpu_type}" if pool.gpu_type else "GPUs without a gpuType"
@@ -72,12 +72,14 @@ def _attach_gpus(pool: Pool, at: FieldPath, validator: Validator) -> Pool:
         validator.refuse((*at, key), f"{pool.machine} does not take {asked}. Set gpus and gpuType to one of: {valid}.")
         return pool
     taints = pool.taints if "taints" in pool.model_fields_set else [Taint(key=GPU, value="present")]
-    selector = pool.node_selector | {GKE_ACCELERATOR: _ATTACHED + model}
+    selector = pool.node_selector | {GKE_ACCELERATOR: _GKE_ACCELERATOR_PREFIX + model}
     return pool.model_copy(update={"gpu_type": model, "node_selector": selector, "taints": taints})
 
 
 def _either(counts: list[int]) -> str:
-    return " or ".join(filter(None, (", ".join(map(str, counts[:-1])), *map(str, counts[-1:]))))
+    """As in "1, 2 or 4"."""
+    words = [str(count) for count in counts]
+    return f"{', '.join(words[:-1])} or {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def _check_fixed_gpus(pool: Pool, machine: Map, at: FieldPath, validator: Validator) -> Pool:
@@ -102,7 +104,7 @@ def _check_sharing(pool: Pool, at: FieldPath, validator: Validator) -> None:
         validator.refuse((*at, "mig"), f'"{pool.mig}" is no MIG layout of this GPU. {remedy}')
 
 
-def _reserve(pool: Pool) -> Pool:
+def _with_reservation(pool: Pool) -> Pool:
     if not pool.reservation:
         return pool
     selector = pool.node_selector | {"cloud.google.com/reservation-name": pool.reservation}

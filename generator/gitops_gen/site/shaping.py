@@ -18,30 +18,31 @@ Refuse = Callable[[FieldPath, str], None]
 _ABSENT, _OFF = object(), object()
 
 
-def is_off(value: Any) -> bool:
+def is_off(value: object) -> bool:
     return value is None or (isinstance(value, Map) and _switch(value) is False)
 
 
-def things(tree: Map, path: FieldPath, refuse: Refuse) -> Iterator[tuple[str, Any]]:
-    """The entries of a map of named things. Removing one that was never there is a typo that would remove nothing."""
+def named_entries(tree: Map, path: FieldPath, refuse: Refuse) -> Iterator[tuple[str, Any]]:
+    """Components, pools or the like. Removing one that was never there is a typo that would remove nothing."""
     for name, value in tree.items():
-        if name in tree.added and is_off(value) and len(value or ()) <= 1:
+        only_removes = is_off(value) and len(value or ()) <= 1  # `null`, or `enabled: false` alone
+        if only_removes and name in tree.added:
             known = tree.keys() - tree.added
             refuse((*path, name), f'there is no "{name}" to remove. {suggest(name, known, "Delete the line.")}')
         elif value is not None:
             yield name, value
 
 
-def shape(tree: Any, model: type[Settings], path: FieldPath, refuse: Refuse) -> Any:
+def shape(tree: object, model: type[Settings], path: FieldPath, refuse: Refuse) -> Any:
     """The data for the model, without what was refused. None if the thing is switched off."""
     shaped = _shape(tree, model, path, refuse)
     return None if shaped is _OFF or shaped is _ABSENT else shaped
 
 
-def _shape(value: Any, annotation: Any, path: FieldPath, refuse: Refuse) -> Any:
+def _shape(value: object, annotation: object, path: FieldPath, refuse: Refuse) -> object:
     kind, item = _unwrap(annotation)
     if kind is Any:
-        return _free(value)
+        return _free_form(value)
     if isinstance(value, Map):
         if _is_model(kind):
             return _settings(value, kind, path, refuse)
@@ -58,7 +59,7 @@ def _shape(value: Any, annotation: Any, path: FieldPath, refuse: Refuse) -> Any:
     return str(value) if isinstance(value, str) else value
 
 
-def _settings(tree: Map, model: type[Settings], path: FieldPath, refuse: Refuse) -> Any:
+def _settings(tree: Map, model: type[Settings], path: FieldPath, refuse: Refuse) -> object:
     fields, data = _fields(model), {}
     for key, value in tree.items():
         at = (*path, key)
@@ -78,18 +79,18 @@ def _settings(tree: Map, model: type[Settings], path: FieldPath, refuse: Refuse)
     return _OFF if is_off(tree) else data
 
 
-def _entries(tree: Map, item: Any, path: FieldPath, refuse: Refuse) -> Any:
+def _entries(tree: Map, item: object, path: FieldPath, refuse: Refuse) -> object:
     if _unwrap(item)[0] is Any:
-        return _free(tree)
-    named = things(tree, path, refuse) if _is_model(_unwrap(item)[0]) else tree.items()
+        return _free_form(tree)
+    named = named_entries(tree, path, refuse) if _is_model(_unwrap(item)[0]) else tree.items()
     shaped = {name: _shape(value, item, (*path, name), refuse) for name, value in named if value is not None}
     return {name: value for name, value in shaped.items() if value is not _ABSENT and value is not _OFF}
 
 
-def _free(value: Any) -> Any:
+def _free_form(value: object) -> object:
     if isinstance(value, Map):
-        return {key: _free(item) for key, item in value.items() if not isinstance(item, Blank)}
-    return [_free(item) for item in value] if isinstance(value, Items) else value
+        return {key: _free_form(item) for key, item in value.items() if not isinstance(item, Blank)}
+    return [_free_form(item) for item in value] if isinstance(value, Items) else value
 
 
 def _switch(tree: Map) -> bool | None:
@@ -98,19 +99,19 @@ def _switch(tree: Map) -> bool | None:
     return switch if isinstance(switch, bool) else None
 
 
-def _is_model(kind: Any) -> bool:
+def _is_model(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, Settings)
 
 
 @cache
-def _fields(model: type[Settings]) -> dict[str, Any]:
+def _fields(model: type[Settings]) -> dict[str, object]:
     return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
 _unwrapped: dict[int, tuple[Any, tuple[Any, Any]]] = {}
 
 
-def _unwrap(annotation: Any) -> tuple[Any, Any]:
+def _unwrap(annotation: object) -> tuple[Any, Any]:
     """The bare type, and the type of its items. Remembered by identity, as hashing an annotation is slow."""
     if id(annotation) not in _unwrapped:
         kind = annotation

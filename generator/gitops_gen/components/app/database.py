@@ -25,7 +25,8 @@ def supply(ctx: Context, unit: Unit, app: App, supplies: Supplies) -> None:
     texts = {"HOST": db.host, "PORT": str(db.port), "NAME": db.schema, "USER": db.user}
     ours = [variable(f"DATABASE_{key}", text) for key, text in texts.items()]
     ours += [containers.secret_variable(f"DATABASE_{key.upper()}", db.user_secret, key) for key in ("password", "url")]
-    ours += [containers.secret_variable("REDIS_URL", db.user_secret, "url")] if app.database.engine == "redis" else []
+    if app.database.engine == "redis":
+        ours.append(containers.secret_variable("REDIS_URL", db.user_secret, "url"))
     supplies.variables += [each for each in ours if each["name"] not in app.secrets]
 
 
@@ -56,14 +57,16 @@ def _namespace_in(ctx: Context, env: Environment) -> str:
     return placeholders.fill(there, placeholders.namespace_pattern(there, _app_in(ctx, env)), None)
 
 
+def _restores_from_here(ctx: Context, env: Environment) -> bool:
+    if env.name == ctx.env.name or ctx.name not in env.apps:
+        return False
+    database = _app_in(ctx, env).database
+    return database is not None and database.restore_from == ctx.env.name
+
+
 def _readers(ctx: Context, unit: Unit, app: App) -> Manifest | None:
     """Selects this namespace and those that restore from it; None if none does."""
-    others = [
-        env
-        for env in ctx.env.site.environments.values()
-        if env.name != ctx.env.name and ctx.name in env.apps
-        if (database := _app_in(ctx, env).database) and database.restore_from == ctx.env.name
-    ]
+    others = [env for env in ctx.env.site.environments.values() if _restores_from_here(ctx, env)]
     if not others:
         return None
     if not any(_app_in(ctx, env).merge_requests for env in others):

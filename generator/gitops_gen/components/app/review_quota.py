@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 from gitops_gen.components.shared import containers
 from gitops_gen.kube import objects, quantity
@@ -36,9 +35,8 @@ def add(unit: Unit, own: dict[str, str]) -> None:
         hard[f"requests.{name}"] = quantity.text(amount, binary=name in ("memory", "storage"))
     hard |= {"services.loadbalancers": "0", "services.nodeports": str(_solvers(unit))}
     # `cpu` and `memory` are other spellings of their requests.
-    hard = {
-        name: amount for name, amount in hard.items() if name.removeprefix("requests.") not in own.keys() & _DEFAULTS
-    }
+    for name in own.keys() & {"cpu", "memory"}:
+        del hard[f"requests.{name}"]
     unit.add(objects.make("v1", "ResourceQuota", unit.name, unit.namespace, spec={"hard": hard | own}), ("quota",))
     defaults = containers.default_resources(unit.name, unit.namespace, _DEFAULTS)
     unit.add(defaults, ("quota",), note="The quota refuses a container that asks for nothing.")
@@ -57,8 +55,8 @@ def _solvers(unit: Unit) -> int:
     return hosts
 
 
-def _requests(data: Any) -> Iterator[tuple[str, Fraction]]:
-    """Of containers and claims at any depth, so also of an operator's kinds."""
+def _requests(data: object) -> Iterator[tuple[str, Fraction]]:
+    """Of containers and PVCs at any depth, so also of an operator's kinds."""
     if isinstance(data, dict):
         if isinstance(requests := dig(data, "resources", "requests"), dict):
             for name, amount in requests.items():

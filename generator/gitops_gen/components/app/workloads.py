@@ -122,7 +122,8 @@ def _check(ctx: Context, name: str, workload: Workload) -> None:
         if sidecar == name or len(sidecar) > _MAX_NAME:
             ctx.refuse((*at, "sidecars", sidecar), f'"{sidecar}" is too long, or the workload\'s own name. Rename it.')
     ports = _ports(name, workload).values()
-    if any(len(set(column)) < len(ports) for column in zip(*ports, strict=True)):
+    port_names, numbers = {port_name for port_name, _ in ports}, {number for _, number in ports}
+    if len(port_names) < len(ports) or len(numbers) < len(ports):
         ctx.refuse((*at, "sidecars"), "two containers have the same port, or ports of the same name. Change one.")
 
 
@@ -157,6 +158,7 @@ def _add_route(ctx: Context, unit: Unit, name: str, workload: Workload, port: tu
 
 
 def _traces(controller: Manifest, workload: Workload, at: FieldPath) -> dict[FieldPath, FieldPath]:
+    """Which setting each part of the controller came from, so that a finding can name the line to edit."""
     pod = (*template_path(controller), "spec")
     traces: dict[FieldPath, FieldPath] = {("spec",): at, pod: at, (*pod, "containers", 0): at}
     if not workload.image:

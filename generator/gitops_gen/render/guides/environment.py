@@ -49,7 +49,8 @@ def _pools(env: Environment) -> list[str]:
 
 def _row(unit: Unit) -> str:
     chart = f"{unit.chart.name} {unit.chart.version}" if unit.chart else ""
-    sync = "by hand" if unit.manual else "automatic, never pruned" if unit.never_prune else "automatic"
+    automatic = "automatic, never pruned" if unit.never_prune else "automatic"
+    sync = "by hand" if unit.manual else automatic
     return f"{unit.wave} | [{unit.name}]({unit.name}.yaml) | {unit.namespace} | {chart} | {sync}"
 
 
