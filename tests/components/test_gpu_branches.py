@@ -39,10 +39,15 @@ def test_refusals(more, settings, cluster, expected):
 
 
 @pytest.mark.parametrize(
-    ("more", "settings"), [(OWN_VERSION, ""), ("driver: {managed: true}", ""), ("", "driver: {managed: true}")]
+    ("more", "settings", "place"),
+    [
+        (OWN_VERSION, "", "pools.a"),
+        ("driver: {managed: true}", "", "pools.a"),
+        ("", "driver: {managed: true}", "gpu-operator"),
+    ],
 )
-def test_on_gke_a_driver_is_refused_where_it_is_written(more, settings):
-    assert_finds(refusals(pool(more), operator(settings), cluster=GKE), "driver: on GKE, Google's installer")
+def test_on_gke_a_driver_is_refused_where_it_is_written(more, settings, place):
+    assert_finds(refusals(pool(more), operator(settings), cluster=GKE), f"{place}.driver: on GKE, Google's installer")
 
 
 SITE_VERSION = "driver: {version: 580.1.2}"
@@ -125,9 +130,8 @@ def test_a_mig_layout_is_configured_recorded_and_asked_for(layout):
     unit = env.units["gpu-operator"]
     assert unit.values.get("mig") == (layout and {"strategy": "single"})
     assert "devicePlugin" not in unit.values
-    assert by_name(unit.objects).get("ConfigMap/mig-layouts", {}).get("data", "absent") == (
-        {"a": layout} if layout else "absent"
-    )
+    records = [each["data"] for each in unit.objects if each["metadata"]["name"] == "mig-layouts"]
+    assert records == ([{"a": layout}] if layout else [])
     assert ("nvidia.com/mig.config=" in prerequisites(env)) == bool(layout)
 
 
@@ -182,3 +186,8 @@ GPU_LABELS = "pci-10de.present gpu.present mig.strategy"
 def test_the_labels_that_the_operators_give_a_node(pools, platform, expected):
     names = [key.rpartition("/")[2] for key in nodes.labels(load(pools, platform), "a")]
     assert names == ["os", "arch", "os", *expected.split(), "pool"]
+
+
+def test_a_tcpx_node_offers_each_of_its_four_networks():
+    offered = nodes.allocatable(load("a: {machine: a3-highgpu-8g}", cluster=GKE), "a")
+    assert [count for name, count in offered.items() if name.startswith("networking.gke.io.networks/")] == ["1"] * 8

@@ -24,7 +24,7 @@ def shares(*numbers):
     ("pools", "platform", "projects", "expected"),
     [
         (GPU_POOL, KUEUE, shares(4, 4), None),
-        (GPU_POOL, KUEUE, shares(4, 5, 0), "gpu: the shares … add up to 9 GPUs, and it has 8"),
+        (GPU_POOL, KUEUE, shares(4, 5, 0), "projects.q.gpus.gpu: the shares … add up to 9 GPUs, and it has 8"),
         (GPU_POOL, "", shares(8, 8), None),
         (AUTOSCALED, KUEUE, shares(99, 99), None),
         (FAULTY, KUEUE, shares(9, 9), "mig:"),
@@ -211,3 +211,37 @@ def test_without_kueue_the_share_is_the_quota(platform, share, needs_plugin):
     assert found["ResourceQuota/quota"]["spec"] == {"hard": {f"requests.{GPU}": str(share), "pods": "5"}}
     assert found["LimitRange/defaults"]["spec"]["limits"][0]["default"] == {"cpu": "2", "memory": "2Gi"}
     assert ("a GPU driver and device plugin" in prerequisites(env)) == needs_plugin
+
+
+def test_a_pool_with_a_fabric_and_no_gpus_adds_nothing_to_the_quota():
+    quota = by_name(load(GPU_POOL.replace("gpus: 4, ", ""), "rdma: {}", "p: {}").units["p"].objects)[
+        "ResourceQuota/quota"
+    ]
+    assert (quota["apiVersion"], quota["spec"]["hard"]) == ("v1", {f"requests.{GPU}": "0"})
+
+
+def test_the_base_has_no_pools_and_so_takes_the_shares_as_written():
+    base = load(GPU_POOL, KUEUE, shares(3)).site.base
+    assert by_name(base.units["p"].objects)["ResourceQuota/quota"]["spec"]["hard"] == {f"requests.{GPU}": "3"}
+
+
+def test_findings_in_quotas_and_queues_lead_to_their_settings():
+    entries = load(GPU_POOL, KUEUE, "p: {gpus: {gpu: 3}, quota: {pods: 5}}").units["p"].entries
+    by_kind = {entry.manifest["kind"]: entry for entry in entries}
+    settings = [by_kind[kind].at[-1] for kind in ("ResourceQuota", "ClusterQueue", "LocalQueue", "LimitRange")]
+    assert settings == ["gpus", "gpus", "gpus", "defaults"]
+    assert by_kind["ResourceQuota"].fields["spec", "hard", "pods"][-2:] == ("quota", "pods")
+
+
+@pytest.mark.parametrize(
+    ("setting", "accepted", "refused"),
+    [
+        ("startTimeoutMinutes: %d", 1, 0),
+        ("maxRequeues: %d", 0, -1),
+        ("priorities: {a: %d}", 10**9, 10**9 + 1),
+        ("priorities: {a: %d}", -(10**9), -(10**9) - 1),
+    ],
+)
+def test_the_bounds_of_kueues_settings(setting, accepted, refused):
+    assert refusals(GPU_POOL, f"kueue: {{{setting % accepted}}}") == []
+    assert_finds(refusals(GPU_POOL, f"kueue: {{{setting % refused}}}"), f"platform.kueue.{setting.partition(':')[0]}")

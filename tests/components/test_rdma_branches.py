@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gitops_gen.components.rdma import networks
 from gitops_gen.components.shared import nodes
 from tests.support.hardware import CPU_POOL, assert_finds, inline, load, prerequisites, refusals
 from tests.support.repository import by_name
@@ -63,6 +64,8 @@ def rdma(network="", more=""):
         (pool(more=""), "subnet: 10.0.0.0/30", "cannot give 1 nodes … Make it a /29."),
         (pool(more="count: 0"), "subnet: 10.0.0.0/30", "Make it a /29."),
         (pool(more="count: 1"), "subnet: 10.0.0.0/29", None),
+        (BY_ADDRESS.replace("count: 2", "count: 3"), "subnet: 10.0.0.0/29", None),
+        (BY_ADDRESS.replace("count: 2", "count: 3"), "subnet: 10.0.0.0/30", "Make it a /29."),
     ],
 )
 def test_one_network(pools, network, expected):
@@ -118,6 +121,7 @@ def test_each_fabric_has_its_own_pools_and_subnet():
         "IPPool/roce": ("192.168.0.0/16", "192.168.0.1"),
         "IPPool/infiniband": ("198.18.0.0/16", "198.18.0.1"),
     }
+    assert {"SriovNetwork/roce", "SriovIBNetwork/infiniband"} <= found.keys()
     specs = [found[f"SriovNetworkNodePolicy/{name}"]["spec"] for name in "ab"]
     assert [(spec["resourceName"], spec["linkType"]) for spec in specs] == [("rdma_vf", "eth"), ("ib_vf", "ib")]
 
@@ -167,10 +171,49 @@ def test_the_objects_and_operands_of_each_mode(pools, platform, waves, operands)
     assert wave == (waves and waves | {"IPPool/net": "1"})
 
 
-def test_the_shared_plugin_offers_the_networks_resource():
-    policy = made(ROCE, rdma(SHARED))["NicClusterPolicy/nic-cluster-policy"]["spec"]
+def test_each_operand_has_its_image_and_its_settings():
+    platform = rdma(SHARED, "version: 26.7.0, nicDriver: {managed: true, version: doca1}")
+    policy = made(ROCE, platform)["NicClusterPolicy/nic-cluster-policy"]["spec"]
+    driver, ipam, plugin = (policy[key] for key in ("ofedDriver", "nvIpam", "rdmaSharedDevicePlugin"))
+    assert (driver["version"], driver["upgradePolicy"]["maxParallelUpgrades"]) == ("doca1", 1)
+    assert (ipam["image"], ipam["enableWebhook"]) == ("nvidia-k8s-ipam", False)
+    assert plugin["version"] == "network-operator-v26.7.0"
     expected = "resourceName: shared, resourcePrefix: rdma, rdmaHcaMax: 16, selectors: {ifNames: [eth0, eth1]}"
-    assert json.loads(policy["rdmaSharedDevicePlugin"]["config"]) == {"configList": [inline(expected)]}
+    assert json.loads(plugin["config"]) == {"configList": [inline(expected)]}
+
+
+def test_three_networks_side_by_side():
+    written = f"a: {{pools: [a], {SHARED}}}, b: {{pools: [b], {SHARED}, resource: b}}, c: {{pools: [c]}}"
+    found = made(f"{TWO_FABRICS}, {pool('c')}", f"rdma: {{networks: {{{written}}}}}")
+    assert found["IPPool/c"]["spec"]["subnet"] == "198.19.0.0/16"
+    assert "ipoib" in found["NicClusterPolicy/nic-cluster-policy"]["spec"]["secondaryNetwork"]
+
+
+def test_a_vlan_is_refused_if_any_pool_has_infiniband():
+    assert [line for line in refusals(TWO_FABRICS, rdma("vlan: 5")) if "takes a VLAN" in line]
+
+
+@pytest.mark.parametrize(
+    ("network", "request_", "attachments"),
+    [
+        ("vfs: 2", {"nvidia.com/rdma_vf": 4}, ["net"] * 4),
+        (SHARED, {"rdma/shared": 1}, ["net", "net-1"]),
+        (HOST, {}, []),
+    ],
+)
+def test_what_a_pod_on_a_whole_node_asks_for(network, request_, attachments):
+    env = load(ROCE, rdma(network), "p: {gpus: {a: 4}}")
+    [found] = networks.of(env)
+    assert (found.request(env.pools["a"]), found.attachments(env.pools["a"])) == (request_, attachments)
+    copies = {each["metadata"]["name"] for each in env.units["p"].objects if each["kind"].startswith("NetworkAttach")}
+    assert copies == set(attachments)
+
+
+def test_no_nic_cluster_policy_is_made_where_it_would_do_nothing():
+    in_base = load(ROCE, rdma(more="nicDriver: {managed: true}")).site.base.units
+    without_fabric = load(CPU_POOL, "rdma: {}").units
+    made_there = [each["kind"] for unit in (*in_base.values(), *without_fabric.values()) for each in unit.objects]
+    assert "NicClusterPolicy" not in made_there
 
 
 JUMBO = f"{pool(nics=f'{PORTS}, mtu: 9000')}, {pool('b', nics=f'{PORTS}, mtu: 4000')}, {pool('c')}"

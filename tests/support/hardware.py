@@ -37,14 +37,22 @@ def load(*arguments, **options):
 
 
 def refusals(*arguments, **options):
-    """What `render` refuses in such a site. Each message comes after the key of the line that it points to."""
+    """What `render` refuses in such a site. Each message comes after the dotted path of the line that it points to."""
     text = _site_text(*arguments, **options)
     try:
         _load(text)
     except InputError as error:
-        keys = [line.strip().partition(":")[0] for line in (HEADER + text).splitlines()]
-        return [f"{keys[problem.origin.line - 1]}: {problem.message}" for problem in error.problems]
+        lines = (HEADER + text).splitlines()
+        return [f"{_path_of_last(lines[: each.origin.line])}: {each.message}" for each in error.problems]
     return []
+
+
+def _path_of_last(lines):
+    keys = []
+    for line in lines:
+        depth = (len(line) - len(line.lstrip())) // 2
+        keys[depth:] = [line.strip().partition(":")[0]]
+    return ".".join(keys)
 
 
 def prerequisites(environment):

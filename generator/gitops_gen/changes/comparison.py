@@ -160,7 +160,7 @@ def _unrendered(old: Owned, new: Owned, deltas: list[Delta]) -> Iterator[Effect]
         return
     if old.child and new.child and _place(old.child) != _place(new.child):
         reason = "It has a new destination or release name, so its objects are made anew and the old ones can be pruned"
-        yield Effect(Risk.DISRUPTIVE, f"{reason}. They could not be compared: claims may be among them.")
+        yield Effect(Risk.DISRUPTIVE, f"{reason}. They could not be compared: PVCs may be among them.")
     elif any(delta.path[0] == "charts" or {"source", "sources"} & set(delta.path) for delta in deltas):
         yield Effect(Risk.RESTART, "Its objects could not be compared, so assume that pods roll.")
 

@@ -87,3 +87,10 @@ def test_a_patch_of_the_wrong_shape_replaces_the_field():
     patch = f"runtimePatches: [{{trainingRuntimeSpec: {{template: {{spec: {{replicatedJobs: [{patched}]}}}}}}}}]"
     [pod] = pods_of(runtime(), train_job(patch))
     assert "labels" not in pod.manifest["metadata"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "expected"), [("PET_NNODES", "error … spec.trainer.env.0.name: Trainer sets"), ("PET_OTHER", None)]
+)
+def test_trainer_sets_some_variables_itself(variable, expected):
+    assert_finds(findings("operator-refuses", train_job(f"trainer: {{env: [{{name: {variable}}}]}}")), expected)

@@ -15,16 +15,16 @@ from gitops_gen.model.findings import Finding
 UNBOUND = Rule(
     "claim-cannot-bind",
     "error",
-    "A volume binds one claim, and only if their class, mode, access modes and size agree. Kustomize's `namespace` "
+    "A volume binds one PVC, and only if their class, mode, access modes and size agree. Kustomize's `namespace` "
     "and `namePrefix` do not rewrite a volume's `claimRef`.",
-    'Write one volume for each claim, with the final names in `claimRef` and `storageClassName: ""` on both.',
+    'Write one volume for each PVC, with the final names in `claimRef` and `storageClassName: ""` on both.',
 )
 SHARING = Rule(
     "volume-sharing",
     "warning",
-    "A ReadWriteOnce claim attaches to one node at a time. On an NFS or WEKA share, `fsGroup` changes every "
+    "A ReadWriteOnce PVC attaches to one node at a time. On an NFS or WEKA share, `fsGroup` changes every "
     "file's owner.",
-    "Use ReadWriteMany or a claim for each pod, and `supplementalGroups` for shared data.",
+    "Use ReadWriteMany or a PVC for each pod, and `supplementalGroups` for shared data.",
 )
 _SHARES = ("nfs.csi.k8s.io", "csi.weka.io")
 
@@ -55,7 +55,7 @@ def binding(scope: Scope) -> Iterator[Finding]:
         if claim not in judged:
             continue
         if holder != claim.id:
-            message = f"{volume.id} is for {holder}, and binds only one claim. Correct its claimRef, or add a volume."
+            message = f"{volume.id} is for {holder}, and binds only one PVC. Correct its claimRef, or add a volume."
             yield UNBOUND.at(claim, message, ("spec", "volumeName"))
         elif not reference:  # two that name each other are bound with no further look
             yield from _disagreements(claim, volume)

@@ -68,7 +68,7 @@ def _mounts_resolve(spec: Manifest, claim_templates: Iterable[Manifest] = ()) ->
                 remedy = suggest(name, is_claim, "Add it to volumes.")
                 yield Fault((*path, field, index, "name"), f"is {quoted(name)}, but the pod has no such volume", remedy)
             elif name and field == "volumeDevices" and not is_claim[name]:
-                yield Fault((*path, field, index, "name"), "must name a volume that comes from a claim")
+                yield Fault((*path, field, index, "name"), "must name a volume that comes from a PVC")
 
 
 def template_mounts_resolve(owner: Manifest) -> Iterable[Fault]:
