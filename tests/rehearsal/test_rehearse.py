@@ -76,6 +76,14 @@ REASONS = {
 }
 
 
+HUGE_DATABASE = """
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata: {name: huge}
+spec: {instances: 1, storage: {size: 1Gi}, resources: {requests: {memory: 9Ti}}}
+"""
+
+
 def test_rehearse_and_validate_object_to_the_same_jobs_for_the_same_reason(example, upstream):
     example.run("render")
     good, options = two_node_job(example, "prod", "vision"), ["--crds", upstream.folder]
@@ -84,11 +92,13 @@ def test_rehearse_and_validate_object_to_the_same_jobs_for_the_same_reason(examp
         spoil(job, job["spec"]["template"]["spec"])
         example.write(f"{spoil.__name__}.yaml", yaml.dump(job))
         options += ["--job", f"{spoil.__name__}.yaml"]
-    live, _ = rehearse(example, "prod", *options, exits=1)
+    example.write("database.yaml", HUGE_DATABASE)
+    reasons = {f"{spoil.__name__}.yaml": reason for spoil, reason in REASONS.items()}
+    reasons["database.yaml"] = "Insufficient memory"
+    live, _ = rehearse(example, "prod", *options, "--job", "database.yaml", exits=1)
     assert own_unchecked(live) == []
-    assert {each["file"] for each in live["findings"]} == {f"{spoil.__name__}.yaml" for spoil in REASONS}
-    for spoil, reason in REASONS.items():
-        file = f"{spoil.__name__}.yaml"
+    assert {each["file"] for each in live["findings"]} == reasons.keys()
+    for file, reason in reasons.items():
         offline = json.loads(example.run("validate", "prod", "--path", file, "--format", "json", exits=1).stdout)
         for verdict in (live, offline):
             assert any(reason in each["message"] for each in verdict["findings"] if each["file"] == file), verdict

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from gitops_gen.argocd import destinations
 from gitops_gen.checks import pods
@@ -55,7 +54,8 @@ def judge(scope: Scope, asked: list[Pod]) -> Iterator[Finding]:
             pod = replace(pod, manifest=pod.manifest | {"spec": workloads.with_assumptions(pod.spec)})
         marks = _namespace_labels(scope, pod)
         level, pinned = get_str(marks, _LEVEL), get_str(marks, f"{_LEVEL}-version")
-        minor = min(int(found[1]) for each in (scope.version, pinned) if (found := re.match(r"v?1\.(\d{1,4})", each)))
+        versions = [re.match(r"v?1\.(\d{1,4})", each) for each in (scope.version, pinned)]  # `latest` is none
+        minor = min(int(version[1]) for version in versions if version)
         if found_here := list(violations(pod, level, minor)):
             listed = "; ".join(dict.fromkeys(words for _, words in found_here))
             message = f'its pods violate PodSecurity "{level}" of the namespace: {listed}. Change that, or the level.'
@@ -85,7 +85,7 @@ def violations(pod: Pod, level: str, minor: int) -> Violations:
         yield from _restrictions(pod, containers, minor, is_isolated)
 
 
-def _host_access(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int) -> Violations:
+def _host_access(pod: Pod, containers: list[tuple[FieldPath, object]], minor: int) -> Violations:
     for key in ("hostNetwork", "hostPID", "hostIPC"):
         if pod.spec.get(key):
             yield ("spec", key), f"host namespaces ({key}=true)"
@@ -128,7 +128,7 @@ def _privileges(context: Manifest, at: FieldPath, minor: int, allows_proc: bool)
             yield field, f"forbidden sysctls ({name})"
 
 
-def _restrictions(pod: Pod, containers: list[tuple[FieldPath, Any]], minor: int, is_isolated: bool) -> Violations:
+def _restrictions(pod: Pod, containers: list[tuple[FieldPath, object]], minor: int, is_isolated: bool) -> Violations:
     for at, volume in find_fields(pod.manifest, "spec.volumes[]"):
         for kind in (key for key, value in get_map(volume).items() if value is not None):
             if kind not in (*_VOLUMES.split(), "hostPath"):

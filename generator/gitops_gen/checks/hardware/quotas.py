@@ -85,7 +85,9 @@ def against(
     hard = {_ALIASES.get(key, key): amount for key, amount in get_quantities(spec, "hard").items()}
     is_scoped, used = bool(spec.get("scopes") or spec.get("scopeSelector")), Amounts()
     # A job may wait for other jobs to end, but not for what runs for good.
-    for owner, its_pods in sorted(members.items(), key=lambda member: any(map(demands.is_batch, member[1]))):
+    jobs = {owner for owner, its_pods in members.items() if any(map(demands.is_batch, its_pods))}
+    for owner in sorted(members, key=lambda owner: owner in jobs):
+        its_pods = members[owner]
         covered = [pod for pod in its_pods if _is_covered(spec, pod)]
         usage = demands.added([*map(_usage, covered), {} if is_scoped else _objects_usage(scope.kinds, owner)])
         over = next((key for key in hard if usage.get(key) and used.get(key, 0) + usage[key] > hard[key]), None)
@@ -94,16 +96,18 @@ def against(
         if over and owner.id in judged:
             figures = {"requested": usage[over], "used": used.get(over, Fraction()), "limited": hard[over]}
             listed = ", ".join(f"{word}: {over}={demands.shown(over, each)}" for word, each in figures.items())
-            scale = f" with its {count} pods" if (count := sum(pod.count or 1 for pod in covered)) > 1 else ""
+            count = sum(pod.count or 1 for pod in covered)
+            scale = f" with its {count} pods" if count > 1 else ""
             message = f"exceeded quota: {quota.id.name}{scale}, {listed}. Make it smaller, or raise the quota."
             yield EXCEEDED.at(owner, message, _field(covered, over))
-        elif not any(map(demands.is_batch, its_pods)):
+        elif owner not in jobs:
             used = demands.added([used, usage])
 
 
 def _usage(pod: Pod) -> Amounts:
-    one = {f"{side}.{name}": each for side in ("requests", "limits") for name, each in demands.total(pod, side).items()}
-    one = {key: amount for key, amount in one.items() if not (key.startswith("limits.") and "/" in key)}
+    one = {f"requests.{name}": amount for name, amount in demands.total(pod).items()}
+    # A quota counts a device only as a request.
+    one |= {f"limits.{name}": amount for name, amount in demands.total(pod, "limits").items() if "/" not in name}
     return demands.times(1 if pod.count is None else pod.count, one | {"pods": Fraction(1)})
 
 

@@ -132,7 +132,9 @@ def _check_containers(pod: Pod) -> Iterator[Finding]:
             continue
         context = get_map(container, "securityContext")
         capabilities = get_strings(context, "capabilities", "add")
-        if not (context.get("privileged") or "IPC_LOCK" in capabilities or "ALL" in capabilities):
+        can_pin = context.get("privileged") or "IPC_LOCK" in capabilities or "ALL" in capabilities
+        is_left_to_operator = pod.is_partial and not context
+        if not can_pin and not is_left_to_operator:
             yield SETUP.at(pod.owner, "RDMA cannot pin memory here. Add the capability IPC_LOCK.", field)
         mount_paths = [path for _, path in find_strings(container, "volumeMounts[].mountPath")]
         if "/dev/shm" not in mount_paths and not pod.spec.get("hostIPC"):

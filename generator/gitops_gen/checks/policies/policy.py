@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gitops_gen.kube.cel import expressions
 from gitops_gen.kube.cel.expressions import Failed, Unsupported
@@ -95,7 +95,7 @@ class Policy:
         return expressions.VARIABLE.sub(lambda match: f"variables_{match[1]}" if match[1] else match[0], expression)
 
 
-def _evaluate(expression: str, data: Manifest) -> Any:
+def _evaluate(expression: str, data: Manifest) -> object:
     if "userInfo" in expression:
         raise Unsupported("it depends on who sends the request")
     if "namespaceObject" in expression and data["request"]["namespace"] and data["namespaceObject"] is None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.scope import Scope
@@ -97,7 +96,7 @@ class AdmissionRequest:
         return selectors.matches(selector, labels_of(self.namespace) or {_NAME_LABEL: name})
 
 
-def labels_of(manifest: Any) -> Manifest:
+def labels_of(manifest: object) -> Manifest:
     return labels if isinstance(labels := dig(manifest, "metadata", "labels"), dict) else {}
 
 

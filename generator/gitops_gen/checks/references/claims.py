@@ -1,4 +1,4 @@
-"""Claims and the volumes that they name. A pair that disagrees leaves the claim Pending, with no error."""
+"""PVCs and the volumes that they name. A pair that disagrees leaves the PVC Pending, with no error."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ _SHARES = ("nfs.csi.k8s.io", "csi.weka.io")
 
 
 def mounted(inventory: Inventory, pod: Pod) -> Iterator[tuple[FieldPath, Resource, Resource | None]]:
-    """The claims of a pod that Git holds, each with its field and its volume if Git holds that too."""
+    """The PVCs of a pod that Git holds, each with its field and its volume if Git holds that too."""
     for at, use in find_fields(pod.spec, "volumes[].persistentVolumeClaim", (*pod.path, "spec")):
         name = Identity("", "PersistentVolumeClaim", pod.owner.id.namespace, get_str(use, "claimName"))
         if claim := inventory.in_git(pod.owner, name):

@@ -1,4 +1,4 @@
-"""A custom kind needs its CRD in the cluster. To have it at hand, from `--crds` or the cache, installs nothing."""
+"""A custom kind needs its CRD in the cluster. One from `--crds` or the cache only lends a schema."""
 
 from collections.abc import Iterator
 
@@ -45,16 +45,19 @@ def definitions(scope: Scope) -> Iterator[Finding | Unchecked]:
 
 
 def _has_known_charts(scope: Scope, application: Application) -> bool:
-    """Their groups are listed, so they hide no CRD when they are not at hand."""
+    """Their groups are listed, so they hide no CRD when they are not in the cache."""
     known = [charts.contents(scope.kinds, chart.name).is_known for chart in application.charts]
     return bool(known) and all(known)
 
 
 def _is_expected(env: Environment, group: str) -> bool:
     """The site declares a CRD of the group, or its components use the group, so that it is a prerequisite."""
-    entries = (
-        each for member in (env.host, *env.host.guests) for unit in member.units.values() for each in unit.entries
-    )
-    return any(
-        name.startswith(f"{_CRD}/") and name.partition(".")[2] == group for name in preexisting.declared(env)
-    ) or any(not each.source and objects.group_kind(each.manifest)[0] == group for each in entries)
+    for name in preexisting.declared(env):
+        if name.startswith(f"{_CRD}/") and name.partition(".")[2] == group:
+            return True
+    for member in (env.host, *env.host.guests):
+        for unit in member.units.values():
+            generated = [entry.manifest for entry in unit.entries if not entry.source]
+            if any(objects.group_kind(manifest)[0] == group for manifest in generated):
+                return True
+    return False

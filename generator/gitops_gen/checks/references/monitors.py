@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from gitops_gen.checks.argocd import fleet as fleets
 from gitops_gen.checks.rules import Rule, check
@@ -33,7 +32,7 @@ _SELECTED_BY = {
 def monitors(scope: Scope) -> Iterator[Finding]:
     servers = [] if scope.fragment else scope.in_cluster(_GROUP, "Prometheus")
     for kind, key in _SELECTED_BY.items():
-        wanted: list[Any] = [dig(server.manifest, "spec", key) for server in servers]
+        wanted = [dig(server.manifest, "spec", key) for server in servers]
         for monitor in scope.judged(_GROUP, kind) if wanted else ():
             if not any(each is not None and selectors.matches(each, get_labels(monitor.manifest)) for each in wanted):
                 pairs = ", ".join(f"{name}: {value}" for name, value in get_map(wanted[0], "matchLabels").items())

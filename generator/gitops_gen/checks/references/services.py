@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from gitops_gen.checks import pods
 from gitops_gen.checks.argocd import fleet as fleets
@@ -15,7 +14,7 @@ from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import suggest
 from gitops_gen.kube.fields import find_fields, find_strings, get_annotation, get_labels, get_list, get_map, get_str
 from gitops_gen.kube.objects import FieldPath, Identity, Manifest, dig
-from gitops_gen.model.built import Resource
+from gitops_gen.model.built import Application, Resource
 from gitops_gen.model.findings import Finding
 
 SELECTOR = Rule(
@@ -49,52 +48,57 @@ _SELECTORS: dict[tuple[str, str], FieldPath] = {
 }
 _PORT = ("port", "name")
 _HANDLERS = ("livenessProbe.*.port", "readinessProbe.*.port", "startupProbe.*.port", "lifecycle.*.httpGet.port")
-# The pods of any other custom kind may be what a selector is for.
-_MAKE_NO_PODS = ("k8s.io", "secrets.hashicorp.com", "cert-manager.io", "external-secrets.io", "kueue.x-k8s.io")
 
 
-class _Labelled:
+class _PodsByLabel:
     """The cluster's pods by label. Those of a bare path are kept apart, as other paths may be alternatives to it."""
 
     def __init__(self, scope: Scope) -> None:
         self.fleet = fleets.of(scope)
         around = [each for build in scope.surroundings for each in build.resources]
-        self._pods: dict[tuple[Any, str, str], list[Pod]] = defaultdict(list)
+        self._pods: dict[tuple[Application | None, str, str], list[Pod]] = defaultdict(list)
         self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope) if not pod.is_partial}
         for pod in (*pods.of(scope), *pods.admitted(scope, around)):
             if pod.is_partial:
                 continue  # only its operator knows its labels and ports
             for key, value in get_labels(pod.manifest).items():
                 self._pods[self._place(pod.owner), key, str(value)].append(pod)
-        self.operated = {
-            each.id.namespace
-            for each in self.fleet.owner
-            if "." in each.id.group and not each.id.group.endswith(_MAKE_NO_PODS) and each.id.group != "kubedb.com"
-        }
+        self.operated = {each.id.namespace for each in self.fleet.owner if _may_make_unseen_pods(scope, each)}
+        """The namespaces where an operator's pods may be what a selector is for."""
 
-    def with_each(self, user: Resource, selector: Manifest) -> list[list[Pod]]:
-        return [self._pods.get((self._place(user), key, str(value)), []) for key, value in selector.items()]
+    def matching(self, selecting: Resource, selector: Manifest) -> list[Pod]:
+        place = self._place(selecting)
+        by_label = [self._pods.get((place, key, str(value)), []) for key, value in selector.items()]
+        candidates = min(by_label, key=len)
+        return [pod for pod in candidates if _has_labels(pod, selector)]
 
-    def matching(self, user: Resource, selector: Manifest) -> list[Pod]:
-        fewest = min(self.with_each(user, selector), key=len)
-        return [
-            pod for pod in fewest if all(get_labels(pod.manifest).get(key) == value for key, value in selector.items())
-        ]
-
-    def _place(self, resource: Resource) -> tuple[Any, str]:
+    def _place(self, resource: Resource) -> tuple[Application | None, str]:
         application = self.fleet.owner[resource]
         is_apart = not application.manifest and not self.fleet.scope.environment
         return application if is_apart else None, resource.id.namespace
 
 
+def _has_labels(pod: Pod, selector: Manifest) -> bool:
+    labels = get_labels(pod.manifest)
+    return all(labels.get(key) == value for key, value in selector.items())
+
+
+def _may_make_unseen_pods(scope: Scope, resource: Resource) -> bool:
+    group = resource.id.group
+    # Kubernetes' own kinds have whole templates, and a selector for KubeDB's pods is known by its labels.
+    if "." not in group or group.endswith("k8s.io") or group == "kubedb.com":
+        return False
+    return scope.kinds.of(resource.manifest).pods != []
+
+
 @lru_cache(maxsize=1)
-def _labelled(scope: Scope) -> _Labelled:
-    return _Labelled(scope)
+def _pods_by_label(scope: Scope) -> _PodsByLabel:
+    return _PodsByLabel(scope)
 
 
 @check(SELECTOR, PORT)
 def selectors(scope: Scope) -> Iterator[Finding]:
-    index = _labelled(scope)
+    index = _pods_by_label(scope)
     for kind, at in _SELECTORS.items():
         for resource in scope.judged(*kind):
             selector = get_map(resource.manifest, *at)
@@ -111,7 +115,7 @@ def _is_set_at_run_time(key: str, value: object) -> bool:
     return key.endswith((*keys, "deploymentconfig")) or str(value).endswith("kubedb.com")
 
 
-def _unmatched(index: _Labelled, resource: Resource, selector: Manifest, at: FieldPath) -> Iterator[Finding]:
+def _unmatched(index: _PodsByLabel, resource: Resource, selector: Manifest, at: FieldPath) -> Iterator[Finding]:
     scope, namespace = index.fleet.scope, resource.id.namespace
     if index.fleet.may_hold(Identity("apps", "Deployment", namespace, "")) and not scope.fragment:
         return

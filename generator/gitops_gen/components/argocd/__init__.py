@@ -86,15 +86,15 @@ def repo_ca(env: Environment, address: str) -> str | None:
 
 def _checked_components(settings: ArgoCd, ctx: Context) -> set[str]:
     """Nothing says which of a site's Argo CDs serves a cluster with a `server`, so each is made ready for it."""
-    known = health_checks.components_with_checks()
     names = health_checks.components_of(ctx.env)
     for other in ctx.env.site.environments.values():
         if other.cluster.server:
             names |= health_checks.components_of(other)
     for index, name in enumerate(settings.health_checks):
-        if name in known:
+        if health_checks.has_checks(name):
             names.add(name)
         else:
+            known = health_checks.components_with_checks()
             ctx.refuse(("healthChecks", index), f'there are no health checks for "{name}". {suggest(name, known)}')
     return names
 

@@ -19,12 +19,17 @@ def components_of(env: Environment) -> set[str]:
     # Somebody else's KubeDB comes with their backup operator, which the platform does not list.
     if backup_operator := getattr(env.platform.get("kubedb"), "backups", None):
         names.add(backup_operator)
-    return names & set(components_with_checks())
+    return {name for name in names if has_checks(name)}
+
+
+def has_checks(name: str) -> bool:
+    return name in components.platform() and bool(components.platform()[name].health_groups)
 
 
 @cache
 def components_with_checks() -> list[str]:
-    return sorted(name for name, component in components.platform().items() if component.health_groups)
+    """This imports every component, which `render` avoids."""
+    return sorted(filter(has_checks, components.platform()))
 
 
 def scripts(names: Collection[str] | None = None, kinds: KindCatalogue = BUILT_IN) -> dict[str, str]:

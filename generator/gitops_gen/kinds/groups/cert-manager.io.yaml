@@ -4,6 +4,8 @@ crds:
   installedBy: [cert-manager]
   fetchChart: {name: cert-manager, values: {crds: {enabled: true}}}
 kinds:
+  "*":
+    pods: []
   ClusterIssuer:
     scope: Cluster
   Issuer:
@@ -11,7 +13,9 @@ kinds:
   Certificate:
     references:
     - {at: spec.issuerRef, to: cert-manager.io/Issuer, when: {kind: [Issuer, null], group: [cert-manager.io, null]}}
-    - {at: spec.issuerRef, to: cert-manager.io/ClusterIssuer, when: {kind: ClusterIssuer, group: [cert-manager.io, null]}}
+    - at: spec.issuerRef
+      to: cert-manager.io/ClusterIssuer
+      when: {kind: ClusterIssuer, group: [cert-manager.io, null]}
     creates: [{kind: Secret, name: "{spec.secretName}"}]
   Certificate ClusterIssuer Issuer:
     health:

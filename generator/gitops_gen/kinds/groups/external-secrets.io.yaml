@@ -3,6 +3,8 @@ group: external-secrets.io
 crds:
   installedBy: [external-secrets]
 kinds:
+  "*":
+    pods: []
   ClusterExternalSecret ClusterPushSecret ClusterSecretStore:
     scope: Cluster
   ExternalSecret:

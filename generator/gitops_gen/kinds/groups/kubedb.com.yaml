@@ -105,7 +105,10 @@ kinds:
     - {at: spec.init.script.secret, to: Secret, nameKey: secretName}
     creates:
     - {kind: Secret, name: "{metadata.name}-auth", keys: [username, password], unless: spec.authSecret.name}
-    - {kind: Secret, name: "{spec.authSecret.name}", keys: [username, password], unless: spec.authSecret.externallyManaged}
+    - kind: Secret
+      name: "{spec.authSecret.name}"
+      keys: [username, password]
+      unless: spec.authSecret.externallyManaged
     - {kind: Service, name: "{metadata.name}", exclusive: true}
     - {kind: Service, name: "{metadata.name}-pods", exclusive: true}
     - {kind: Service, name: "{metadata.name}-standby"}

@@ -4,6 +4,8 @@ crds:
   installedBy: [kueue]
   fetchChart: {name: kueue}
 kinds:
+  "*":
+    pods: []
   AdmissionCheck ClusterQueue Cohort ProvisioningRequestConfig ResourceFlavor Topology WorkloadPriorityClass:
     scope: Cluster
   ResourceFlavor:
@@ -23,7 +25,10 @@ kinds:
     standIn: {<<: *queue, needs: [{kind: kueue.x-k8s.io/ClusterQueue, name: spec.clusterQueue}]}
   ClusterQueue LocalQueue:
     onChange:
-    - {field: spec.stopPolicy, new: HoldAndDrain, risk: disruptive, reason: Kueue evicts every job that runs in this queue.}
+    - field: spec.stopPolicy
+      new: HoldAndDrain
+      risk: disruptive
+      reason: Kueue evicts every job that runs in this queue.
     health:
       lua: |
         -- A queue that is not active admits nothing, and says so nowhere else.

@@ -4,6 +4,8 @@ crds:
   installedBy: [vault-secrets-operator]
   fetchChart: {name: vault-secrets-operator}
 kinds:
+  "*":
+    pods: []
   VaultDynamicSecret VaultPKISecret VaultStaticSecret:
     scope: Namespaced
     references:

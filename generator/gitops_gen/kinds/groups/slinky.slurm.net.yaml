@@ -6,10 +6,16 @@ crds:
 kinds:
   Accounting:
     pods:
-    - {template: template, partial: true, unless: spec.external, container: {image: slurmdbd.image, resources: slurmdbd.resources}}
+    - template: template
+      partial: true
+      unless: spec.external
+      container: {image: slurmdbd.image, resources: slurmdbd.resources}
   LoginSet:
     pods:
-    - {template: template, partial: true, replicas: replicas, container: {image: login.image, resources: login.resources}}
+    - template: template
+      partial: true
+      replicas: replicas
+      container: {image: login.image, resources: login.resources}
   RestApi:
     pods:
     - template: template
@@ -34,7 +40,7 @@ kinds:
       template: template
       partial: true
       replicas: replicas
-      container: {image: slurmd.image, resources: slurmd.resources}
+      container: {image: slurmd.image, resources: slurmd.resources, volumeMounts: slurmd.volumeMounts}
     - {<<: *workers, when: {spec.scalingMode: DaemonSet}, onEachNode: true}
     standIn:
       title: Slurm's operator
