@@ -11,7 +11,7 @@ from gitops_gen.kube import objects, yaml
 from gitops_gen.model.changes import Risk
 from gitops_gen.rehearsal import settling
 from gitops_gen.rehearsal.operator_pods import OperatorPods
-from tests.support.builds import TEMPLATE, app, compare, made
+from tests.support.builds import TEMPLATE, app, compare, made, marked
 from tests.support.scopes import scope_of
 
 SIZE = "resources: {limits: {cpu: 1, memory: 1111Mi}, requests: {cpu: 1, memory: 1111Mi}}"
@@ -132,3 +132,11 @@ def test_render_protects_exactly_what_diff_calls_destructive(repo, listed):
     assert protected - {("", "Namespace", "mine")} == destructive
     assert {("postgresql.cnpg.io", "Cluster", "plain"), ("apps", "StatefulSet", "wiping")} <= destructive
     assert ("apps", "StatefulSet", "plain") not in destructive
+
+
+def test_protection_keeps_the_other_options_of_an_object_in_a_kustomization(repo):
+    database = marked(made("postgresql.cnpg.io/v1/Cluster"), "SkipDryRunOnMissingResource=true,Prune=confirm")
+    repo.site("platform: {mine: {path: own}}").write("own/all.yaml", yaml.dump(database))
+    repo.write("own/kustomization.yaml", "resources: [all.yaml]").run("render")
+    options = repo.built("mine")["Cluster/x"]["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
+    assert options == "SkipDryRunOnMissingResource=true,Prune=false,Delete=false"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gitops_gen.kinds.data import holds_data
 from gitops_gen.kube import objects, yaml
+from gitops_gen.kube.fields import comma_separated, get_annotation
 from gitops_gen.kube.images import Image
 from gitops_gen.kube.objects import Identity, Manifest
 from gitops_gen.kube.yaml import OneLine
@@ -134,14 +135,26 @@ def restorations(unit: Unit) -> Difference:
 
 
 def protections(unit: Unit) -> list[Manifest]:
-    """Patches for those objects of a user's kustomization that hold data by a setting, and not by their kind."""
+    """Patches for the objects of a user's kustomization that protection by kind does not serve.
+
+    Some hold data only by a setting. Others have options of their own, which that protection overwrites.
+    """
     found = []
     for manifest in unit.folder_objects:
-        if holds_data(unit.kinds, manifest) and not unit.kinds.of(manifest).holds_data:
+        if not holds_data(unit.kinds, manifest):
+            continue
+        marks = {key: _with_own_options(manifest, key, ours) for key, ours in argo.protection().items()}
+        if marks != argo.protection() or not unit.kinds.of(manifest).holds_data:
             identity = objects.identity(manifest)._replace(namespace="")  # the kustomization may set another
-            marked = objects.make(manifest["apiVersion"], identity.kind, identity.name, annotations=argo.protection())
+            marked = objects.make(manifest["apiVersion"], identity.kind, identity.name, annotations=marks)
             found.append({"target": Selectors((), is_complete=False).for_patch(identity), "patch": yaml.dump(marked)})
     return found
+
+
+def _with_own_options(manifest: Manifest, annotation: str, ours: str) -> str:
+    decided = {option.partition("=")[0] for option in comma_separated(ours)}
+    theirs = comma_separated(get_annotation(manifest, annotation))
+    return ",".join([*(option for option in theirs if option.partition("=")[0] not in decided), ours])
 
 
 def _moved(manifest: Manifest, wanted: Manifest) -> Manifest:

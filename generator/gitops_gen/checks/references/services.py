@@ -48,6 +48,8 @@ _SELECTORS: dict[tuple[str, str], FieldPath] = {
 }
 _PORT = ("port", "name")
 _HANDLERS = ("livenessProbe.*.port", "readinessProbe.*.port", "startupProbe.*.port", "lifecycle.*.httpGet.port")
+_Place = tuple[Application | None, str]
+"""The bare path, if it stands apart, and the namespace."""
 
 
 class _PodsByLabel:
@@ -56,7 +58,7 @@ class _PodsByLabel:
     def __init__(self, scope: Scope) -> None:
         self.fleet = fleets.of(scope)
         around = [each for build in scope.surroundings for each in build.resources]
-        self._pods: dict[tuple[Application | None, str, str], list[Pod]] = defaultdict(list)
+        self._pods: dict[tuple[_Place, str, str], list[Pod]] = defaultdict(list)
         self.with_pods = {self.fleet.owner[pod.owner] for pod in pods.of(scope) if not pod.is_partial}
         for pod in (*pods.of(scope), *pods.admitted(scope, around)):
             if pod.is_partial:
@@ -72,7 +74,7 @@ class _PodsByLabel:
         candidates = min(by_label, key=len)
         return [pod for pod in candidates if _has_labels(pod, selector)]
 
-    def _place(self, resource: Resource) -> tuple[Application | None, str]:
+    def _place(self, resource: Resource) -> _Place:
         application = self.fleet.owner[resource]
         is_apart = not application.manifest and not self.fleet.scope.environment
         return application if is_apart else None, resource.id.namespace
