@@ -4,10 +4,12 @@ import pytest
 
 from gitops_gen.checks.hardware import limit_ranges, pod_security, quotas
 from gitops_gen.checks.policies.admission import denials
+from gitops_gen.components.app import review_quota
 from gitops_gen.kube import yaml
 from gitops_gen.model.findings import Finding
+from gitops_gen.model.units import Unit
 from tests.support.builds import made
-from tests.support.repository import PROJECT
+from tests.support.repository import PROJECT, by_name
 from tests.support.scopes import scope_of
 
 # Each makes three pods whose container has the fields put in for %s, and gives each a PVC of 10Gi.
@@ -116,3 +118,12 @@ def test_a_pod_must_fit_a_pool(repo, kind):
     """)
     repo.write("huge.yaml", yaml.dump(huge)).run("render")
     assert "[pod-fits-no-pool]" in repo.run("validate", exits=1).output
+
+
+@pytest.mark.parametrize("kind", OPERATORS)
+def test_the_quota_of_a_review_copy_leaves_room_for_them(kind):
+    unit = Unit("a", "ns", "app", ())
+    unit.add(made(kind, f"spec: {{{OPERATORS[kind] % EVEN}}}"))
+    review_quota.add(unit, {})
+    hard = by_name(unit.objects)["ResourceQuota/a"]["spec"]["hard"]
+    assert (hard["requests.memory"], hard["requests.storage"]) == ("16Gi", "60Gi")  # twice, and 4Gi of memory to spare

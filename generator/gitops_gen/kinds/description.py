@@ -53,11 +53,11 @@ RiskName = Literal["none", "restart", "disruptive", "blocked", "destructive"]
 Amount = Literal["requests.cpu", "requests.memory", "limits.cpu", "limits.memory"]
 
 
-class Entry(BaseModel):
+class DescriptionPart(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True)
 
 
-class Conditional(Entry):
+class Conditional(DescriptionPart):
     when: dict[PlainField, Values] = {}
     """It applies only if each of these fields has one of the values. `null` stands for an absent field."""
     if_set: PlainField | None = None
@@ -120,7 +120,7 @@ class CreatedRule(Conditional):
     """For a Secret: it is the object's whole purpose, and goes when the object goes."""
 
 
-class ClaimRule(Entry):
+class ClaimRule(DescriptionPart):
     """PVCs that each pod gets."""
 
     at: FieldPattern
@@ -161,7 +161,7 @@ class PodRule(Conditional):
     claims: list[ClaimRule] = []
 
 
-class OperatorField(Entry):
+class OperatorField(DescriptionPart):
     """A field that the cluster adds to an atomic map or list, where Argo CD sees it as drift."""
 
     at: FieldPattern
@@ -182,7 +182,7 @@ class OperatorField(Entry):
         return self
 
 
-class ImmutableField(Entry):
+class ImmutableField(DescriptionPart):
     """A field whose change is refused. Those that a CRD's own rules protect need no entry."""
 
     field: PlainField
@@ -229,7 +229,7 @@ class ChangeRule(Conditional):
         return self
 
 
-class Health(Entry):
+class HealthCheck(DescriptionPart):
     """Argo CD's health check. Waves wait only for kinds that have one."""
 
     lua: str
@@ -238,13 +238,13 @@ class Health(Entry):
     """Degraded fails a sync, so it counts as Progressing in the object's first five minutes."""
 
 
-class StandInNeed(Entry):
+class StandInNeed(DescriptionPart):
     kind: KindName
     name: FieldPattern
     """The field that names it."""
 
 
-class StandIn(Entry):
+class StandIn(DescriptionPart):
     """What `rehearse --argocd` does in the operator's place.
 
     A text that is only `{a.b}` stands for that field of the object, and `{now}` for the time. Each condition also gets
@@ -271,7 +271,7 @@ class StandIn(Entry):
     """Whole objects that it makes."""
 
 
-class KindDescription(Entry):
+class KindDescription(DescriptionPart):
     """All entries that name a kind add up. `pods` and single values replace what came before; other lists grow."""
 
     scope: Literal["Namespaced", "Cluster"] | None = None
@@ -296,11 +296,11 @@ class KindDescription(Entry):
     """All that apply count."""
     immutable: list[ImmutableField] = []
     operator_fields: list[OperatorField] = []
-    health: Health | None = None
+    health: HealthCheck | None = None
     stand_in: StandIn | None = None
 
 
-class ChartSource(Entry):
+class CrdChart(DescriptionPart):
     """A chart that renders the CRDs. It is one of a component, or one that the environment uses."""
 
     name: str
@@ -308,7 +308,7 @@ class ChartSource(Entry):
     """With which it renders them."""
 
 
-class FileSource(Entry):
+class CrdFiles(DescriptionPart):
     """A folder on a web server, with a file for each CRD."""
 
     folder: Annotated[str, _matching(r"https?://[^\s/@]+(/\S*)?", "an address", "Write https://host/path.")]
@@ -320,7 +320,7 @@ class FileSource(Entry):
     """The folder for its other versions, with `{version}` in it."""
 
 
-class CrdSources(Entry):
+class CrdSources(DescriptionPart):
     """Where the group's CRDs come from."""
 
     installed_by: list[str] = []
@@ -329,15 +329,15 @@ class CrdSources(Entry):
     """Charts whose operator registers them once it runs."""
     only: list[str] = []
     """The kinds that those charts bring, if not all of the group."""
-    fetch_chart: ChartSource | None = None
+    fetch_chart: CrdChart | None = None
     """Where `fetch` gets a CRD that none of the environment's charts renders."""
-    fetch_files: FileSource | None = None
+    fetch_files: CrdFiles | None = None
     """The same, from files."""
     fetch_like: GroupName | None = None
     """The same, from where another group's come."""
 
 
-class GroupDescription(Entry):
+class GroupDescription(DescriptionPart):
     """What the kinds of one API group are and do."""
 
     group: GroupName

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from gitops_gen.errors import InputError, Origin, Problem, suggest
 from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
-from gitops_gen.kinds.description import Entry, GroupDescription
+from gitops_gen.kinds.description import DescriptionPart, GroupDescription
 from gitops_gen.kube import lines, yaml
 from gitops_gen.kube.objects import FieldPath
 
@@ -116,7 +116,7 @@ def _message(error: ErrorDetails, path: FieldPath) -> str:
 
 def _keys_at(path: FieldPath) -> list[str]:
     """The keys that the map at a path may have. Steps that are no field are indexes and headings."""
-    model: type[Entry] = GroupDescription
+    model: type[DescriptionPart] = GroupDescription
     for step in path:
         for field in model.model_fields.values():
             if field.alias == step:
@@ -124,9 +124,9 @@ def _keys_at(path: FieldPath) -> list[str]:
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def _model_in(annotation: object) -> type[Entry] | None:
+def _model_in(annotation: object) -> type[DescriptionPart] | None:
     for argument in get_args(annotation):
         if model := _model_in(argument):
             return model
-    is_model = not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, Entry)
+    is_model = not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, DescriptionPart)
     return annotation if is_model else None  # type: ignore[return-value]

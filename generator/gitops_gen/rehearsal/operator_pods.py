@@ -14,7 +14,7 @@ from gitops_gen.kube.fields import get_labels, get_list
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import Resource
 from gitops_gen.model.findings import Unchecked
-from gitops_gen.rehearsal.settling import Workload
+from gitops_gen.rehearsal.settling import WatchedObject
 
 _LABEL = "gitops-gen/stands-in-for"
 _NOT_TRIED = "an operator would make its pods, and none runs here"
@@ -26,7 +26,7 @@ class OperatorPods:
         self._made: dict[str, tuple[Manifest, list[Manifest]]] = {}
         """By the UID of the operator's object: it, and its Deployments."""
 
-    def start(self, stored: list[tuple[Resource, Manifest]]) -> tuple[list[Workload], list[Unchecked]]:
+    def start(self, stored: list[tuple[Resource, Manifest]]) -> tuple[list[WatchedObject], list[Unchecked]]:
         """What now stands in for pods, and the objects whose pods cannot be tried."""
         self._stop_orphans()
         started, unchecked = [], []
@@ -40,7 +40,7 @@ class OperatorPods:
                 unchecked.append(Unchecked(str(resource.id), _NOT_TRIED))
         return started, unchecked
 
-    def _start(self, resource: Resource, live: Manifest, templates: list[PodTemplate]) -> list[Workload]:
+    def _start(self, resource: Resource, live: Manifest, templates: list[PodTemplate]) -> list[WatchedObject]:
         uid = live["metadata"]["uid"]
         self._stop(uid)
         started = []
@@ -49,7 +49,7 @@ class OperatorPods:
                 # A refusal here is of our own Deployment, as of a field that only the operator understands.
                 with suppress(Refused):
                     deployment = self._api.create(_deployment(resource, f"{uid}-{index}", template))
-                    started.append(Workload(resource, deployment, template.path, is_stand_in=True))
+                    started.append(WatchedObject(resource, deployment, template.path, is_stand_in=True))
         self._made[uid] = live, [each.live for each in started]
         return started
 

@@ -24,14 +24,14 @@ _UNBOUND_CLAIMS = "unbound immediate PersistentVolumeClaims"
 
 
 @dataclass
-class Outcome:
+class SettledState:
     verdict: Verdict
     placed: dict[str, list[str]]
     """For each workload, the nodes of its pods."""
 
 
 @dataclass(eq=False)
-class Workload:
+class WatchedObject:
     """Something to wait for: an object that makes pods, or a PVC."""
 
     resource: Resource
@@ -42,7 +42,7 @@ class Workload:
     is_stand_in: bool = False
 
 
-def settle(api: Api, stored: list[tuple[Resource, Manifest]], stand_ins: Iterable[Workload] = ()) -> Outcome:
+def settle(api: Api, stored: list[tuple[Resource, Manifest]], stand_ins: Iterable[WatchedObject] = ()) -> SettledState:
     """An obstacle counts only once nothing has moved for a while, as many pass by themselves."""
     verdict, watched = Verdict(), []
     for workload in (*to_watch(api, stored, verdict), *stand_ins):
@@ -71,7 +71,7 @@ def settle(api: Api, stored: list[tuple[Resource, Manifest]], stand_ins: Iterabl
         for pod in state.pods_of(workload.live):
             if node := dig(pod, "spec", "nodeName"):
                 placed.setdefault(str(workload.resource.id), []).append(node)
-    return Outcome(verdict, {name: sorted(nodes) for name, nodes in placed.items()})
+    return SettledState(verdict, {name: sorted(nodes) for name, nodes in placed.items()})
 
 
 def end_jobs(api: Api) -> None:
@@ -83,7 +83,7 @@ def end_jobs(api: Api) -> None:
             api.delete(pod)
 
 
-def to_watch(api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict) -> Iterator[Workload]:
+def to_watch(api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict) -> Iterator[WatchedObject]:
     """A CronJob whose Job is refused goes into the verdict."""
     for resource, manifest in stored:
         try:
@@ -93,9 +93,9 @@ def to_watch(api: Api, stored: list[tuple[Resource, Manifest]], verdict: Verdict
             verdict.findings.append(verdicts.finding(verdicts.REFUSED, resource, message, ("spec", "jobTemplate")))
             continue
         if objects.group_kind(live) == ("", "PersistentVolumeClaim"):
-            yield Workload(resource, live, ("spec",))
+            yield WatchedObject(resource, live, ("spec",))
         elif live["kind"] in _WATCHED.get(live["apiVersion"], ()):
-            yield Workload(resource, live, (*template_path(resource.manifest), "spec"))
+            yield WatchedObject(resource, live, (*template_path(resource.manifest), "spec"))
 
 
 def _why_not_scheduled(live: Manifest) -> str | None:
@@ -151,7 +151,7 @@ class _State:
         is_rolled = updated >= self._wanted(live) or strategy.get("type", "OnDelete") == "OnDelete"
         return bool(spec.get("paused")) or (is_rolled and running >= self._wanted(live))
 
-    def obstacle(self, workload: Workload) -> Finding | None:
+    def obstacle(self, workload: WatchedObject) -> Finding | None:
         resource, field = workload.resource, workload.field
         live = self._by_uid.get(_uid(workload.live), workload.live)
         if live["kind"] == "PersistentVolumeClaim":

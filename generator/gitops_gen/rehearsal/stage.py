@@ -12,7 +12,7 @@ from gitops_gen.model.site import Environment
 from gitops_gen.rehearsal import control_plane, settling
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.operator_pods import OperatorPods
-from gitops_gen.rehearsal.settling import Outcome
+from gitops_gen.rehearsal.settling import SettledState
 from gitops_gen.rehearsal.stand_ins import infrastructure
 from gitops_gen.rehearsal.syncing import Sync
 
@@ -25,7 +25,7 @@ class Stage:
     operator_pods: OperatorPods
     nodes: int
 
-    def play(self, build: Build, replacing: Build | None = None) -> Outcome:
+    def play(self, build: Build, replacing: Build | None = None) -> SettledState:
         """Applies a build and waits for its pods. Jobs from before have ended by then."""
         settling.end_jobs(self.api)
         if replacing:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from gitops_gen.build import crds
 from gitops_gen.kinds.catalogue import KindCatalogue
-from gitops_gen.kinds.description import FileSource
+from gitops_gen.kinds.description import CrdFiles
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
 
@@ -20,7 +20,7 @@ def versions_in(builds: Iterable[Build]) -> Versions:
     return {chart.name: chart.version for application in applications for chart in application.charts}
 
 
-def url_of(source: FileSource, group: str, kind: str, versions: Versions) -> str:
+def url_of(source: CrdFiles, group: str, kind: str, versions: Versions) -> str:
     file = source.file or f"{group}_{_plural(kind.lower())}.yaml"
     return f"{_folder(source, versions)}/{file}"
 
@@ -48,7 +48,7 @@ def _is_other_file(kinds: KindCatalogue, download: str, versions: Versions) -> b
     return folder != _folder(source, versions)
 
 
-def _folder(source: FileSource, versions: Versions) -> str:
+def _folder(source: CrdFiles, versions: Versions) -> str:
     chart, _, usual = source.chart.partition("@")
     version = versions.get(chart, usual)
     if version == usual or not source.other_versions:

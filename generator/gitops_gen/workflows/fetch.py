@@ -31,7 +31,7 @@ _ARGO_KINDS = {("argoproj.io", kind) for kind in ("Application", "AppProject")}
 
 
 @dataclass
-class Outcome:
+class FetchResult:
     folder: Path
     downloaded: set[str] = field(default_factory=set)
     digests: dict[str, str] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Outcome:
     failures: dict[str, str] = field(default_factory=dict)
 
 
-def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
+def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> FetchResult:
     """Records new digests in site.lock, also when some downloads fail."""
     with downloads.authorities(authority) as trusted:
         fetcher = _Fetcher(site.root, site.kinds, trusted, plain_http)
@@ -63,7 +63,7 @@ def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_h
         return fetcher.outcome
 
 
-def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> Outcome:
+def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> FetchResult:
     """The charts of an older revision, so that `diff` can render both sides of an upgrade."""
     with tempfile.TemporaryDirectory() as folder, downloads.authorities(authority) as trusted:
         git_revisions.export(site.root, base, old_root := Path(folder).resolve())
@@ -76,7 +76,7 @@ def for_base(site: Site, base: str, names: tuple[str, ...], authority: Path | No
         return fetcher.outcome
 
 
-def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) -> list[Outcome]:
+def for_paths(paths: tuple[str, ...], authority: Path | None, plain_http: bool) -> list[FetchResult]:
     outcomes = []
     with downloads.authorities(authority) as trusted:
         for root, below in places.by_repository(paths).items():
@@ -104,7 +104,7 @@ def _pinned(env: Environment) -> dict[str, ChartName]:
 class _Fetcher:
     def __init__(self, root: Path, kinds: KindCatalogue, trusted: Path, plain_http: bool) -> None:
         tools.require("helm")
-        self.root, self.trusted, self.outcome = root, trusted, Outcome(cache.folder(root))
+        self.root, self.trusted, self.outcome = root, trusted, FetchResult(cache.folder(root))
         self.plain_http = plain_http
         self.store, self.locked = ChartStore(self.outcome.folder, root), chart_store.locked_digests(root)
         self.kept, self.kinds = crds.Fetched(root), kinds

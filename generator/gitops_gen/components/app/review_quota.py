@@ -1,14 +1,16 @@
 """The most that one review copy may take. Anybody who can label a merge request can start one."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
 from gitops_gen.components.shared import containers
+from gitops_gen.kinds import workloads
+from gitops_gen.kinds.catalogue import KindCatalogue
 from gitops_gen.kube import objects, quantity
-from gitops_gen.kube.objects import dig
+from gitops_gen.kube.fields import get_int
+from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.pools import GPU
 from gitops_gen.model.units import Unit
 
@@ -24,11 +26,8 @@ def add(unit: Unit, own: dict[str, str]) -> None:
     """Twice what the copy asks for, since a rollout runs old and new pods together. `own` replaces any of it."""
     asked: dict[str, Fraction] = defaultdict(Fraction)
     for manifest in unit.objects:
-        # A Redis Cluster has so many replicas in each of its shards.
-        scale = dig(manifest, "spec", "cluster") or dig(manifest, "spec")
-        counts = [dig(scale, key) for key in ("replicas", "shards")]
-        for name, amount in _requests(manifest):
-            asked[name] += amount * math.prod(count for count in counts if isinstance(count, int))
+        for name, amount in _total_requests(unit.kinds, manifest).items():
+            asked[name] += amount
     hard = {}
     for name, spare in (_SPARE_FOR_FOLDERS if unit.folders else _SPARE).items():
         amount = 2 * asked[name] + quantity.parse(spare)
@@ -53,6 +52,20 @@ def _solvers(unit: Unit) -> int:
             names = [dig(entry, "hosts") for entry in entries] if isinstance(entries, list) else []
         hosts += sum(len(each) for each in names if isinstance(each, list))
     return hosts
+
+
+def _total_requests(kinds: KindCatalogue, manifest: Manifest) -> dict[str, Fraction]:
+    """Errs on the high side: every request in the object counts for each pod of its largest set."""
+    counts = [1 if template.count is None else template.count for template in workloads.pod_templates(kinds, manifest)]
+    if not counts:  # its operator's pods are not described, or it makes none
+        counts = [get_int(manifest, "spec", "replicas", default=1)]
+    total: dict[str, Fraction] = defaultdict(Fraction)
+    for name, amount in _requests(manifest):
+        total[name] += amount * max(counts)
+    # Some operators have a field of their own for the size.
+    sizes = [claim.size * claim.count for claim in workloads.claim_templates(kinds, manifest) if claim.size]
+    total["storage"] = max(total["storage"], sum(sizes, Fraction()))
+    return total
 
 
 def _requests(data: object) -> Iterator[tuple[str, Fraction]]:
