@@ -244,9 +244,10 @@ def test_one_covered_resource_is_enough_to_need_a_flavor():
 
 
 def test_the_finding_is_at_the_largest_part_of_a_job_set():
-    parts = [{"template": each} for each in (workload(), job(5), job(1))]
+    parts = [{"template": each} for each in (workload(), job("500m"), job("100m"))]
+    small = queue(group(a="nominalQuota: 200m"))
     job_set = make("jobset.x-k8s.io/v1alpha2/JobSet") | {"spec": {"replicatedJobs": parts}}
-    assert_finds(findings(NEVER, job_set, LOCAL_QUEUE, queue()), "spec.replicatedJobs.1.template … asks for 6")
+    assert_finds(findings(NEVER, job_set, LOCAL_QUEUE, small), "spec.replicatedJobs.1.template … asks for 600m")
 
 
 def test_a_flavor_that_git_lacks_may_be_the_right_one():
