@@ -201,3 +201,14 @@ def test_a_container_with_rdma_devices_needs_to_pin_and_share_memory(resource, c
 def test_a_container_after_one_without_devices_is_judged_too():
     manifest = workload(pod=f"initContainers: [{{name: a, {limits('rdma/hca: 1')}, {SHM}}}]")
     assert_finds(findings("rdma-pod-setup", manifest), "initContainers.0: RDMA cannot pin memory")
+
+
+@pytest.mark.parametrize(
+    ("context", "expected"), [("", None), ("securityContext: {runAsUser: 1}", "cannot pin memory")]
+)
+def test_an_operator_may_fill_in_a_security_context_that_is_left_out(context, expected):
+    container = f"name: a, {limits('rdma/hca: 1')}, {SHM}, {context}"
+    database = make(
+        "kubedb.com/v1/Postgres", body=f"spec: {{podTemplate: {{spec: {{containers: [{{{container}}}]}}}}}}"
+    )
+    assert_finds(findings("rdma-pod-setup", database), expected)
