@@ -11,6 +11,7 @@ from gitops_gen.errors import UserError
 from gitops_gen.kube.objects import Manifest
 
 SERVER_PORT, METRICS_PORT = 8080, 8082
+_METRICS_SECONDS = 30
 _LONGEST_TASK = re.compile(r"(?m)^workqueue_longest_running_processor_seconds\{.*\} (\S+)$")
 
 
@@ -45,7 +46,9 @@ def longest_task_seconds() -> float:
     with requests.Session() as session:
         session.trust_env = False
         try:
-            metrics = session.get(f"http://{HOST}:{METRICS_PORT}/metrics", timeout=30).text
+            metrics = session.get(f"http://{HOST}:{METRICS_PORT}/metrics", timeout=_METRICS_SECONDS).text
+        except requests.Timeout:  # they wait for the same lock as the work does
+            return _METRICS_SECONDS
         except requests.RequestException:
             return 0
     return max(map(float, _LONGEST_TASK.findall(metrics)), default=0)

@@ -21,7 +21,7 @@ from gitops_gen.kube.objects import Manifest
 from gitops_gen.rehearsal import control_plane
 from gitops_gen.rehearsal.control_plane import ControlPlane
 from gitops_gen.rehearsal.informers import Informers
-from gitops_gen.rehearsal.live.catching_up import CatchUp
+from gitops_gen.rehearsal.live import lightening
 from gitops_gen.rehearsal.servers import vault
 from gitops_gen.rehearsal.servers.charts import Charts
 from gitops_gen.rehearsal.servers.gitlab import GitLab
@@ -42,7 +42,6 @@ class SandboxCluster:
     gitlab: GitLab
     charts: Charts
     stand_ins: StandIns
-    catch_up: CatchUp
     env: Mapping[str, str]
     """For programs that are run by hand."""
     _servers: ExitStack
@@ -101,10 +100,9 @@ def start(
             ctx.cluster.watch(argoproj.API_VERSION, kind)
         stand_ins = StandIns(ctx, Machine(folder / "pods", in_pods, programs), network.public_bundle)
         gitlab, charts = GitLab(network, folder / "git"), Charts(network)
-        catch_up = CatchUp(ctx)
-        cluster = SandboxCluster(folder, plane, network, gitlab, charts, stand_ins, catch_up, by_hand, servers)
+        lightening.install(ctx)
+        cluster = SandboxCluster(folder, plane, network, gitlab, charts, stand_ins, by_hand, servers)
         stand_ins.loops.insert(0, (lambda: ctx.cluster.all("", "Service"), cluster._name_service))
-        stand_ins.loops.append((catch_up.registrations, catch_up.reconcile))
         stack.enter_context(stand_ins.running())
         yield cluster
 

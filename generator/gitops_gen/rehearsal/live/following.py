@@ -81,8 +81,6 @@ class Follower:
                 if not _BUSY_SECONDS < argocd_api.longest_task_seconds() < _HUNG_SECONDS:
                     if idle_rounds == _IDLE_ROUNDS:
                         return list(map(self._most_telling, behind))
-                    if idle_rounds:
-                        self.cluster.catch_up.correct()
                     self.skip_waits(behind, ask_gitlab=not is_awaited())
                     idle_rounds += 1
                 moved_at = time.monotonic()

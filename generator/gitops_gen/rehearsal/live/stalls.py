@@ -84,7 +84,7 @@ class Diagnosis:
                 yield self._stall(resource, cause)
         for message in app.errors:
             yield Stall(app.name, app.wave, None, "", message)
-        if (app.is_backing_off or app.has_failed) and not results:
+        if app.is_backing_off or app.has_failed:
             yield Stall(app.name, app.wave, None, "", app.operation.get("message", "its sync failed"))
         for resource in app.drifted if not results else ():
             yield self._stall(resource, "it differs from Git again after every sync")

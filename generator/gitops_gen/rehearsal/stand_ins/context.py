@@ -25,6 +25,8 @@ class Context:
     authority: Authority = field(default_factory=lambda: Authority("stand-in for the cluster's issuers"))
     images: set[str] = field(default_factory=set)
     """Of all containers that Git holds. An operator that is not among them is taken for the cluster's own."""
+    used_kinds: set[tuple[str, str]] = field(default_factory=set)
+    """The groups and kinds of all that Git holds."""
     crds: dict[str, Manifest] = field(default_factory=dict)
     """Those at hand, by name."""
     provided: set[str] = field(default_factory=set)

@@ -60,6 +60,7 @@ class StandIns:
         """Learns what Git is about to bring. `crds` are those that it needs and does not hold."""
         containers = list(objects.containers([each for each in manifests if not _is_crd(each)]))
         self.ctx.images |= {str(each.get("image")) for each in containers}
+        self.ctx.used_kinds |= set(map(objects.group_kind, manifests))
         self.ctx.crds |= {each["metadata"]["name"]: each for each in (*crds, *filter(_is_crd, manifests))}
         self._prerequisites += prerequisites
 

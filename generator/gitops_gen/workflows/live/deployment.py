@@ -14,7 +14,7 @@ from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Build
 from gitops_gen.model.site import Environment
-from gitops_gen.rehearsal.live import catching_up, census
+from gitops_gen.rehearsal.live import census, lightening
 from gitops_gen.rehearsal.live.application import LiveApplication
 from gitops_gen.rehearsal.live.cluster import SandboxCluster
 from gitops_gen.rehearsal.live.following import Follower
@@ -121,7 +121,7 @@ class Deployment:
         for each in self._environments():
             ctx.provided |= {*each.header.provided, *(needed.object or "" for needed in each.prerequisites)}
         prerequisites = infrastructure.prerequisites(self._environments())
-        prerequisites.append(catching_up.registration(argocd.namespace_of(env)))
+        prerequisites.append(lightening.registration(argocd.namespace_of(env)))
         prerequisites += [] if env.is_admin else _given_to_a_team(env.host)
         manifests = [resource.manifest for build in builds for resource in build.resources]
         lacking = crds.lacking(builds, builds) - {objects.defined_kind(each) for each in ctx.crds.values()}

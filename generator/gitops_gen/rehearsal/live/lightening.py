@@ -1,0 +1,76 @@
+"""Keeps the API server's OpenAPI document small, which spares Argo CD minutes.
+
+At each of a new CRD's three events, its controller downloads and parses the whole document. With a hundred real CRDs
+that takes seconds each time, and until it is through, their Application is OutOfSync after a sync that succeeded. So
+a webhook of ours stores every CRD without its descriptions, and a large one that no object uses without its schema.
+Argo CD's server-side diff passes the same webhook, and sees no drift.
+"""
+
+import base64
+import json
+from functools import partial
+
+from gitops_gen.argocd import argoproj
+from gitops_gen.clients import loopback
+from gitops_gen.kube import objects
+from gitops_gen.kube.objects import Manifest
+from gitops_gen.rehearsal.informers import CRD
+from gitops_gen.rehearsal.servers import web
+from gitops_gen.rehearsal.stand_ins.context import MANAGER, Context
+
+_LARGE_BYTES = 20_000
+_ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+
+
+def registration(namespace: str) -> Manifest:
+    """The Secret that describes Argo CD's own cluster to it. On loopback, compression only costs time."""
+    fields = {"name": "in-cluster", "server": argoproj.IN_CLUSTER, "config": '{"disableCompression": true}'}
+    labels = {"argocd.argoproj.io/secret-type": "cluster"}
+    return objects.make("v1", "Secret", "rehearsal-cluster", namespace, labels=labels, stringData=fields)
+
+
+def install(ctx: Context) -> None:
+    (port,), tls = loopback.free_ports(1), ctx.authority.issue([loopback.HOST]).server_context()
+    web.Server(loopback.HOST, port, lambda: tls).responders.append(partial(_review, ctx))
+    bundle = base64.b64encode(ctx.authority.certificate).decode()
+    rule = {"apiGroups": [CRD[0]], "apiVersions": ["v1"], "resources": ["customresourcedefinitions"]}
+    webhook = {
+        "name": "crds.rehearsal.invalid",
+        "clientConfig": {"url": f"https://{loopback.HOST}:{port}", "caBundle": bundle},
+        "rules": [rule | {"operations": ["CREATE", "UPDATE"]}],
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "timeoutSeconds": 30,
+    }
+    kind = ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration")
+    ctx.api.apply(objects.make(*kind, "rehearsal-crds", webhooks=[webhook]), manager=MANAGER)
+
+
+def lighter(schema: Manifest, *, is_used: bool) -> Manifest:
+    bare = _without_descriptions(schema)
+    return bare if is_used or len(json.dumps(bare)) < _LARGE_BYTES else _ANYTHING
+
+
+def _review(ctx: Context, request: web.Request) -> web.Answer:
+    review = json.loads(request.body)
+    asked = review.pop("request")
+    group, kind = objects.defined_kind(asked["object"])
+    operations = []
+    for index, version in enumerate(asked["object"]["spec"].get("versions", ())):
+        if schema := objects.dig(version, "schema", "openAPIV3Schema"):
+            # Argo CD makes objects of its own kinds, and a selectable field must be in the schema.
+            is_used = (group, kind) in ctx.used_kinds or group == argoproj.GROUP or "selectableFields" in version
+            path = f"/spec/versions/{index}/schema/openAPIV3Schema"
+            operations.append({"op": "replace", "path": path, "value": lighter(schema, is_used=is_used)})
+    patch = {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(operations).encode()).decode()}
+    return web.Answer.of_json(review | {"response": {"uid": asked["uid"], "allowed": True, **patch}})
+
+
+def _without_descriptions(schema: Manifest) -> Manifest:
+    bare = {key: value for key, value in schema.items() if key != "description"}
+    if "properties" in bare:
+        bare["properties"] = {name: _without_descriptions(each) for name, each in bare["properties"].items()}
+    for key in ("items", "additionalProperties"):
+        if isinstance(bare.get(key), dict):
+            bare[key] = _without_descriptions(bare[key])
+    return bare
