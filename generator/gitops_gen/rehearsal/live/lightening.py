@@ -1,21 +1,24 @@
-"""Keeps the API server's OpenAPI document small, which spares Argo CD minutes.
+"""Spares Argo CD the minutes that a hundred new CRDs would cost it.
 
-At each of a new CRD's three events, its controller downloads and parses the whole document. With a hundred real CRDs
-that takes seconds each time, and until it is through, their Application is OutOfSync after a sync that succeeded. So
-a webhook of ours stores every CRD without its descriptions, and a large one that no object uses without its schema.
-Argo CD's server-side diff passes the same webhook, and sees no drift.
+At each of a new CRD's three events, its controller downloads and parses the whole OpenAPI document. Until it is
+through, their Application is OutOfSync after a sync that succeeded. So the CRDs that nothing uses are there before
+Argo CD starts. And a webhook of ours keeps the document small: it stores every CRD without its descriptions, and a
+large one that nothing uses without its schema. Argo CD's server-side diff passes that webhook too, and sees no drift.
 """
 
 import base64
 import json
+from contextlib import suppress
 from functools import partial
 
 from gitops_gen.argocd import argoproj
 from gitops_gen.clients import loopback
+from gitops_gen.clients.kubernetes import Refused
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.rehearsal.informers import CRD
 from gitops_gen.rehearsal.servers import web
+from gitops_gen.rehearsal.stand_ins import catalogue
 from gitops_gen.rehearsal.stand_ins.context import MANAGER, Context
 
 _LARGE_BYTES = 20_000
@@ -46,6 +49,15 @@ def install(ctx: Context) -> None:
     ctx.api.apply(objects.make(*kind, "rehearsal-crds", webhooks=[webhook]), manager=MANAGER)
 
 
+def store_idle_crds(ctx: Context, manifests: list[Manifest]) -> None:
+    """As Argo CD will, so that its sync finds nothing to change."""
+    needed_by_hooks = {name for image in catalogue.images() for name in image.needs_crds}
+    for crd in (each for each in manifests if objects.group_kind(each) == CRD):
+        if not _is_used(ctx, crd) and objects.identity(crd).name not in needed_by_hooks:
+            with suppress(Refused):  # Argo CD will meet the same refusal
+                ctx.api.apply(crd)
+
+
 def lighter(schema: Manifest, *, is_used: bool) -> Manifest:
     bare = _without_descriptions(schema)
     return bare if is_used or len(json.dumps(bare)) < _LARGE_BYTES else _ANYTHING
@@ -54,16 +66,20 @@ def lighter(schema: Manifest, *, is_used: bool) -> Manifest:
 def _review(ctx: Context, request: web.Request) -> web.Answer:
     review = json.loads(request.body)
     asked = review.pop("request")
-    group, kind = objects.defined_kind(asked["object"])
     operations = []
     for index, version in enumerate(asked["object"]["spec"].get("versions", ())):
         if schema := objects.dig(version, "schema", "openAPIV3Schema"):
-            # Argo CD makes objects of its own kinds, and a selectable field must be in the schema.
-            is_used = (group, kind) in ctx.used_kinds or group == argoproj.GROUP or "selectableFields" in version
+            is_used = _is_used(ctx, asked["object"]) or "selectableFields" in version  # they must be in the schema
             path = f"/spec/versions/{index}/schema/openAPIV3Schema"
             operations.append({"op": "replace", "path": path, "value": lighter(schema, is_used=is_used)})
     patch = {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(operations).encode()).decode()}
     return web.Answer.of_json(review | {"response": {"uid": asked["uid"], "allowed": True, **patch}})
+
+
+def _is_used(ctx: Context, crd: Manifest) -> bool:
+    """Argo CD also makes objects of its own kinds."""
+    group, kind = objects.defined_kind(crd)
+    return (group, kind) in ctx.used_kinds or group == argoproj.GROUP
 
 
 def _without_descriptions(schema: Manifest) -> Manifest:

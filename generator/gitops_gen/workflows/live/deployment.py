@@ -127,6 +127,8 @@ class Deployment:
         lacking = crds.lacking(builds, builds) - {objects.defined_kind(each) for each in ctx.crds.values()}
         given = [each for each in self._extra_crds if objects.defined_kind(each) in lacking]
         self.cluster.stand_ins.expect(manifests, crds.Fetched(env.site.root).find(lacking) + given, prerequisites)
+        if "argocd" in env.host.units and not self._bootstrapped:
+            lightening.store_idle_crds(ctx, manifests)
 
     def _have_argo_cd_trust(self, namespace: str, hosts: set[str]) -> None:
         """The owner of somebody else's Argo CD has given it the site's private authority."""

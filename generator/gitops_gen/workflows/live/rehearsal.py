@@ -83,7 +83,7 @@ class Rehearsal:
             "nodes and their kubelets: no container runs, and no registry is asked for an image",
             "the site's prerequisites and provided secrets, and volumes for PVCs with a class",
             "GitLab and the chart repositories, with the work tree and the fetched charts",
-            "CRDs: they are stored without descriptions, and large ones that no object uses without their schemas",
+            "CRDs that no object or hook uses: they are there from the start, the large ones without their schemas",
         ]
         if follower.synced_by_hand:
             stood_in.append(f"the person who syncs {', '.join(sorted(follower.synced_by_hand))}")
