@@ -51,3 +51,10 @@ def test_a_review_copy_is_made_for_any_merge_request(sources):
     make(sources, {"pullRequest": {"gitlab": {}}}, "mr-{{.number}}-{{.head_short_sha}}")
     assert [(each.name, each.sample) for each in sources.build().applications[1:]] == [("mr-0-00000000", True)]
     assert sources.build(copy=ReviewCopy("42", "a" * 40, "a" * 8)).applications[1].name == "mr-42-aaaaaaaa"
+
+
+def test_an_empty_text_in_a_generators_template_overrides_nothing(sources):
+    written_back = {"metadata": {}, "spec": {"project": "", "destination": {"namespace": "own"}}}
+    make(sources, {"list": LIST["list"] | {"template": written_back}}, "{{.team | lower}}")
+    spec = sources.build().applications[1].manifest["spec"]
+    assert (spec["project"], spec["destination"]["namespace"]) == (sources.spec({})["project"], "own")

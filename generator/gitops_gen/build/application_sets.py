@@ -51,8 +51,14 @@ def _own_template(generator: object) -> Manifest:
     """A generator may override parts of the ApplicationSet's template."""
     for kind in ("list", "git", "matrix", "pullRequest"):
         if template := get_map(generator, kind, "template"):
-            return template
+            return _without_empty_texts(template)
     return {}
+
+
+def _without_empty_texts(template: Manifest) -> Manifest:
+    """To Argo CD an empty text is an absent one, and its controller writes `project: ""` back into generators."""
+    kept = {key: value for key, value in template.items() if value != ""}
+    return {key: _without_empty_texts(value) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 class _Expansion:
