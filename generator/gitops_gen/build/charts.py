@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gitops_gen.build import cache, chart_store, helm_apis
 from gitops_gen.build.chart_store import ChartName, ChartStore
-from gitops_gen.build.checkout import Checkout, Document, SourceUnavailable, join, refusal
+from gitops_gen.build.checkout import ChartNotFetched, Checkout, Document, SourceUnavailable, join, refusal
 from gitops_gen.build.plans import Output, SourcePlan, unpack
 from gitops_gen.clients import helm
 from gitops_gen.clients.process import ProgramFailed
@@ -18,8 +18,6 @@ from gitops_gen.kube import yaml
 from gitops_gen.kube.fields import get_list
 from gitops_gen.kube.objects import Manifest, dig
 from gitops_gen.model.built import ChartUse
-
-NOT_FETCHED = "the chart is not in the cache. Run `gitops-gen fetch`"
 
 _OUTSIDE_SCHEMA = re.compile(rb'"\$(ref|dynamicRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)')
 _RANDOM = re.compile(rb"\b(rand[A-Z]\w+|gen[A-Z]\w*(CA|Cert|Key)|genCA|uuidv4|htpasswd|bcrypt)\b")
@@ -48,11 +46,11 @@ def plan_packaged(checkout: Checkout, store: ChartStore, chart: ChartName, relea
 
     def run() -> Output:
         if archive is None:
-            raise SourceUnavailable(NOT_FETCHED)
+            raise ChartNotFetched()
         try:
             contents = chart_store.unpack(archive.read_bytes())
         except ValueError:
-            raise SourceUnavailable(NOT_FETCHED) from None
+            raise ChartNotFetched() from None
         return _render(archive, contents, use, release, None)
 
     return SourcePlan(run, files, lambda: _settings(use, release, archive), chart=use)

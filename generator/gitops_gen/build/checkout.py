@@ -25,6 +25,11 @@ class SourceUnavailable(Exception):
     """A source could not be tried. The text says why, and what would help."""
 
 
+class ChartNotFetched(SourceUnavailable):
+    def __init__(self) -> None:
+        super().__init__("the chart is not in the cache. Run `gitops-gen fetch`")
+
+
 def refusal(origin: Origin, message: str) -> InputError:
     return InputError([Problem(origin, message)])
 

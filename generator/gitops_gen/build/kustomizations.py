@@ -53,7 +53,7 @@ def plan(scanner: Scanner, folder: str, options: object, origin: Origin, *, allo
         except ProgramFailed as error:
             if written.get("kind") == "Component":
                 raise SourceUnavailable("it is a component, which builds only within a kustomization") from None
-            if "already defined" in error.stderr:  # kustomize names neither the file nor its line
+            if "already defined" in error.stderr:  # kustomize gives only text, with neither file nor line
                 files = (*inputs.resources, *inputs.other_yaml)
                 if repeats := [problem for each in files for problem in checkout.repeated_keys(each)]:
                     raise InputError(repeats) from None

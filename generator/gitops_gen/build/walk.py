@@ -11,13 +11,13 @@ from functools import partial
 
 from gitops_gen.argocd import argoproj, destinations, hooks, sources
 from gitops_gen.build import application_sets, applying, cache, helm_apis, helm_majors, planning, plans
-from gitops_gen.build.checkout import SourceUnavailable
+from gitops_gen.build.checkout import ChartNotFetched, SourceUnavailable
 from gitops_gen.build.plans import Output, SourcePlan
 from gitops_gen.errors import InputError, Origin, Problem
 from gitops_gen.kube import objects
 from gitops_gen.kube.objects import Manifest
 from gitops_gen.model.built import Application, Build, Resource
-from gitops_gen.model.findings import Finding, Unchecked
+from gitops_gen.model.findings import Finding, Unchecked, UnfetchedChart
 from gitops_gen.model.units import ReviewCopy
 
 _MAX_LEVELS = 10
@@ -36,7 +36,7 @@ class BuildTask:
     problems: list[Problem] = field(default_factory=list)
     idle_patches: list[Problem] = field(default_factory=list)
     repeated_keys: list[Problem] = field(default_factory=list)
-    reasons: list[str] = field(default_factory=list)
+    reasons: list[SourceUnavailable] = field(default_factory=list)
     """Why sources could not be tried."""
     assumed_apis: list[tuple[str, list[str]]] = field(default_factory=list)
     """The name of a chart, and the APIs that helm had to be told of."""
@@ -49,7 +49,7 @@ class BuildTask:
         except InputError as error:
             self.problems += error.problems
         except SourceUnavailable as reason:
-            self.reasons.append(str(reason))
+            self.reasons.append(reason)
 
     def findings(self) -> Iterator[Finding]:
         name = self.application.name
@@ -192,7 +192,8 @@ class Walk:
             self.build.applications.append(application)
             self.build.faults.findings += task.findings()
             for reason in task.reasons:
-                self._unchecked(application, reason)
+                kind = UnfetchedChart if isinstance(reason, ChartNotFetched) else Unchecked
+                self._unchecked(application, str(reason), kind)
         self._report_assumed_apis()
         self.build.helm_major = self.planner.helm_major or self.build.helm_major
         return self.build
@@ -240,9 +241,9 @@ class Walk:
                     if other.application.parent is application:
                         other.application.parent = None
 
-    def _unchecked(self, application: Application, reason: str) -> None:
+    def _unchecked(self, application: Application, reason: str, kind: type[Unchecked] = Unchecked) -> None:
         name = str(objects.identity(application.manifest)) if application.manifest else application.name
-        self.build.faults.unchecked.append(Unchecked(name, reason))
+        self.build.faults.unchecked.append(kind(name, reason))
 
 
 def _lineage(application: Application | None) -> list[Application]:

@@ -43,6 +43,6 @@ def command(
     click.echo(f"{len(downloaded)} fetched, {len(cached)} already in {outcomes[0].folder}.")
     if failures := sorted({failure for outcome in outcomes for failure in outcome.failures.items()}):
         lines = [f"Could not fetch {name}: {reason}" for name, reason in failures]
-        if any("digest changed" not in reason for _, reason in failures):
+        if any(outcome.failures.keys() - outcome.changed_digests for outcome in outcomes):
             lines.append("For a mirror, set mirrors.charts in site.yaml. For a private authority, give --ca-file.")
         raise UserError("\n".join(lines))

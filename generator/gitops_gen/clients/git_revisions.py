@@ -71,7 +71,7 @@ def _resolve(repo: git.Repo, ref: str) -> str:
     try:
         return str(repo.git.rev_parse("--verify", "--end-of-options", f"{ref}^{{commit}}"))
     except git.GitCommandError as error:
-        if "dubious ownership" in error.stderr:
+        if "dubious ownership" in error.stderr:  # only Git's text tells this from a missing ref
             raise UserError("Git does not trust this folder's owner. Add the folder to Git's safe.directory.") from None
     if repo.git.rev_parse("--is-shallow-repository") == "true":
         remedy = 'Set GIT_DEPTH: "0" for the job, or run `git fetch --unshallow`.'

@@ -14,6 +14,7 @@ from gitops_gen.errors import UserError
 
 _PINNED = {3: tools.PACKAGES["helm"], 4: tools.PACKAGES["helm4"]}
 _LOOPBACK = re.compile(r"oci://(localhost|127\.0\.0\.1)(:\d+)?(/|$)")
+# helm exits 1 for every failure, so only its text tells this one.
 _NO_TLS = re.compile("does not look like a TLS handshake|HTTP response to HTTPS client")
 
 

@@ -58,7 +58,7 @@ def _build(ctx: Context) -> None:
     _run(ctx)
     if ctx.copy:
         # Its problems are the sample's, or come from the braces that stand for a number.
-        quiet = replace(env, problems=[], idle_patches=[], prerequisites=[])
+        quiet = replace(env, problems=[], local_problems=[], idle_patches=[], prerequisites=[])
         template = replace(ctx, env=quiet, units=[], copy=TEMPLATE_COPY)
         _run(template)
         review.attach(ctx, template)

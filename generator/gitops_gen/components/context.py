@@ -84,10 +84,14 @@ class Context:
         """Reports a problem: what is wrong, then what to do. The build goes on, to find the others."""
         self.env.refuse((*self.at, *at), message)
 
+    def refuse_locally(self, at: FieldPath, fault: str, remedy: str) -> None:
+        """The same, for a setting that may be right in another environment. The report names those where it is not."""
+        self.env.refuse_locally((*self.at, *at), fault, remedy)
+
     def knows(self, name: str, known: Collection[str], at: FieldPath, what: str, defined_at: FieldPath) -> bool:
         """Whether a reference resolves. `defined_at` is the whole path of the map that should hold the name."""
         if name not in known and not self.env.is_faulty((*defined_at, name)):
-            self.refuse(at, f'unknown {what} "{name}" in {self.env.name}. {suggest(name, known)}')
+            self.refuse_locally(at, f'unknown {what} "{name}"', suggest(name, known))
         return name in known
 
     def pools(self, names: Iterable[str], at: FieldPath) -> dict[str, Pool]:

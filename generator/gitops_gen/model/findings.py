@@ -22,6 +22,8 @@ class Finding:
     """Where in the object; it leads to the line that a person should edit."""
     application: str = ""
     environments: tuple[str, ...] = ()
+    value_fault: str = ""
+    """What the API server has against the field's value, without the field's name."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Unchecked:
 
     object: str
     reason: str
+
+
+class UnfetchedChart(Unchecked):
+    """An Application was not built because its chart is not in the cache."""
 
 
 @dataclass

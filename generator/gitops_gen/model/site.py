@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import AfterValidator
 
@@ -172,6 +172,14 @@ class EnvironmentHeader(Shared):
     """Whether review copies are kept from its data; by default if its name has `prod`, `production` or `live` in it."""
 
 
+class LocalProblem(NamedTuple):
+    """A fault that only some environments have. It is reported once, as "FAULT in prod and staging. REMEDY"."""
+
+    origin: Origin
+    fault: str
+    remedy: str
+
+
 @dataclass(eq=False, repr=False)
 class Environment:
     """The settings in effect in one environment, and the units made from them.
@@ -196,6 +204,7 @@ class Environment:
     """For each component, the chart and driver versions in use."""
     prerequisites: list[Prerequisite] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    local_problems: list[LocalProblem] = field(default_factory=list)
     idle_patches: list[Problem] = field(default_factory=list)
     """Patches that match nothing here. That is a problem only if they match nothing in any environment."""
 
@@ -237,6 +246,11 @@ class Environment:
     def refuse(self, path: FieldPath, message: str) -> None:
         if not self.is_faulty(path):
             self.problems.append(Problem(self.locate(path), message))
+
+    def refuse_locally(self, path: FieldPath, fault: str, remedy: str) -> None:
+        """For a setting that may be right in another environment."""
+        if not self.is_faulty(path):
+            self.local_problems.append(LocalProblem(self.locate(path), fault, remedy))
 
     def application_name(self, unit: Unit) -> str:
         return f"{self.name}-{unit.name}"

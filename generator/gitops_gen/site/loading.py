@@ -11,7 +11,7 @@ from gitops_gen.kinds import loading as kind_files
 from gitops_gen.kube import yaml
 from gitops_gen.model import files, tree
 from gitops_gen.model.lock import LOCK_FILE, Lock
-from gitops_gen.model.site import BASE, Shared, Site, SiteHeader
+from gitops_gen.model.site import BASE, LocalProblem, Shared, Site, SiteHeader
 from gitops_gen.model.tree import Map
 from gitops_gen.site import environments, pools, reading, shaping
 from gitops_gen.site.validation import Validator
@@ -36,23 +36,23 @@ def load(start: Path, lock: Lock | None = None, *, only_apps: Collection[str] = 
     _read_environments(site, apps, problems)
     problems += site.base.problems
     assembly.assemble(site)
-    problems += _each_once(site)
+    problems += _of_environments(site)
     if problems:
         raise InputError(problems)
     return site
 
 
-def _each_once(site: Site) -> list[Problem]:
-    """Problems that differ only in the environment that they name become one, which names them all."""
-    found: dict[tuple[Origin, str, str], list[str]] = {}
+def _of_environments(site: Site) -> list[Problem]:
+    """A local problem that several environments have becomes one, which names them all."""
+    problems: list[Problem] = []
+    found_in: dict[LocalProblem, list[str]] = {}
     for env in site.environments.values():
-        for origin, message in dict.fromkeys(env.problems):
-            before, named, after = message.partition(f" in {env.name}.")
-            found.setdefault((origin, before, after), []).extend([env.name] if named else [])
-    return [
-        Problem(origin, f"{before} in {' and '.join(names)}.{after}" if names else before)
-        for (origin, before, after), names in found.items()
-    ]
+        problems += env.problems
+        for problem in dict.fromkeys(env.local_problems):
+            found_in.setdefault(problem, []).append(env.name)
+    for (origin, fault, remedy), names in found_in.items():
+        problems.append(Problem(origin, f"{fault} in {' and '.join(names)}. {remedy}"))
+    return problems
 
 
 def _read_site(root: Path, lock: Lock, problems: list[Problem]) -> Site:

@@ -30,6 +30,10 @@ from gitops_gen.workflows.judging import places
 _ARGO_KINDS = {("argoproj.io", kind) for kind in ("Application", "AppProject")}
 
 
+class DigestChanged(UserError):
+    """A download came through, and is not what site.lock names."""
+
+
 @dataclass
 class FetchResult:
     folder: Path
@@ -37,6 +41,8 @@ class FetchResult:
     digests: dict[str, str] = field(default_factory=dict)
     """Of all that is now in the cache."""
     failures: dict[str, str] = field(default_factory=dict)
+    changed_digests: set[str] = field(default_factory=set)
+    """Those of the failures that no mirror or authority would mend."""
 
 
 def for_site(site: Site, names: tuple[str, ...], authority: Path | None, plain_http: bool) -> FetchResult:
@@ -118,6 +124,8 @@ class _Fetcher:
                     jobs[name]()
             except (UserError, ValueError, OSError) as error:
                 self.outcome.failures[name] = " ".join(str(error).split()).replace("helm failed: Error: ", "")
+                if isinstance(error, DigestChanged):
+                    self.outcome.changed_digests.add(name)
 
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(attempt, sorted(jobs)))
@@ -189,7 +197,7 @@ class _Fetcher:
         if not sound:
             check(content := download())
             if locked not in (None, cache.digest(content)):
-                raise UserError(
+                raise DigestChanged(
                     f"its digest changed: {LOCK_FILE} has {locked}, but the download is {cache.digest(content)}. "
                     f"Find out why; to accept the new one, delete its line from {LOCK_FILE}."
                 )

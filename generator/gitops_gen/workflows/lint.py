@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitops_gen.build import charts
 from gitops_gen.build.checkout import Checkout
 from gitops_gen.checks.scope import Scope
 from gitops_gen.errors import Origin
 from gitops_gen.model.built import Application, Build, ChartUse, Resource
 from gitops_gen.model.files import GENERATED_FOLDERS
-from gitops_gen.model.findings import Unchecked, Verdict
+from gitops_gen.model.findings import Unchecked, UnfetchedChart, Verdict
 from gitops_gen.model.site import Environment, Site
 from gitops_gen.workflows import staleness
 from gitops_gen.workflows.judging import merging, subjects, waivers
@@ -50,9 +49,9 @@ def _of_site(site: Site, request: CheckOptions) -> Iterable[Verdict]:
 
 
 def _judge(subject: Subject) -> Verdict:
-    """What charts render is their makers' habit, so a chart that is not at hand is no loss here."""
+    """What charts render is their makers' habit, so a chart that is not fetched is no loss here."""
     verdict, faults = subject.judge("lint"), subject.scope.build.faults
-    verdict.unchecked += [each for each in faults.unchecked if each.reason != charts.NOT_FETCHED]
+    verdict.unchecked += [each for each in faults.unchecked if not isinstance(each, UnfetchedChart)]
     failed = [each for each in faults.findings if each.severity == "error"]
     verdict.unchecked += [
         Unchecked(each.origin.file, "it does not build. Run `gitops-gen validate`") for each in failed

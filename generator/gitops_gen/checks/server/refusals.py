@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from gitops_gen.checks.rules import Rule, check
 from gitops_gen.checks.scope import Scope
@@ -84,8 +85,9 @@ def findings(
         is_in_secret_data = resource.id.kind == "Secret" and path[:1] in (("data",), ("stringData",))
         if is_in_secret_data and not re.fullmatch(r"[-.\w]*", str(path[-1])):
             path = path[:1]  # a malformed key may hold the value
-        message = f"{dotted(path)} {fault.problem}. {fault.remedy}".strip()
-        yield rule.at(resource, message, path, severity=severity)
+        value_fault = f"{fault.problem}. {fault.remedy}".strip()
+        finding = rule.at(resource, f"{dotted(path)} {value_fault}", path, severity=severity)
+        yield replace(finding, value_fault=value_fault)
 
 
 def dotted(path: FieldPath) -> str:

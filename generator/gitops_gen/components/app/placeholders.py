@@ -50,7 +50,7 @@ def image(ctx: Context, app: App) -> str:
             ctx.refuse(("tag",), f'"{longest}" is not a valid tag. Use letters, digits, dots, dashes and _.')
         named = Image(named.name, fill(ctx, app.tag, ctx.copy))
     if app.image and not (named.tag or named.digest or app.digest or ctx.env.is_faulty((*ctx.at, "digest"))):
-        ctx.refuse(("tag",), f'the image has no tag in {ctx.env.name}. Add "tag" or "digest".')
+        ctx.refuse_locally(("tag",), "the image has no tag", 'Add "tag" or "digest".')
     return str(named._replace(digest=app.digest or named.digest)) if app.image else ""
 
 

@@ -76,7 +76,7 @@ def _pool(ctx: Context, settings: Determined) -> Pool | None:
     usable = {name: pool for name, pool in ctx.env.pools.items() if pool.gpus and pool.scheduler == "kubernetes"}
     name = settings.pool or next(iter(usable), None)
     if not name and not ctx.env.is_faulty(("pools",)):
-        ctx.refuse((), f"no Kubernetes pool has GPUs in {ctx.env.name}. Add one, or switch Determined off there.")
+        ctx.refuse_locally((), "no Kubernetes pool has GPUs", "Add one, or switch Determined off there.")
     return usable[name] if name and ctx.knows(name, usable, ("pool",), "Kubernetes GPU pool", ("pools",)) else None
 
 

@@ -53,10 +53,8 @@ def _check_share(ctx: Context, name: str, wanted: int) -> None:
     if wanted and pool.scheduler == "slurm":
         ctx.refuse(("gpus", name), f'Slurm schedules pool "{name}", so no Kubernetes job can have its GPUs. Remove it.')
     elif wanted > capacity:
-        ctx.refuse(
-            ("gpus", name),
-            f'{wanted} GPUs is more than pool "{name}" has in {ctx.env.name}. Ask for at most {capacity}.',
-        )
+        fault = f'{wanted} GPUs is more than pool "{name}" has'
+        ctx.refuse_locally(("gpus", name), fault, f"Ask for at most {capacity}.")
 
 
 def _check_ceilings(ctx: Context, project: Project) -> None:

@@ -41,7 +41,7 @@ def _implies(settings: Slurm, env: Environment) -> list[str]:
 def build(settings: Slurm, ctx: Context) -> None:
     own = {name: pool for name, pool in ctx.env.pools.items() if pool.scheduler == "slurm"}
     if not own and not ctx.env.is_faulty(("pools",)):
-        ctx.refuse((), f"Slurm has no nodes in {ctx.env.name}. Give a pool `scheduler: slurm`, or switch it off there.")
+        ctx.refuse_locally((), "Slurm has no nodes", "Give a pool `scheduler: slurm`, or switch it off there.")
     if not ctx.env.is_admin:
         ctx.refuse((), "slurmd is privileged and takes whole nodes, which needs a cluster admin. Remove it.")
     if not settings.managed:

@@ -65,7 +65,7 @@ def _environment() -> Any:
 def _compile(expression: str) -> Any:
     try:
         return _environment().compile(expression)
-    except RuntimeError as error:
+    except RuntimeError as error:  # the library has one type of error, so only its text tells the cause
         if name := re.search(r"undeclared reference to '(\w+)", str(error)):
             return _undeclared(name[1], expression)
         cause = re.sub(r"^.*?<input>:\S+ | \[INVALID_ARGUMENT\]$", "", str(error).splitlines()[0])
@@ -101,7 +101,7 @@ def evaluate(expression: str, data: Mapping[str, object]) -> Any:
         result = compiled.eval(data.activation) if isinstance(data, Shared) else compiled.eval(data=data)
         value = result.plain_value()
     except RuntimeError as error:
-        too_long = "budget" in str(error)
+        too_long = "budget" in str(error)  # here too, the library gives only text
         raise Unsupported("it takes too many steps" if too_long else "its result has an unsupported type") from None
     if result.type() == cel.Type.ERROR:
         raise (Failed if _SERVER_FAILS_TOO.match(value) else Unsupported)(value.partition(": ")[2] or value)

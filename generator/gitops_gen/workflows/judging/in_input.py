@@ -99,6 +99,7 @@ class Search:
         if origin.file.endswith("/patches.yaml"):
             earlier = [each for each in self.checkout.documents(origin.file) if each.origin.line <= origin.line]
             return patches[len(earlier) - 1] if 0 < len(earlier) <= len(patches) else None
+        # The message quotes kustomize, which gives only text, and names a JSON patch only by the path that failed.
         paths = re.findall(r"/[\w/~.-]+", self.finding.message)
         return next((each for each in patches if any(path in each.text for path in paths)), next(iter(patches), None))
 

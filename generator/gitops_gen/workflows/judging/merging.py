@@ -59,7 +59,11 @@ def _is_repeat(first: Finding, other: Finding) -> bool:
 
 
 def _cause(finding: Finding) -> Hashable:
-    """What is left without the names and numbers that differ from one environment to the next."""
+    """What is left without the names and numbers that differ from one environment to the next.
+
+    One rule can find two faults in one field, as two policies do, and only the message tells those apart. Messages are
+    compared with each other and never searched for a word, so any of them can be reworded.
+    """
     kind, *names = finding.object.split("/")
     message = finding.message
     for name in sorted(filter(None, [*names, finding.application, *finding.environments]), key=len, reverse=True):

@@ -33,8 +33,8 @@ class Tracer:
             return not owner or dig(owner[0].manifest, *finding.field) is not None
 
         def gist(finding: Finding) -> object:
-            words = finding.message.replace(f".{finding.field[-1]} ", "") if finding.field else finding.message
-            return finding.rule, finding.object, finding.origin, finding.field[:-1], words
+            fault = finding.value_fault or finding.message
+            return finding.rule, finding.object, finding.origin, finding.field[:-1], fault
 
         written = {gist(each) for each in findings if is_written(each)}
         return [each for each in findings if is_written(each) or gist(each) not in written]
