@@ -125,7 +125,7 @@ def test_diff_judges_its_changes(plain, old, new, risk, said):
 @pytest.mark.parametrize("description", ["stays", "goes too", "is softened", "is new", "was faulty"])
 def test_diff_knows_of_the_data_if_either_side_describes_it(plain, description):
     if description in ("is new", "was faulty"):
-        plain.write(FILE, "" if description == "is new" else "kinds: 1").commit()
+        plain.write(FILE, "" if description == "is new" else "{group: a.org, kinds: {Ledger: 1}}").commit()
         plain.write(FILE, DESCRIPTION)
     elif description == "goes too":
         (plain.root / FILE).unlink()
@@ -145,6 +145,8 @@ def test_a_scope_that_only_one_side_knows_moves_no_object(plain):
     ("old", "new", "said"),
     [
         ("holdsData:", "holdData:", 'unknown key "holdData". Did you mean "holdsData"?'),
+        ("group: ledgers", "grup: ledgers", 'unknown key "grup". Did you mean "group"?'),
+        ("kinds:", "kind:", 'unknown key "kind". Did you mean "kinds"?'),
         ("to: Secret", "too: Secret", 'unknown key "too". Did you mean "to"?'),
         ("risk: destructive", "risk: destrucive", 'unknown risk "destrucive". Did you mean "destructive"?'),
         ("holdsData: true", "holdsData: [a]", '"holdsData" has the wrong type. Make it true or false.'),
@@ -163,6 +165,29 @@ def test_a_folder_of_that_name_may_be_for_something_else(repo):
     repo.commit()
     assert findings(repo, "--path", "k") == []
     repo.site().write("kinds/notes.yaml", repo.read("k/a.yaml")).run("render")
+
+
+@pytest.mark.parametrize(
+    ("other", "is_mentioned"),
+    [
+        ("- a\n", False),
+        ("replicas: 2\nimage: {tag: v1}\n", False),
+        ("{{- if .Values.on }}\na: [\n", False),
+        ("{group: apps, version: v1, kind: Deployment}", True),
+        ("kinds: {Ledger: {holdsData: true}}", True),
+        ("group: [\n", True),
+    ],
+)
+def test_other_yaml_beside_a_description_is_passed_over(site, other, is_mentioned):
+    said = site.write("kinds/other.yaml", other).run("render").stderr
+    assert ("kinds/other.yaml" in said) is is_mentioned
+    assert site.load().kinds.files == (FILE,)
+
+
+def test_a_description_that_is_not_yaml_is_refused(site):
+    (problem,) = site.write(FILE, "group: a.org\nkinds: [\n").problems()
+    assert problem.startswith(FILE)
+    assert "not valid YAML" in problem
 
 
 def test_a_link_out_of_the_repository_is_not_read(site, tmp_path_factory):

@@ -1,4 +1,8 @@
-"""Reads a repository's own descriptions, from the folder `kinds/` beside its site.yaml or .gitops-gen.yaml."""
+"""Reads a repository's own descriptions, from the folder `kinds/` beside its site.yaml or .gitops-gen.yaml.
+
+A repository may keep other things in a folder of that name, so only what has the outline of a description is held to
+the schema.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +12,8 @@ from typing import get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from gitops_gen.errors import InputError, Origin, Problem, suggest
+from gitops_gen import notices
+from gitops_gen.errors import InputError, Origin, Problem, closest, suggest
 from gitops_gen.kinds.catalogue import BUILT_IN, KindCatalogue
 from gitops_gen.kinds.description import DescriptionPart, GroupDescription
 from gitops_gen.kube import lines, yaml
@@ -16,6 +21,7 @@ from gitops_gen.kube.objects import FieldPath
 
 FOLDER = "kinds"
 _ENDINGS = (".yaml", ".yml")
+_TOP_LEVEL_KEY = re.compile(rb"^(\w+):", re.MULTILINE)
 _EXPECTED = {
     "bool": "true or false",
     "dict": "a map of keys and values",
@@ -69,12 +75,23 @@ def _read(root: Path, file: str) -> bytes:
 
 
 def _descriptions(source: bytes, file: str) -> Iterator[GroupDescription]:
+    try:
+        nodes = yaml.compose_all(source, file)
+    except InputError:
+        keys = set(_TOP_LEVEL_KEY.findall(source))
+        if b"group" in keys and keys & {b"kinds", b"crds", b"like"}:
+            raise
+        if keys & {b"group", b"kinds"}:
+            notices.add(f"{file}: passed over, as it is not valid YAML. Correct it if it describes an operator.")
+        return  # such as a template
     problems: list[Problem] = []
-    for node in yaml.compose_all(source, file):
+    for node in nodes:
         data, start = yaml.construct(node), Origin(file, node.start_mark.line + 1)
-        # A repository may have kept manifests in this folder before it meant anything.
-        is_manifest = isinstance(data, dict) and "apiVersion" in data and "kind" in data
-        if data is None or is_manifest:
+        if not isinstance(data, dict) or ("apiVersion" in data and "kind" in data):
+            continue
+        if not _is_description(data):
+            if "group" in data or "kinds" in data:
+                notices.add(f'{start}: passed over. To describe an operator, give "group", and a map under "kinds".')
             continue
         problems += yaml.repeated_keys(node, file)
         try:
@@ -83,6 +100,14 @@ def _descriptions(source: bytes, file: str) -> Iterator[GroupDescription]:
             problems += _problems(failure, source, start)
     if problems:
         raise InputError(problems)
+
+
+def _is_description(data: dict[str, object]) -> bool:
+    """A misspelt key counts, so that the slip is reported and leaves no data unprotected."""
+    if not closest("group", data):
+        return False
+    bodies = [data[key] for wanted in ("kinds", "crds") if (key := closest(wanted, data))]
+    return "like" in data or any(isinstance(body, dict) for body in bodies)
 
 
 def _problems(failure: ValidationError, source: bytes, start: Origin) -> Iterator[Problem]:
@@ -96,17 +121,15 @@ def _problems(failure: ValidationError, source: bytes, start: Origin) -> Iterato
 
 
 def _message(error: ErrorDetails, path: FieldPath) -> str:
-    key = next((step for step in reversed(path) if isinstance(step, str)), None)
+    key = next((step for step in reversed(path) if isinstance(step, str)), "")
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
-    if key is None:
-        return 'this describes no API group. Write a map with "group" and "kinds".'
     if error["type"] == "missing":
         return f'"{key}" is missing. Add it.'
     if error["type"] == "extra_forbidden":
         return f'unknown key "{key}". {suggest(key, _keys_at(path[:-1]))}'
     if error["type"] == "literal_error":
-        known = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+        known = re.findall(r"'([^']*)'", error["ctx"]["expected"])  # pydantic gives the choices only as text
         return f'unknown {key} "{error["input"]}". {suggest(str(error["input"]), known)}'
     if key in ("str", "int", "bool"):  # pydantic tries each type that a single value may have
         return "this is not a single value. Write text, a whole number, true, false or null."
