@@ -27,20 +27,20 @@ def input_page():
     titles = {target(ref): f"platform.{name}" for name, ref in platform.items()}
     lines = [MARK, "# Input reference", "", "[How the input works](site.md) explains merging and placeholders.", ""]
     lines += ["## Every component, project and app", "", "`managed` and `namespace` are for components.", ""]
-    lines += table(COMMON, titles, every_key=True)
+    lines += key_table(COMMON, titles, every_key=True)
     waiting = [("site.yaml", site), ("app.yaml", app)]
     waiting += [(title, definitions[name]) for name, title in titles.items()]
     listed = {*titles, "App"}
     for title, model in waiting:
         lines += [f"## {title}", "", *([model["description"], ""] if "description" in model else [])]
-        lines += table(model, titles)
+        lines += key_table(model, titles)
         used = dict.fromkeys(references({key: value for key, value in model.items() if key != "$defs"}))
         waiting += [(short(name), definitions[name]) for name in used if name not in listed]
         listed |= used.keys()
     return "\n".join(lines)
 
 
-def table(model, titles, every_key=False):
+def key_table(model, titles, every_key=False):
     is_customisable = model.get("properties", {}).keys() >= {f.alias for f in Customisable.model_fields.values()}
     rows = [
         (f"`{key}`", kind(field, titles), default(key, field, model), field.get("description", ""))

@@ -8,7 +8,7 @@ from gitops_gen.kube import objects, yaml
 from gitops_gen.rehearsal import syncing
 from gitops_gen.rehearsal.live import census
 from tests.support.builds import DEPLOYMENT, JOB, NAMESPACE, PVC, app, build, compare, edited, made
-from tests.support.in_memory import said, whole
+from tests.support.in_memory import said, scope_of
 
 HOOK, WAVE, OPTIONS = argoproj.HOOK, argoproj.WAVE, argoproj.SYNC_OPTIONS
 HELM, WEIGHT, KEEP = argoproj.HELM_HOOK, argoproj.HELM_HOOK_WEIGHT, {argoproj.HELM_RESOURCE_POLICY: "keep"}
@@ -52,7 +52,7 @@ def test_what_is_a_hook(repo, annotations, is_hook):
 
     answers = {
         "render": "ConfigMap/a.hooks" in rendered_with(repo, job),
-        "validate": bool(said(whole(app(job)), "argocd-only-hooks")),
+        "validate": bool(said(scope_of(app(job)), "argocd-only-hooks")),
         "diff": not compare([app(job)], [app()])[str(identity)].deletes,
         "rehearse --argocd": census.between(look("a"), look("b"))[0].outcome == "ran",
     }
@@ -76,7 +76,7 @@ def test_when_an_object_is_applied(annotations, step):
     secret = annotated(made("v1/Secret", name="login"), {WAVE: "9"})
     job = edited(JOB, "spec.template.spec.containers.0.envFrom: [{secretRef: {name: login}}]")
     application = app(annotated(job, annotations), secret)
-    [finding] = said(whole(application), "argocd-order")
+    [finding] = said(scope_of(application), "argocd-order")
     assert f"it is in {step} and needs" in finding
     assert str(syncing.turn_of(application, application.resources[0]).step) == step
 
@@ -88,7 +88,7 @@ def test_a_hooks_weight_is_the_wave_that_its_receipt_follows(repo):
 
 
 def test_an_empty_hook_type_is_reported_as_never_applied():
-    [finding] = said(whole(app(annotated(JOB, {HOOK: ""}))), "argocd-hook")
+    [finding] = said(scope_of(app(annotated(JOB, {HOOK: ""}))), "argocd-hook")
     assert "never applied" in finding
 
 
@@ -125,13 +125,13 @@ def test_what_is_deleted(annotations, of_application, is_pruned, goes_with_appli
 
     # A PVC that outlives its Application is lost with its Namespace all the same.
     holder = app(annotated(PVC, annotations), annotated(NAMESPACE, {OPTIONS: "Delete=true"}), changes=options)
-    assert bool(said(whole(holder), "argocd-data-at-risk")) is not goes_with_application
+    assert bool(said(scope_of(holder), "argocd-data-at-risk")) is not goes_with_application
 
 
 @pytest.mark.parametrize(("ending", "cascades"), [("", True), ("/background", True), ("/backgrund", False)])
 def test_which_finalizers_cascade(ending, cascades):
     application = app(DEPLOYMENT, changes=f"metadata.finalizers: [{argoproj.FINALIZER}{ending}]")
-    assert bool(said(whole(application), "argocd-unread-key")) is not cascades
+    assert bool(said(scope_of(application), "argocd-unread-key")) is not cascades
     assert is_deleted([application], []) is cascades
 
 
@@ -169,7 +169,7 @@ def test_what_is_deleted_and_created_again(own, of_application, is_recreated):
     before = app(claim, changes=options)
     [change] = compare([before], [app(edited(claim, "metadata.labels: {a: b}"), changes=options)]).values()
     assert (str(change.risk) == "destructive") is is_recreated
-    assert bool(said(whole(before), "argocd-data-at-risk")) is is_recreated
+    assert bool(said(scope_of(before), "argocd-data-at-risk")) is is_recreated
 
 
 def test_the_commit_that_removes_force_is_still_applied_with_it():
@@ -190,6 +190,6 @@ def test_what_is_applied_on_the_server(own, of_application, is_server_side):
     large = made("v1/ConfigMap") | {"data": {"text": "x" * 300_000}}
     repeating = edited(DEPLOYMENT, "spec.template.spec.containers.0.env: [{name: A, value: a}, {name: A, value: b}]")
     held = [annotated(each, {OPTIONS: own}) for each in (large, repeating)]
-    scope = whole(app(*held, changes=with_options(*of_application)))
+    scope = scope_of(app(*held, changes=with_options(*of_application)))
     assert bool(said(scope, "argocd-too-large")) is not is_server_side
     assert said(scope, "duplicate-entry")[0].startswith("error") is is_server_side

@@ -56,5 +56,5 @@ def test_no_check_crashes(seed, examples):
         )
     others = [spoilt(each, chance) for each in examples]
     build = Build("prod", [*applications.values(), in_memory.application("others", *others)])
-    scope = replace(site, build=build) if seed % 4 else in_memory.whole(*build.applications, fragment=True)
+    scope = replace(site, build=build) if seed % 4 else in_memory.scope_of(*build.applications, fragment=True)
     assert [result for check in in_memory.CHECKS for result in check(scope)]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.in_memory import assert_says, bare, make, said, whole, workload
+from tests.support.in_memory import assert_says, bare, make, said, scope_of, workload
 
 RULE = "container-cannot-start"
 
@@ -22,7 +22,7 @@ RULE = "container-cannot-start"
 )
 def test_image_names(image, expected):
     pod = make("Pod", body=f"spec: {{containers: [{{name: a, image: '{image}'}}]}}")
-    assert_says(said(whole(bare(pod), fragment=True), RULE), expected)
+    assert_says(said(scope_of(bare(pod), fragment=True), RULE), expected)
 
 
 @pytest.mark.parametrize(
@@ -37,4 +37,4 @@ def test_image_names(image, expected):
     ],
 )
 def test_memory_and_user(container, pod, expected):
-    assert_says(said(whole(bare(workload(container, pod))), RULE), expected)
+    assert_says(said(scope_of(bare(workload(container, pod))), RULE), expected)

@@ -7,7 +7,7 @@ from tests.support.gpus import CPU, DGX, H100, site
 GPU, VF = "nvidia.com/gpu", "nvidia.com/rdma_vf"
 
 
-def table(manifest):
+def quotas_by_flavor(manifest):
     """By flavor and resource: the share, and how much more may be borrowed."""
     (group,) = manifest["spec"]["resourceGroups"]
     for flavor in group["flavors"]:  # Kueue's webhook demands this, and its CRD does not check it
@@ -30,7 +30,7 @@ def table(manifest):
 )
 def test_gpus_are_the_share_and_the_resource_quota_is_the_ceiling(repo, kueue, project, gpus, functions, ceiling):
     made = site(repo, H100, f"rdma: {{}}, kueue: {{{kueue}}}", f"gpus: {{h100: 8}}, {project}").objects("p")
-    flavor = table(made["ClusterQueue/p"])["h100"]
+    flavor = quotas_by_flavor(made["ClusterQueue/p"])["h100"]
     assert (flavor[GPU], flavor[VF]) == (gpus, functions)
     assert set(flavor) == {"cpu", "memory", "ephemeral-storage", GPU, VF}
     assert made["ResourceQuota/quota"]["spec"]["hard"][f"requests.{GPU}"] == ceiling
@@ -39,7 +39,7 @@ def test_gpus_are_the_share_and_the_resource_quota_is_the_ceiling(repo, kueue, p
 
 def test_other_pools_lend_no_gpus_and_slurms_have_no_flavor(repo):
     pools = f"{H100}, {DGX}, {CPU}, slurm: {{machine: BM.GPU4.8, count: 2, scheduler: slurm}}"
-    flavors = table(site(repo, pools, "kueue: {}", "gpus: {h100: 8}").objects("p")["ClusterQueue/p"])
+    flavors = quotas_by_flavor(site(repo, pools, "kueue: {}", "gpus: {h100: 8}").objects("p")["ClusterQueue/p"])
     assert list(flavors) == ["cpu", "dgx", "h100"]
     assert flavors["dgx"][GPU] == ("0", "0")
     assert {name for name in repo.objects("kueue") if "Flavor" in name} == {f"ResourceFlavor/{it}" for it in flavors}
@@ -47,7 +47,7 @@ def test_other_pools_lend_no_gpus_and_slurms_have_no_flavor(repo):
 
 def test_gpus_that_are_nobodys_share_can_be_borrowed(repo):
     cohort = site(repo, H100, "kueue: {}", "gpus: {h100: 8}").objects("kueue")["Cohort/projects"]
-    assert table(cohort)["h100"][GPU] == ("24", None)
+    assert quotas_by_flavor(cohort)["h100"][GPU] == ("24", None)
 
 
 def test_shares_may_not_promise_more_than_there_is(repo):

@@ -54,7 +54,7 @@ def bare(*manifests):
     return Application("path", None, ORIGIN, [Resource(each, ORIGIN) for each in manifests])
 
 
-def whole(*applications, fragment=False):
+def scope_of(*applications, fragment=False):
     return Scope(Build(None, list(applications)), "1.34", fragment=fragment)
 
 

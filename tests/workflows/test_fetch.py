@@ -28,7 +28,7 @@ def crd(group, kind, plural):
     return yaml.dump(head | {"metadata": {"name": f"{plural}.{group}"}, "spec": spec})
 
 
-def stock(server):
+def publish_charts(server):
     crds = {f"crds/{kind}.yaml": crd("argoproj.io", kind, f"{kind.lower()}s") for kind in ("Application", "AppProject")}
     server.add(ARGO.name, ARGO.version, charts.package(ARGO.name, ARGO.version, crds))
     for version in ("1.0.0", "2.0.0"):
@@ -45,7 +45,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def server():
     with charts.serve() as running:
-        yield stock(running)
+        yield publish_charts(running)
 
 
 def site(repo, server, repository="https://charts.example.org", more="", scheme="http"):
@@ -175,6 +175,6 @@ def test_a_private_authority_is_trusted_only_when_given(repo, tmp_path, monkeypa
     (tmp_path / "ca.pem").write_bytes(certificate)
     (tmp_path / "server.pem").write_bytes(private + certificate)
     with charts.serve(tmp_path / "server.pem") as server:
-        site(repo, stock(server), repository, scheme="https")
+        site(repo, publish_charts(server), repository, scheme="https")
         assert "--ca-file" in repo.run("fetch", exits=2).stderr
         assert "2 fetched" in repo.run("fetch", "--ca-file", tmp_path / "ca.pem").stdout

@@ -1,3 +1,5 @@
+"""`gitops-gen bootstrap`: prints the steps from an empty cluster to one that Argo CD runs."""
+
 import click
 
 from gitops_gen.cli import _options

@@ -1,3 +1,5 @@
+"""`gitops-gen diff`: says what a change will do to the cluster, before it is merged."""
+
 import os
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`gitops-gen drift`: says where a live cluster has left Git."""
+
 from typing import Any
 
 import click

@@ -1,3 +1,5 @@
+"""`gitops-gen fetch`: downloads charts and CRDs, so that the checks need no network."""
+
 import click
 
 from gitops_gen.cli import _options

@@ -1,3 +1,5 @@
+"""`gitops-gen gitlab`: the pipeline's own steps, kept here so that each job is one command."""
+
 from typing import TextIO
 
 import click

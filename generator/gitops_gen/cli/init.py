@@ -1,3 +1,5 @@
+"""`gitops-gen init`: starts a repository from a preset."""
+
 from typing import BinaryIO
 
 import click

@@ -1,3 +1,5 @@
+"""`gitops-gen job`: prints a job that fits the site's pools, quota and fabric."""
+
 from typing import Any
 
 import click

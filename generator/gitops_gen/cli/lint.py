@@ -1,3 +1,5 @@
+"""`gitops-gen lint`: finds what the cluster would accept, and somebody would regret."""
+
 import click
 
 from gitops_gen.cli import _findings

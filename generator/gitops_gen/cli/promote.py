@@ -1,3 +1,5 @@
+"""`gitops-gen promote`: moves an app's tag in one environment."""
+
 import click
 
 from gitops_gen.cli import _options

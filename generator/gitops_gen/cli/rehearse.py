@@ -1,3 +1,5 @@
+"""`gitops-gen rehearse`: tries an environment on a throwaway control plane, with or without Argo CD."""
+
 import sys
 import time
 from contextlib import ExitStack, suppress

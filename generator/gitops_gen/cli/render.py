@@ -1,3 +1,5 @@
+"""`gitops-gen render`: writes the Kustomize and Argo CD files, or checks that they are current."""
+
 import click
 
 from gitops_gen.cli import _options

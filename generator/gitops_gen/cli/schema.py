@@ -1,3 +1,5 @@
+"""`gitops-gen schema`: prints the JSON Schemas that give editors completion."""
+
 from typing import Literal
 
 import click

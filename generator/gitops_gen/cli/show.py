@@ -1,3 +1,5 @@
+"""`gitops-gen show`: prints what the input comes to, and where each setting came from."""
+
 import click
 
 from gitops_gen.cli import _options

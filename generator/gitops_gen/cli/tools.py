@@ -1,3 +1,5 @@
+"""`gitops-gen tools`: installs the pinned programs that the other commands run."""
+
 from typing import TYPE_CHECKING
 
 import click

@@ -1,3 +1,5 @@
+"""`gitops-gen upgrade`: moves the versions in site.lock, which a new release never does by itself."""
+
 from typing import Any
 
 import click

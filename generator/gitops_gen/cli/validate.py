@@ -1,3 +1,5 @@
+"""`gitops-gen validate`: says whether the cluster will accept and run what Argo CD would apply."""
+
 import click
 
 from gitops_gen.cli import _findings, _options

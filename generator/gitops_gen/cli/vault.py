@@ -1,3 +1,5 @@
+"""`gitops-gen vault`: gives Vault the roles, policies and values that the site declares."""
+
 from typing import TYPE_CHECKING, Any
 
 import click

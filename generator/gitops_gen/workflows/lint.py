@@ -1,4 +1,4 @@
-"""yamllint, and habits that bite later."""
+"""`lint`: chooses the files and builds that yamllint and the rules in `checks/lint/` get, stale or not."""
 
 from collections.abc import Iterable
 from pathlib import Path

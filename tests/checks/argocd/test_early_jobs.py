@@ -5,7 +5,7 @@ from gitops_gen.build.builder import Builder
 from gitops_gen.checks.scope import Scope
 from gitops_gen.kube import yaml
 from gitops_gen.model import argo
-from tests.support.in_memory import application, assert_says, make, said, whole, workload
+from tests.support.in_memory import application, assert_says, make, said, scope_of, workload
 
 RULE, RBAC = "argocd-job-too-early", "rbac.authorization.k8s.io/v1"
 PRE, POST, PLAIN = {argoproj.HOOK: "PreSync"}, {argoproj.HOOK: "PostSync"}, {}
@@ -60,7 +60,7 @@ SERVER = workload(pod="serviceAccountName: prepare", kind="apps/v1/Deployment")
     ],
 )
 def test_rights(objects, expected):
-    assert_says(said(whole(application("web", *objects)), RULE), expected)
+    assert_says(said(scope_of(application("web", *objects)), RULE), expected)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_rights(objects, expected):
     ],
 )
 def test_crds(objects, expected):
-    assert_says(said(whole(application("web", *objects)), RULE), expected)
+    assert_says(said(scope_of(application("web", *objects)), RULE), expected)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_crds(objects, expected):
 def test_a_crd_of_a_later_application(settings, wave, expected):
     root = application("root", *settings)
     web = application("web", job(POST), *rights(WIDGETS), parent=root)
-    assert_says(said(whole(root, web, application("crds", crd(), parent=root, wave=wave)), RULE), expected)
+    assert_says(said(scope_of(root, web, application("crds", crd(), parent=root, wave=wave)), RULE), expected)
 
 
 def test_a_charts_install_hook_runs_before_all_else_of_the_chart(repo):

@@ -2,7 +2,7 @@ import pytest
 
 from gitops_gen.argocd import argoproj
 from gitops_gen.model import argo
-from tests.support.in_memory import application, assert_says, bare, make, said, whole, workload
+from tests.support.in_memory import application, assert_says, bare, make, said, scope_of, workload
 
 CRD = "apiextensions.k8s.io/v1/CustomResourceDefinition"
 USER = workload("envFrom: [{secretRef: {name: login}}]")
@@ -25,12 +25,12 @@ def crd(version="v1", **marks):
     ],
 )
 def test_a_copy_of_a_crd_needs_another_cluster_or_to_be_ignored(spec, expected):
-    scope = whole(application("one", crd()), application("two", crd("v2"), spec=spec))
+    scope = scope_of(application("one", crd()), application("two", crd("v2"), spec=spec))
     assert_says(said(scope, "argocd-shared-object"), expected)
 
 
 def test_overlays_that_nothing_syncs_are_alternatives():
-    assert said(whole(bare(crd()), bare(crd("v2")), fragment=True), "argocd-shared-object") == []
+    assert said(scope_of(bare(crd()), bare(crd("v2")), fragment=True), "argocd-shared-object") == []
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_later_application_is_fatal_only_where_waves_wait(settings, wave, spec
     root = application("root", *settings)
     web = application("web", USER, parent=root, spec=spec)
     secrets = application("secrets", make("Secret", "login"), parent=root, wave=wave)
-    assert_says(said(whole(root, web, secrets), "argocd-order"), expected)
+    assert_says(said(scope_of(root, web, secrets), "argocd-order"), expected)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_later_application_is_fatal_only_where_waves_wait(settings, wave, spec
     ],
 )
 def test_order_within_one_sync(manifests, expected):
-    assert_says(said(whole(application("web", *manifests)), "argocd-order"), expected)
+    assert_says(said(scope_of(application("web", *manifests)), "argocd-order"), expected)
 
 
 @pytest.mark.parametrize(
@@ -74,36 +74,36 @@ def test_order_within_one_sync(manifests, expected):
     ],
 )
 def test_options_of_an_object(options, expected):
-    scope = whole(bare(make("ConfigMap", annotations={argoproj.SYNC_OPTIONS: options})))
+    scope = scope_of(bare(make("ConfigMap", annotations={argoproj.SYNC_OPTIONS: options})))
     assert_says(said(scope, "argocd-option"), expected)
 
 
 @pytest.mark.parametrize(("complete", "expected"), [(True, "warning"), (False, None)])
 def test_an_ignore_rule_may_be_for_a_chart_that_is_not_at_hand(complete, expected):
-    assert_says(said(whole(application("web", spec=IGNORED, complete=complete)), "argocd-idle-ignore"), expected)
+    assert_says(said(scope_of(application("web", spec=IGNORED, complete=complete)), "argocd-idle-ignore"), expected)
 
 
 @pytest.mark.parametrize(("group", "kind", "expected"), [("argoproj.io", "AppProject", None), ("x.org", "A", "error")])
 def test_argo_cd_has_its_own_kinds_before_it_manages_their_crds(group, kind, expected):
     root = application("root", WAITS, make(f"{group}/v1alpha1/{kind}"))
     definition = make(CRD, "a", f"spec: {{group: {group}, names: {{kind: {kind}}}}}", None)
-    assert_says(said(whole(root, application("argocd", definition, parent=root, wave=1)), "argocd-order"), expected)
+    assert_says(said(scope_of(root, application("argocd", definition, parent=root, wave=1)), "argocd-order"), expected)
 
 
 @pytest.mark.parametrize(("joined", "expected"), [(True, "error"), (False, "warning")])
 def test_equal_copies_in_a_path_conflict_under_one_root(joined, expected):
     root = application("root")
     holders = [application(name, make("ConfigMap"), parent=root if joined else None) for name in ("one", "two")]
-    assert_says(said(whole(root, *holders, fragment=True), "argocd-shared-object"), expected)
+    assert_says(said(scope_of(root, *holders, fragment=True), "argocd-shared-object"), expected)
 
 
 @pytest.mark.parametrize(("annotations", "expected"), [({}, "error"), ({"argocd.argoproj.io/hook": "PreSync"}, None)])
 def test_only_a_hook_is_given_a_name(annotations, expected):
     job = workload() | {"metadata": {"generateName": "migrate-", "annotations": annotations}}
-    assert_says(said(whole(application("web", job)), "argocd-cannot-apply"), expected)
+    assert_says(said(scope_of(application("web", job)), "argocd-cannot-apply"), expected)
 
 
 @pytest.mark.parametrize(("hook", "expected"), [("pre-install", "error … as a hook"), ("test", None)])
 def test_a_hook_replaces_what_another_application_holds(hook, expected):
     chart = application("chart", make("ConfigMap", annotations={"helm.sh/hook": hook}))
-    assert_says(said(whole(chart, application("own", make("ConfigMap"))), "argocd-shared-object"), expected)
+    assert_says(said(scope_of(chart, application("own", make("ConfigMap"))), "argocd-shared-object"), expected)

@@ -2,7 +2,7 @@ import pytest
 
 from gitops_gen.build import chart_store
 from gitops_gen.model.built import ChartUse
-from tests.support.in_memory import ORIGIN, application, assert_says, bare, make, said, whole
+from tests.support.in_memory import ORIGIN, application, assert_says, bare, make, said, scope_of
 
 MIG = "version: v1\nmig-configs:\n  own: [{devices: all, mig-enabled: true, mig-devices: {%s: 7}}]"
 
@@ -24,7 +24,7 @@ MIG = "version: v1\nmig-configs:\n  own: [{devices: all, mig-enabled: true, mig-
     ],
 )
 def test_files_in_a_config_map(key, content, expected):
-    scope = whole(bare(make("ConfigMap") | {"data": {key: content}}))
+    scope = scope_of(bare(make("ConfigMap") | {"data": {key: content}}))
     assert_says(said(scope, "config-syntax", "gpu-config"), expected)
 
 
@@ -40,7 +40,7 @@ def test_files_in_a_config_map(key, content, expected):
 )
 def test_the_config_of_an_attachment(config, expected):
     attachment = make("k8s.cni.cncf.io/v1/NetworkAttachmentDefinition") | {"spec": {"config": config}}
-    assert_says(said(whole(bare(attachment)), "network-config"), expected)
+    assert_says(said(scope_of(bare(attachment)), "network-config"), expected)
 
 
 @pytest.mark.parametrize(
@@ -58,4 +58,4 @@ def test_values_that_a_chart_reads_without_listing_them(values, expected):
         "templates/a.yaml": b"{{ .Values.driver.enabled }} {{ .Values.driver.templated }} {{ toYaml .Values.probe }}",
     }
     chart = ChartUse("", "web", "1", values, ORIGIN, chart_store.defaults(files), list(chart_store.mentions(files)))
-    assert_says(said(whole(application("web", charts=[chart])), "helm-unread-value"), expected)
+    assert_says(said(scope_of(application("web", charts=[chart])), "helm-unread-value"), expected)

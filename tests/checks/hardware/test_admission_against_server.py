@@ -6,7 +6,7 @@ import pytest
 
 from gitops_gen.clients.process import ProgramFailed
 from gitops_gen.kube import yaml
-from tests.support.in_memory import bare, make, said, whole
+from tests.support.in_memory import bare, make, said, scope_of
 
 LEVEL = "pod-security.kubernetes.io/enforce"
 CONTEXT = """allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, runAsNonRoot: true,
@@ -72,7 +72,7 @@ def disagreements(plane, surroundings, pods, rule):
         plane.kubectl.apply(pods, dry_run=True)
     theirs = [each["metadata"]["name"] in refusals.value.stderr for each in pods]
     assert not all(theirs)
-    ours = [bool(said(whole(bare(*surroundings, each)), rule)) for each in pods]
+    ours = [bool(said(scope_of(bare(*surroundings, each)), rule)) for each in pods]
     return [each["spec"] for each, one, other in zip(pods, ours, theirs, strict=True) if one != other]
 
 

@@ -5,7 +5,7 @@ import pytest
 from gitops_gen.checks import pods
 from gitops_gen.kube import yaml
 from tests.support.hardware import assert_finds, findings, limits
-from tests.support.in_memory import bare, make, whole, workload
+from tests.support.in_memory import bare, make, scope_of, workload
 
 API = "trainer.kubeflow.org/v1alpha1"
 
@@ -28,7 +28,7 @@ def train_job(spec="", reference="name: torch"):
 
 
 def pods_of(*manifests):
-    return pods.of(whole(bare(*manifests)))
+    return pods.of(scope_of(bare(*manifests)))
 
 
 OWN = "name: torch, kind: TrainingRuntime"

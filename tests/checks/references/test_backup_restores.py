@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.in_memory import assert_says, bare, make, said, whole
+from tests.support.in_memory import assert_says, bare, make, said, scope_of
 
 STASH, REPLICA_SET = "stash.appscode.com/v1beta1", "spec: {replicaSet: {name: rs0}}"
 RULE = "restore-cannot-read-backup"
@@ -33,13 +33,13 @@ def stash(dump="", load="", usage="from: Same", namespace="vision"):
 )
 def test_a_replica_set_replays_an_oplog_unless_told_otherwise(source, dump, target, load, expected):
     databases = make("kubedb.com/v1/MongoDB", "old", source), make("kubedb.com/v1/MongoDB", "new", target)
-    assert_says(said(whole(bare(*databases, *stash(dump, load))), RULE), expected)
+    assert_says(said(scope_of(bare(*databases, *stash(dump, load))), RULE), expected)
 
 
 @pytest.mark.parametrize(("kind", "expected"), [("MariaDB", None), ("Postgres", "error … another engine")])
 def test_the_engines_must_match(kind, expected):
     databases = make("kubedb.com/v1/MySQL", "old"), make(f"kubedb.com/v1/{kind}", "new")
-    assert_says(said(whole(bare(*databases, *stash())), RULE), expected)
+    assert_says(said(scope_of(bare(*databases, *stash())), RULE), expected)
 
 
 @pytest.mark.parametrize(
@@ -53,4 +53,4 @@ def test_the_engines_must_match(kind, expected):
 )
 def test_the_storage_must_admit_the_restore(usage, expected):
     speech = make("Namespace", "speech", namespace=None, labels={"team": "a"})
-    assert_says(said(whole(bare(speech, *stash(usage=usage, namespace="speech"))), RULE), expected)
+    assert_says(said(scope_of(bare(speech, *stash(usage=usage, namespace="speech"))), RULE), expected)

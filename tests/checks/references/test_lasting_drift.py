@@ -1,7 +1,7 @@
 import pytest
 
 from gitops_gen.argocd import argoproj
-from tests.support.in_memory import application, assert_says, bare, make, said, whole
+from tests.support.in_memory import application, assert_says, bare, make, said, scope_of
 
 LOGIN = "authSecret: {name: login}"
 CONTAINERS = "podTemplate: {spec: {containers: [{name: postgres}]}}"
@@ -35,7 +35,7 @@ def database(spec):
 def test_what_kubedb_adds_must_be_allowed_for(spec, compared, more, expected):
     shop = application("shop", database(spec), spec=more)
     shop.manifest["metadata"]["annotations"] = {argoproj.COMPARE_OPTIONS: compared}
-    assert_says(said(whole(shop), "operator-field-drifts"), expected)
+    assert_says(said(scope_of(shop), "operator-field-drifts"), expected)
 
 
 def test_the_settings_of_argo_cd_count():
@@ -43,9 +43,9 @@ def test_the_settings_of_argo_cd_count():
     rule = "resource.customizations.ignoreDifferences.kubedb.com_Postgres: 'jsonPointers: [/spec/authSecret]'"
     settings = make("ConfigMap", "argocd-cm", f"data: {{{rule}}}")
     both = database(f"{LOGIN}, {CONTAINERS}")
-    assert_says(said(whole(application("shop", both, parameters)), "operator-field-drifts"), "error")
-    assert_says(said(whole(application("shop", both, parameters, settings)), "operator-field-drifts"), None)
+    assert_says(said(scope_of(application("shop", both, parameters)), "operator-field-drifts"), "error")
+    assert_says(said(scope_of(application("shop", both, parameters, settings)), "operator-field-drifts"), None)
 
 
 def test_without_an_application_nothing_compares():
-    assert said(whole(bare(database(CONTAINERS))), "operator-field-drifts") == []
+    assert said(scope_of(bare(database(CONTAINERS))), "operator-field-drifts") == []

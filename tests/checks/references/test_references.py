@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.in_memory import application, assert_says, bare, make, said, tried, whole, workload
+from tests.support.in_memory import application, assert_says, bare, make, said, scope_of, tried, workload
 
 RULES = ("missing-reference", "missing-key")
 VAULT = "secrets.hashicorp.com/v1beta1"
@@ -29,25 +29,27 @@ def reader(key, more=""):
     ],
 )
 def test_secrets_and_keys_that_operators_make(source, key, expected):
-    assert_says(said(whole(bare(source, reader(key))), *RULES), expected)
+    assert_says(said(scope_of(bare(source, reader(key))), *RULES), expected)
 
 
 def test_an_optional_secret_may_be_absent():
-    assert said(whole(bare(reader("a", "optional: true"))), *RULES) == []
+    assert said(scope_of(bare(reader("a", "optional: true"))), *RULES) == []
 
 
 def test_in_a_fragment_absence_is_a_warning_and_contradiction_an_error():
     secret = make("Secret", "db-auth", "stringData: {a: b}")
-    assert_says(said(whole(bare(reader("b")), fragment=True), *RULES), "warning")
-    assert_says(said(whole(bare(reader("b"), secret), fragment=True), *RULES), "error")
-    assert_says(said(whole(bare(reader("b")), bare(secret), fragment=True), *RULES), None)
+    assert_says(said(scope_of(bare(reader("b")), fragment=True), *RULES), "warning")
+    assert_says(said(scope_of(bare(reader("b"), secret), fragment=True), *RULES), "error")
+    assert_says(said(scope_of(bare(reader("b")), bare(secret), fragment=True), *RULES), None)
 
 
 @pytest.mark.parametrize(("namespace", "expected"), [("vision", "unchecked"), ("operator", "error")])
 def test_a_chart_that_is_not_at_hand_hides_only_what_its_project_permits(namespace, expected):
     permits = f"spec: {{destinations: [{{server: '*', namespace: {namespace}}}]}}"
     project = make("argoproj.io/v1alpha1/AppProject", "chart", permits)
-    scope = whole(application("web", reader("a"), project), application("chart", spec="project: chart", complete=False))
+    scope = scope_of(
+        application("web", reader("a"), project), application("chart", spec="project: chart", complete=False)
+    )
     assert_says(said(scope, *RULES), expected)
 
 
@@ -82,7 +84,7 @@ def test_an_ingress_names_a_port_of_its_service(port, expected):
     backend = f"spec: {{defaultBackend: {{service: {{name: web, port: {{{port}}}}}}}}}"
     service = make("Service", body="spec: {ports: [{name: http, port: 80, targetPort: 8080}]}")
     assert_says(
-        said(whole(bare(service, make("networking.k8s.io/v1/Ingress", body=backend))), "missing-port"), expected
+        said(scope_of(bare(service, make("networking.k8s.io/v1/Ingress", body=backend))), "missing-port"), expected
     )
 
 
@@ -99,7 +101,7 @@ def test_an_ingress_names_a_port_of_its_service(port, expected):
     ],
 )
 def test_what_operators_refuse_and_their_crds_accept(kind, spec, expected):
-    assert_says(said(whole(bare(make(kind, body=f"spec: {{{spec}}}"))), "operator-refuses"), expected)
+    assert_says(said(scope_of(bare(make(kind, body=f"spec: {{{spec}}}"))), "operator-refuses"), expected)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_what_operators_refuse_and_their_crds_accept(kind, spec, expected):
 def test_a_sub_path_must_be_in_its_volume(source, sub_path, expected):
     mount = f"volumeMounts: [{{name: v, mountPath: /a, subPath: {sub_path}}}]"
     user = workload(mount, f"volumes: [{{name: v, configMap: {{{source}}}}}]")
-    assert_says(said(whole(bare(make("ConfigMap", body="data: {app.conf: x}"), user)), *RULES), expected)
+    assert_says(said(scope_of(bare(make("ConfigMap", body="data: {app.conf: x}"), user)), *RULES), expected)
 
 
 def test_a_crd_that_a_missing_chart_may_bring_is_not_checked():

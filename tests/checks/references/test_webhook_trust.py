@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.in_memory import application, assert_says, bare, make, said, whole, workload
+from tests.support.in_memory import application, assert_says, bare, make, said, scope_of, workload
 
 ADMISSION, RBAC = "admissionregistration.k8s.io/v1", "rbac.authorization.k8s.io/v1"
 SERVICE = "service: {name: guard, namespace: vision}"
@@ -65,17 +65,17 @@ CONVERTED = f"spec: {{conversion: {{strategy: Webhook, webhook: {{clientConfig: 
     ],
 )
 def test_who_gives_the_api_server_a_ca(manifests, expected):
-    assert_says(said(whole(application("guard", *manifests)), "webhook-without-ca"), expected)
+    assert_says(said(scope_of(application("guard", *manifests)), "webhook-without-ca"), expected)
 
 
 def test_what_is_not_at_hand_may_give_it():
-    assert_says(said(whole(application("guard", webhook(), complete=False)), "webhook-without-ca"), "unchecked")
-    assert_says(said(whole(bare(webhook()), fragment=True), "webhook-without-ca"), "warning")
+    assert_says(said(scope_of(application("guard", webhook(), complete=False)), "webhook-without-ca"), "unchecked")
+    assert_says(said(scope_of(bare(webhook()), fragment=True), "webhook-without-ca"), "warning")
 
 
 @pytest.mark.parametrize(("bundle", "expected"), [(", caBundle: Cg==", "error … replaces this caBundle"), ("", None)])
 def test_a_bundle_in_git_fights_with_its_injector(bundle, expected):
-    scope = whole(application("guard", webhook(FROM_SECRET, SERVICE + bundle)))
+    scope = scope_of(application("guard", webhook(FROM_SECRET, SERVICE + bundle)))
     assert_says(said(scope, "operator-field-drifts"), expected)
 
 
@@ -84,4 +84,4 @@ def test_the_role_of_a_charts_binding_must_exist(role, expected):
     binding = make(f"{RBAC}/ClusterRoleBinding", "b", f"roleRef: {{kind: ClusterRole, name: {role}}}", None)
     installed = application("guard", binding, rights("verbs: [get]")[0])
     installed.resources[0].chart = "guard"
-    assert_says(said(whole(installed), "missing-reference"), expected)
+    assert_says(said(scope_of(installed), "missing-reference"), expected)

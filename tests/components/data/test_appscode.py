@@ -8,7 +8,7 @@ import pytest
 from gitops_gen.argocd import argoproj
 from gitops_gen.components.argocd import health_checks
 from gitops_gen.kube import yaml
-from tests.support.in_memory import assert_says, bare, said, whole
+from tests.support.in_memory import assert_says, bare, said, scope_of
 
 POSTGRES = "engine: postgres, version: 17.9"
 
@@ -63,10 +63,10 @@ def test_a_replicated_mongodb_loads_its_own_backup(site, operator):
     site.platform(kubedb=f"{{backups: {operator}}}")
     site.shop("database: {engine: mongodb, version: 8.0.17, replicas: 3, backup: {}, restoreFrom: prod}")
     made = site.objects("shop")
-    assert said(whole(bare(*made.values())), "restore-cannot-read-backup") == []
+    assert said(scope_of(bare(*made.values())), "restore-cannot-read-backup") == []
     for variable in made["Job/shop-db-restore"]["spec"]["template"]["spec"]["containers"][0]["env"]:
         variable["value"] = variable["value"].replace("--db=shop", "--quiet")
-    assert_says(said(whole(bare(*made.values())), "restore-cannot-read-backup"), "error … oplog")
+    assert_says(said(scope_of(bare(*made.values())), "restore-cannot-read-backup"), "error … oplog")
 
 
 def test_nothing_waits_for_the_health_of_a_backup(site):
