@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from gitops_gen import notices
 from tests.support.repository import PROJECT
 
 # The example of the manual, so that it is known to work.
@@ -179,9 +180,9 @@ def test_a_folder_of_that_name_may_be_for_something_else(repo):
     ],
 )
 def test_other_yaml_beside_a_description_is_passed_over(site, other, is_mentioned):
-    said = site.write("kinds/other.yaml", other).run("render").stderr
-    assert ("kinds/other.yaml" in said) is is_mentioned
-    assert site.load().kinds.files == (FILE,)
+    assert site.write("kinds/other.yaml", other).load().kinds.files == (FILE,)
+    notices.take()  # only a command prints and clears them
+    assert ("kinds/other.yaml" in site.run("render").stderr) is is_mentioned
 
 
 def test_a_description_that_is_not_yaml_is_refused(site):

@@ -170,3 +170,8 @@ def test_no_mangled_input_gives_a_traceback(example, seed):
 def test_faults_within_a_refused_thing_hide_no_others(repo):
     repo.site().app("a", "image: a\ntag: b\nworkloads: {Web: {port: x, replicas: y}}\nneeds: [nothing]")
     assert 'unknown component "nothing"' in repo.problems()[-1]
+
+
+def test_a_fault_that_several_environments_have_is_one_problem_that_names_them(example):
+    (problem,) = example.edit(APP, "\nenvironments:", "\nneeds: [vaultt]\nenvironments:").problems()
+    assert 'unknown component "vaultt" in prod and staging' in problem

@@ -82,6 +82,7 @@ def test_strict_validation_passes_once_the_charts_are_fetched(repo, server, repo
 
 def test_without_the_cache_a_line_or_two_say_what_is_missing(repo, server):
     assert 1 <= site(repo, server).run("validate").stdout.count("Not checked") <= 2
+    assert "Not checked" not in repo.run("lint").stdout  # it passes over what charts render anyway
 
 
 def test_a_changed_digest_is_refused(repo, server, cache):
@@ -89,7 +90,9 @@ def test_a_changed_digest_is_refused(repo, server, cache):
     lock = repo.read("site.lock")
     shutil.rmtree(cache)
     server.add("web", "1.0.0", charts.package("web", "1.0.0", WEB | {"values.yaml": "mode: other\n"}))
-    assert "web@1.0.0: its digest changed" in repo.run("fetch", exits=2).stderr
+    said = repo.run("fetch", exits=2).stderr
+    assert "web@1.0.0: its digest changed" in said
+    assert "For a mirror" not in said
     assert repo.read("site.lock") == lock
     assert [each["object"] for each in unchecked(repo)] == ["Application/argocd/prod-web"]
 
@@ -111,7 +114,9 @@ def test_the_cache_can_be_carried_to_a_site_with_another_mirror(repo, server, ca
 
 def test_one_missing_chart_does_not_stop_the_others(repo, server):
     site(repo, server).edit("site.yaml", "1.0.0", "3.0.0")
-    assert "Could not fetch https://charts.example.org/web@3.0.0" in repo.run("fetch", exits=2).stderr
+    said = repo.run("fetch", exits=2).stderr
+    assert "Could not fetch https://charts.example.org/web@3.0.0" in said
+    assert "For a mirror" in said
     assert list(repo.load().lock.digests) == [f"{ARGO.repository}/{ARGO.name}@{ARGO.version}"]
 
 
