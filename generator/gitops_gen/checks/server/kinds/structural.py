@@ -78,7 +78,7 @@ def _own_faults(schema: Manifest) -> Faults:
     if (
         kind in _TYPES
         and schema.get("default") is not None
-        and not isinstance(_whole(schema["default"]), _PYTHON_TYPES[kind])
+        and not isinstance(_as_int_if_integral(schema["default"]), _PYTHON_TYPES[kind])
     ):
         yield Fault(("default",), f"must be of type {kind}")
     if not isinstance(schema.get("additionalProperties"), dict | bool | None):
@@ -100,7 +100,7 @@ def _is_pattern(pattern: str) -> bool:
     return True
 
 
-def _whole(value: Any) -> Any:
+def _as_int_if_integral(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
