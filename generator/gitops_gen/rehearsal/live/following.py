@@ -35,6 +35,7 @@ class Follower:
     """The Applications whose sync failed and was tried again, and why."""
     synced_by_hand: set[str] = field(default_factory=set)
     skipped_waits: int = 0
+    _are_all_new: bool = True
     _last_failures: dict[str, LiveApplication] = field(default_factory=dict)
 
     def applications(self) -> list[LiveApplication]:
@@ -46,6 +47,7 @@ class Follower:
     def pushed(self, repository: str, branches: Collection[str], commit: str) -> None:
         """Tells Argo CD, as GitLab's webhook would."""
         self.repository, self.branches, self.commit = repository, branches, commit
+        self._are_all_new = not self.applications()
         self.refresh(self.applications())
 
     def refresh(self, applications: Iterable[LiveApplication], depth: Literal["normal", "hard"] = "normal") -> None:
@@ -66,7 +68,8 @@ class Follower:
             applications = self._look()
             behind = [each for each in applications if not self._is_done(each)]
             if applications and not behind and is_awaited():
-                if was_checked:
+                if was_checked or self._are_all_new:
+                    self._are_all_new = False
                     return []
                 # A parent may have changed a child just now, whose status is then still about its old spec.
                 self.refresh(applications)
