@@ -59,3 +59,9 @@ spec:
         duration: 10s
         factor: 2
         maxDuration: 5m
+  ignoreDifferences:
+  - group: argoproj.io
+    kind: Application
+    jsonPointers:
+    - /operation
+    - /metadata/annotations/argocd.argoproj.io~1refresh

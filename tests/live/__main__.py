@@ -72,7 +72,7 @@ def play_all(names, options):
     if not options.release:  # which gives Argo CD every check, and lacks the setting
         for_tenants = f"  argocd: {{healthChecks: [{', '.join(health_checks.components_with_checks())}]}}\n"
         platform.edit("site.yaml", "platform:\n", f"platform:\n{for_tenants}")
-    with cluster.start(rehearsal.programs(platform.load().environment("shared"))) as running:
+    with cluster.start(rehearsal.programs(platform.load().environment("shared")), server_memory="3GiB") as running:
         running.ctx.missing_images += scenario.MISSING_IMAGES
         running.ctx.failing_images += scenario.FAILING_IMAGES
         upstream.serve(running.network, running.charts, options.charts)

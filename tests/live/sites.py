@@ -40,7 +40,7 @@ def _rehearse(name, network):
         running = subprocess.Popen(command, cwd=root, stdout=report)
         while running.poll() is None:
             peak = max(peak, _memory())
-            time.sleep(2)
+            time.sleep(4)
         report.seek(0)
         findings = json.load(report)["findings"] if running.returncode in (0, 1) else []
     passed = running.returncode == 0 and not findings  # a retry is only a warning, but our own sites must need none

@@ -24,6 +24,13 @@ _REVIEW_RETRY = _RETRY | {"limit": 2}
 _SYNC_OPTIONS = ("ServerSideApply=true", "SkipDryRunOnMissingResource=true", "PruneLast=true")
 # Server-side apply alone selects a diff that mishandles defaults.
 _DIFF = {argoproj.COMPARE_OPTIONS: "ServerSideDiff=true"}
+# Argo CD puts these on an Application and takes them off again. One that goes during a server-side diff looks like
+# drift, so the root would turn OutOfSync for a moment whenever a child is refreshed or ends a sync.
+_PASSING_FIELDS = {
+    "group": argoproj.GROUP,
+    "kind": "Application",
+    "jsonPointers": ["/operation", f"/metadata/annotations/{argoproj.REFRESH.replace('/', '~1')}"],
+}
 
 
 def files(env: Environment, rendered: Files) -> Files:
@@ -58,6 +65,7 @@ def root(env: Environment) -> list[Manifest]:
             "syncOptions": [*_SYNC_OPTIONS, "ApplyOutOfSyncOnly=true"],
             "retry": _RETRY,
         },
+        "ignoreDifferences": [_PASSING_FIELDS],
     }
     labels, annotations = _labels(env, "root"), _DIFF | _link(env, path)
     if (helm_major := argocd.helm_major(env)) != versions.DEFAULT_HELM:

@@ -31,7 +31,6 @@ from gitops_gen.rehearsal.stand_ins.programs import Machine
 from gitops_gen.rehearsal.stand_ins.running import StandIns
 
 _SERVICE_RANGE = "127.96.0.0/16"  # all of it is loopback, so a webhook can listen at its Service's address
-_SERVER_MEMORY = "1000MiB"
 
 
 @dataclass
@@ -73,7 +72,10 @@ class SandboxCluster:
 
 @contextmanager
 def start(
-    programs: Mapping[str, Path], admission_plugins: Sequence[str] = (), kinds: KindCatalogue = BUILT_IN
+    programs: Mapping[str, Path],
+    admission_plugins: Sequence[str] = (),
+    kinds: KindCatalogue = BUILT_IN,
+    server_memory: str = "1200MiB",
 ) -> Iterator[SandboxCluster]:
     """Only inside the sandbox. `programs` come first on the PATH of all that runs."""
     with ExitStack() as stack:
@@ -82,7 +84,7 @@ def start(
         _resolve_only_from(network.hosts_file, folder)
         plane = stack.enter_context(
             control_plane.start(
-                admission_plugins=admission_plugins, service_range=_SERVICE_RANGE, memory_limit=_SERVER_MEMORY
+                admission_plugins=admission_plugins, service_range=_SERVICE_RANGE, memory_limit=server_memory
             )
         )
         servers = stack.enter_context(ExitStack())
